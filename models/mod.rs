@@ -1,0 +1,181 @@
+//! The chips, and the registry that resolves their instructions.
+
+mod dotted;
+mod ieee;
+mod nvidia;
+
+use std::{fmt, str::FromStr};
+
+use crate::{Error, ErrorKind, Instruction, Result, error::Quoted};
+
+/// The longest instruction text that is read, in bytes.
+const MAX_INSTRUCTION_BYTES: usize = 256;
+
+/// A processor, as a compiler targets it: `sm_90`, `sm_90a`, or the vendor-free `ieee`.
+#[derive(Clone, Copy)]
+pub struct Chip(&'static Spec);
+
+/// Who makes a chip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Vendor {
+    /// Nobody: IEEE 754's rules, carried over to every format.
+    Ieee,
+    /// NVIDIA.
+    Nvidia,
+}
+
+struct Spec {
+    name: &'static str,
+    architecture: &'static str,
+    /// Other names that select this chip. The first chip with an architecture answers to it.
+    products: &'static [&'static str],
+    family: Family,
+}
+
+#[derive(Clone, Copy)]
+enum Family {
+    Ieee,
+    Nvidia(nvidia::Target),
+}
+
+/// Finds a chip by target (`sm_90`), product (`H100`, `RTX 4090`) or architecture (`Hopper`), in
+/// any case. A product selects its `a` target where it has one.
+pub fn chip(name: &str) -> Result<Chip> {
+    name.parse()
+}
+
+impl Chip {
+    /// Every chip; for each vendor, oldest first.
+    pub fn all() -> impl Iterator<Item = Self> {
+        [&ieee::CHIP].into_iter().chain(nvidia::CHIPS).map(Self)
+    }
+
+    /// The target's name, such as `sm_90a`.
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+
+    /// The architecture's name, such as `Hopper`.
+    pub fn architecture(self) -> &'static str {
+        self.0.architecture
+    }
+
+    /// The products whose names select this target.
+    pub fn products(self) -> &'static [&'static str] {
+        self.0.products
+    }
+
+    /// Who makes it.
+    pub fn vendor(self) -> Vendor {
+        match self.0.family {
+            Family::Ieee => Vendor::Ieee,
+            Family::Nvidia(_) => Vendor::Nvidia,
+        }
+    }
+
+    /// Whether this is the fullest target of its silicon: `sm_90a` is, and `sm_90` is not.
+    pub fn is_fullest_target(self) -> bool {
+        !self.products().is_empty() || self.vendor() == Vendor::Ieee
+    }
+
+    /// Resolves an instruction, spelled as the vendor's assembler spells it.
+    pub fn instruction(self, text: &str) -> Result<Instruction> {
+        self.find(text)?.ok_or_else(|| self.lacks(text))
+    }
+
+    /// The names of its instructions. Those of `ieee` leave out the optional modifiers, which
+    /// combine freely.
+    pub fn instruction_names(self) -> Vec<String> {
+        match self.0.family {
+            Family::Ieee => ieee::names(),
+            Family::Nvidia(target) => target.names(),
+        }
+    }
+
+    /// Nothing, if this chip has no instruction of that name.
+    pub(crate) fn find(self, text: &str) -> Result<Option<Instruction>> {
+        if text.len() > MAX_INSTRUCTION_BYTES {
+            let message = format!(
+                "the instruction {} is longer than {MAX_INSTRUCTION_BYTES} bytes",
+                Quoted(text)
+            );
+            return Err(Error::new(ErrorKind::UnknownName, message));
+        }
+        Ok(match self.0.family {
+            Family::Ieee => ieee::find(text),
+            Family::Nvidia(target) => target.find(text),
+        })
+    }
+
+    fn lacks(self, text: &str) -> Error {
+        let owners = Self::all().filter(|chip| !matches!(chip.find(text), Ok(None)));
+        let owners: Vec<_> = owners.map(Self::name).collect();
+        if owners.is_empty() {
+            return Self::unknown_instruction(text, [self]);
+        }
+        let message =
+            format!("{self} lacks {}; these chips have it: {}", Quoted(text), owners.join(", "));
+        Error::new(ErrorKind::Unsupported, message)
+    }
+
+    pub(crate) fn unknown_instruction(text: &str, chips: impl IntoIterator<Item = Self>) -> Error {
+        let spellings = |chip: Self| match chip.0.family {
+            Family::Ieee => ieee::spellings_near(text),
+            _ => chip.instruction_names(),
+        };
+        Error::unknown("instruction", text, chips.into_iter().flat_map(spellings))
+    }
+
+    fn aliases(self) -> impl Iterator<Item = &'static str> {
+        let architecture = self.is_fullest_target().then_some(self.architecture());
+        [self.name()].into_iter().chain(self.products().iter().copied()).chain(architecture)
+    }
+}
+
+impl FromStr for Chip {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let key = |name: &str| name.to_ascii_lowercase().replace([' ', '_', '-'], "");
+        let wanted = key(name);
+        Self::all()
+            .find(|chip| chip.aliases().any(|alias| key(alias) == wanted))
+            .ok_or_else(|| Error::unknown("chip", name, Self::all().flat_map(Self::aliases)))
+    }
+}
+
+impl PartialEq for Chip {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Chip {}
+
+impl std::hash::Hash for Chip {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.name().hash(state);
+    }
+}
+
+impl fmt::Display for Chip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Chip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Chip({self})")
+    }
+}
+
+impl fmt::Display for Vendor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Ieee => "IEEE",
+            Self::Nvidia => "NVIDIA",
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! The exactly rounded arithmetic, and the instructions that choose or classify.
+
+use super::{convert::converter, limit, nans};
+use crate::{
+    Flags, Format, Rounding,
+    arith::Rounder,
+    format::{Layout, Word},
+    isa::{Circuit, Wire},
+    models::dotted::{Form, shared},
+    unit::*,
+};
+
+pub(super) fn unit(
+    operation: Operation,
+    format: Format,
+    rounding: Rounding,
+    flush: bool,
+) -> Arithmetic {
+    let mut nans = nans(format);
+    if operation == Operation::Div && format == Format::F64 {
+        nans.prefer = Prefer::A;
+    }
+    let rounder = Rounder { flush, ..Rounder::new(format, rounding) };
+    Arithmetic { operation, from: rounder.layout, flush, rounder, nans }
+}
+
+pub(super) fn arithmetic(form: &Form) -> Circuit {
+    let operation = Operation::named(form.mnemonic());
+    let unit = unit(operation, form.result_format(), form.rounding(), form.has("ftz"));
+    Circuit::elementwise(
+        &vec![form.source(); operation.arity()],
+        form.result(),
+        |circuit, operands| {
+            let result = circuit.step(unit, operands);
+            limit(circuit, form, result)
+        },
+    )
+}
+
+/// The hardware has no such instruction, and the manual lists none.
+pub(super) fn misassembled_fma(form: &Form) -> Circuit {
+    let widen = converter(Format::F32, Format::F16, Rounding::NearestEven);
+    let narrow = converter(Format::F16, Format::F32, Rounding::NearestEven);
+    let circuit = Circuit::elementwise(&[form.source(); 3], form.result(), |circuit, operands| {
+        let widened: Vec<_> =
+            operands.iter().map(|operand| circuit.step(widen, &[*operand])).collect();
+        let result =
+            circuit.step(unit(Operation::Fma, Format::F32, form.rounding(), false), &widened);
+        circuit.step(narrow, &[result])
+    });
+    circuit.noting(
+        "ptxas 13.0 accepts this form but reads its bits as f16: it does the fma in f32, rounds \
+         that to the nearest f16, and ignores .relu.",
+    )
+}
+
+/// In f64, ptxas accepts `.ftz` and ignores it.
+pub(super) fn reciprocal(form: &Form) -> Circuit {
+    let format = form.result_format();
+    let divide =
+        unit(Operation::Div, format, form.rounding(), form.has("ftz") && format == Format::F32);
+    Circuit::elementwise(&[form.source()], form.result(), |circuit, operands| {
+        let one = circuit.constant(format.layout().power_of_two(0));
+        circuit.step(divide, &[one, operands[0]])
+    })
+}
+
+/// What memory holds after b is added to a. The memory system has adders of its own: that for f32
+/// always flushes, and that for f64 leaves a signalling NaN as it is.
+pub(super) fn memory_add(form: &Form) -> Circuit {
+    let format = form.result_format();
+    let mut add = unit(Operation::Add, format, Rounding::NearestEven, format == Format::F32);
+    add.nans.quiet = false;
+    Circuit::elementwise(&[form.source(); 2], form.result(), |circuit, operands| {
+        circuit.step(add, operands)
+    })
+}
+
+pub(super) fn abs_neg(form: &Form) -> Circuit {
+    let (layout, abs) = (form.layout(), form.mnemonic() == "abs");
+    let unit = Move { layout, flush: form.has("ftz"), abs, neg: !abs, nans: nans(layout.format) };
+    Circuit::elementwise(&[form.source()], form.result(), |circuit, operands| {
+        circuit.step(unit, operands)
+    })
+}
+
+pub(super) fn min_max(form: &Form) -> Circuit {
+    let layout = form.layout();
+    let unit = MinMax {
+        layout,
+        flush: form.has("ftz"),
+        max: form.mnemonic() == "max",
+        one_nan: if form.has("NaN") { OneNan::Wins } else { OneNan::Loses },
+        nans: nans(layout.format),
+    };
+    Circuit::elementwise(&[form.source(); 2], form.result(), |circuit, operands| {
+        if !form.has("xorsign") {
+            return circuit.step(unit, operands);
+        }
+        let (a, b) = (operands[0], operands[1]);
+        let magnitudes =
+            [a, b].map(|x| circuit.step(CopySign { layout, opposite: false }, &[x, Wire::ZERO]));
+        let chosen = circuit.step(unit, &magnitudes);
+        circuit.step(XorSign(layout), &[chosen, a, b])
+    })
+}
+
+/// Unless a is a NaN, gives it the sign that a product of b and c would have.
+#[derive(Clone, Copy)]
+struct XorSign(Layout);
+
+impl Logic for XorSign {
+    #[inline(always)]
+    fn apply<W: Word>(self, [a, b, c, _]: Inputs<W>, _: &mut Flags) -> W {
+        a | self.0.sign_of(b ^ c).when(!self.0.is_nan(a))
+    }
+}
+
+/// Zero counts as normal.
+pub(super) fn testp(form: &Form) -> Circuit {
+    shared::testp(form, Classify::NORMAL | Classify::ZERO)
+}

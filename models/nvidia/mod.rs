@@ -1,0 +1,94 @@
+//! NVIDIA's chips, as PTX shows them. They have no mode register and no flags.
+
+mod arithmetic;
+mod chips;
+mod convert;
+mod rows;
+
+use std::collections::HashSet;
+
+pub(super) use chips::CHIPS;
+use rows::{Basis, ROWS, Row};
+
+use super::dotted::{Form, Pattern, Request};
+use crate::{
+    Evidence, Format, Instruction, Type,
+    isa::{Circuit, Wire},
+    unit::{Clamp, Nans, Prefer},
+};
+
+/// The compute capability whose results were captured.
+const MEASURED: u32 = 90;
+
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    sm: u32,
+    /// Whether it ends in `a` or `f`, and so has instructions that later chips may lack.
+    specific: bool,
+}
+
+impl Target {
+    fn rows(self) -> impl Iterator<Item = &'static Row> {
+        ROWS.iter().filter(move |row| self.sm >= row.since && (self.specific || !row.specific))
+    }
+
+    pub fn find(self, text: &str) -> Option<Instruction> {
+        let request = Request::new(text);
+        self.rows().find_map(|row| {
+            let form = Pattern(row.pattern).matching(&request)?;
+            let circuit = (row.build)(&form);
+            let evidence = self.evidence(row.basis, &circuit);
+            Some(Instruction::new(form.name(), circuit, evidence))
+        })
+    }
+
+    pub fn names(self) -> Vec<String> {
+        let mut seen = HashSet::new();
+        let forms = self.rows().flat_map(|row| Pattern(row.pattern).forms(true));
+        forms.map(|form| form.name()).filter(|name| seen.insert(name.clone())).collect()
+    }
+
+    /// The captures sweep whatever can be swept; a test holds this rule to them.
+    fn evidence(self, basis: Basis, circuit: &Circuit) -> (Evidence, &'static str) {
+        match (basis, &circuit.operands[..], circuit.results[0]) {
+            (Basis::Manual, ..) => (Evidence::Documented, "the PTX manual"),
+            (Basis::Headers, ..) => {
+                (Evidence::Documented, "the PTX manual and CUDA's conversion headers")
+            }
+            _ if self.sm != MEASURED => (Evidence::Inferred, "carried over from sm_90"),
+            (_, [Type::Float(Format::F32), _], Type::Packed { .. }) => (
+                Evidence::Exhaustive,
+                "equals an H200 on every f32 in both halves at once, and on mixed samples",
+            ),
+            (_, operands, _) if is_swept(operands) => {
+                (Evidence::Exhaustive, "equals an H200 on every input")
+            }
+            _ => (Evidence::Sampled, "equals every result captured from an H200"),
+        }
+    }
+}
+
+fn is_swept(operands: &[Type]) -> bool {
+    let bits: u32 = operands.iter().map(|kind| kind.bits()).sum();
+    bits <= if matches!(operands[0], Type::Packed { .. }) { 16 } else { 32 }
+}
+
+/// Below f64, every NaN result is the positive pattern of all ones. f64 keeps payloads.
+fn nans(format: Format) -> Nans {
+    match format {
+        Format::F64 => Nans { default: 0xfff8_0000_0000_0000, prefer: Prefer::B, quiet: true },
+        _ => Nans::always(format.layout().magnitude),
+    }
+}
+
+/// `.sat` limits a result to [+0, 1] and turns NaN into +0; `.relu` only turns negatives into +0.
+fn limit(circuit: &mut Circuit, form: &Form, result: Wire) -> Wire {
+    let layout = *form.result_format().layout();
+    if form.has("sat") {
+        circuit.step(Clamp { layout, upper: layout.power_of_two(0), keeps_nan: false }, &[result])
+    } else if form.has("relu") {
+        circuit.step(Clamp { layout, upper: layout.largest, keeps_nan: true }, &[result])
+    } else {
+        result
+    }
+}

@@ -1,0 +1,114 @@
+//! Which forms exist, and from which chip on. A test holds this table to ptxas.
+//!
+//! Where rows overlap, the first that a chip has is the one that counts.
+
+use super::{arithmetic::*, convert::*};
+use crate::{
+    isa::Circuit,
+    models::dotted::{
+        Form,
+        shared::{copysign, setp},
+    },
+};
+
+pub(super) struct Row {
+    pub since: u32,
+    /// Whether only targets that end in `a` or `f` have it.
+    pub specific: bool,
+    pub pattern: &'static str,
+    pub build: fn(&Form) -> Circuit,
+    pub basis: Basis,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Basis {
+    Captures,
+    Manual,
+    Headers,
+}
+
+const fn row(since: u32, pattern: &'static str, build: fn(&Form) -> Circuit) -> Row {
+    Row { since, specific: false, pattern, build, basis: Basis::Captures }
+}
+
+impl Row {
+    const fn uncaptured(self) -> Self {
+        Self { basis: Basis::Manual, ..self }
+    }
+
+    const fn microscaling(self) -> Self {
+        Self { specific: true, basis: Basis::Headers, ..self }
+    }
+}
+
+#[rustfmt::skip]
+pub(super) const ROWS: &[Row] = &[
+    row(60, "add|sub|mul {RND} {ftz} {sat} : f32", arithmetic),
+    row(60, "add|sub|mul {RND} : f64", arithmetic),
+    row(60, "add|sub|mul {rn} {ftz} {sat} : f16|f16x2", arithmetic),
+    row(90, "add|sub|mul {rn} : bf16|bf16x2", arithmetic),
+    row(60, "fma|mad RND {ftz} {sat} : f32", arithmetic),
+    row(60, "fma|mad RND : f64", arithmetic),
+    row(60, "fma rn {ftz} {sat} : f16|f16x2", arithmetic),
+    row(80, "fma rn {ftz} relu : f16|f16x2", arithmetic),
+    row(80, "fma rn {relu} : bf16|bf16x2", arithmetic),
+    row(80, "fma rz|rm|rp {relu} : bf16|bf16x2", misassembled_fma),
+    row(60, "div|sqrt RND {ftz} : f32", arithmetic),
+    row(60, "div|sqrt RND : f64", arithmetic),
+    row(60, "rcp RND {ftz} : f32|f64", reciprocal),
+    row(60, "red global add : f32|f64", memory_add),
+    row(70, "red global add noftz : f16", memory_add),
+    row(90, "red global add noftz : bf16", memory_add),
+
+    row(60, "abs|neg {ftz} : f32|f16|f16x2", abs_neg),
+    row(60, "abs|neg : f64", abs_neg),
+    row(80, "abs|neg : bf16|bf16x2", abs_neg),
+    row(60, "copysign : f32|f64", copysign),
+    row(60, "min|max {ftz} : f32", min_max),
+    row(60, "min|max : f64", min_max),
+    row(80, "min|max {ftz} {NaN} : f32|f16|f16x2", min_max),
+    row(80, "min|max {NaN} : bf16|bf16x2", min_max),
+    row(86, "min|max {ftz} {NaN} xorsign abs : f32|f16|f16x2", min_max),
+    row(86, "min|max {NaN} xorsign abs : bf16|bf16x2", min_max),
+    row(60, "setp CMP {ftz} : f32|f16", setp),
+    row(60, "setp CMP : f64", setp),
+    row(90, "setp CMP : bf16", setp),
+    row(60, "testp CLASS : f32|f64", testp),
+
+    row(60, "cvt {IRND} {ftz} {sat} : f32 f32", convert),
+    row(60, "cvt {IRND} {sat} : f64|f16 =", convert),
+    row(90, "cvt {IRND} : bf16 bf16", convert),
+    row(60, "cvt {ftz} {sat} : f64 f32", convert),
+    row(60, "cvt {ftz} {sat} : f32 f16", convert),
+    row(60, "cvt {sat} : f64 f16", convert),
+    row(80, "cvt {RND} : f32 bf16", convert),
+    row(90, "cvt {RND} ftz : f32 bf16", convert),
+    row(90, "cvt {RND} : f64|f16 bf16", convert),
+    row(90, "cvt {RND} : bf16 f16", convert),
+    row(60, "cvt RND {ftz} {sat} : f16 f32", convert),
+    row(60, "cvt RND {ftz} {sat} : f32 f64", convert),
+    row(60, "cvt RND {sat} : f16 f64", convert),
+    row(80, "cvt RND {ftz} : bf16 f32", convert),
+    row(90, "cvt RND : bf16 f64", convert),
+    row(70, "cvt rn|rz satfinite : f16 f32", convert),
+    row(80, "cvt rn|rz {relu} {satfinite} : f16|bf16|f16x2|bf16x2 f32", convert),
+    row(80, "cvt rna {satfinite} : tf32 f32", tf32_by_addition),
+    row(90, "cvt rn|rz {relu} : tf32 f32", convert),
+    row(100, "cvt rn|rz {relu} satfinite : tf32 f32", convert).uncaptured(),
+    row(89, "cvt rn {relu} satfinite : e4m3x2|e5m2x2 f32|f16x2", convert),
+    row(89, "cvt rn {relu} : f16x2 e4m3x2|e5m2x2", convert),
+    row(100, "cvt rn {relu} satfinite : e2m1x2|e2m3x2|e3m2x2 f32", convert).microscaling(),
+    row(100, "cvt rn {relu} : f16x2 e2m1x2|e2m3x2|e3m2x2", convert).microscaling(),
+    row(100, "cvt rz|rp {satfinite} : ue8m0x2 f32|bf16x2", convert).microscaling(),
+    row(100, "cvt rn : bf16x2 ue8m0x2", convert).microscaling(),
+
+    row(60, "cvt IRND {ftz} : INT f32", to_integer),
+    row(60, "cvt IRND : INT f64|f16", to_integer),
+    row(90, "cvt IRND : INT bf16", to_integer),
+    row(60, "cvt IRND {ftz} sat : INT f32", to_integer).uncaptured(),
+    row(60, "cvt IRND sat : INT f64|f16", to_integer).uncaptured(),
+    row(60, "cvt RND : f64|f32|f16 INT", from_integer),
+    row(90, "cvt RND : bf16 INT", from_integer),
+    row(60, "cvt RND {ftz} {sat} : f32 INT", from_integer).uncaptured(),
+    row(60, "cvt RND sat : f64|f16 INT", from_integer).uncaptured(),
+];

@@ -1,0 +1,14 @@
+//! Vendor-free integer arithmetic. Operations yield an unrounded [`Value`], and one function,
+//! [`Rounder::round`], turns that into bits. Nothing here touches the host's floating-point unit.
+
+mod flags;
+mod integer;
+mod operations;
+mod round;
+mod value;
+
+pub use flags::Flags;
+pub(crate) use integer::Integer;
+pub(crate) use round::Rounder;
+pub use round::{Overflow, Rounding};
+pub(crate) use value::{Kind, Value};

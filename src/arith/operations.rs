@@ -1,0 +1,117 @@
+//! The basic operations, unrounded. A NaN operand and an invalid operation both give
+//! [`Value::NAN`]: which NaN that becomes is the chip's choice.
+
+use std::hint::select_unpredictable;
+
+use super::{Flags, Kind, Rounding, Value, value::shift_right_sticky};
+use Kind::{Finite, Infinite, Nan, Zero};
+
+impl Value {
+    /// The sum of decoded values or of their products. `rounding` only signs an exact zero.
+    #[inline(always)]
+    pub fn add(self, other: Self, rounding: Rounding) -> Self {
+        let opposed = self.negative != other.negative;
+        let cancelled = Self::special(Zero, rounding == Rounding::Down);
+        if self.kind != Finite || other.kind != Finite {
+            return match (self.kind, other.kind) {
+                (Nan, _) | (_, Nan) => Self::NAN,
+                (Infinite, Infinite) if opposed => Self::NAN,
+                (Zero, Zero) if opposed => cancelled,
+                (Infinite, _) | (_, Zero) => self,
+                _ => other,
+            };
+        }
+        let swap = other.exponent > self.exponent;
+        let large = select_unpredictable(swap, other.significand, self.significand);
+        let small = select_unpredictable(swap, self.significand, other.significand);
+        // Two bits of headroom hold the carry and the sign.
+        let small = shift_right_sticky(small, self.exponent.abs_diff(other.exponent) + 2) as i128;
+        let sum = (large >> 2) as i128 + select_unpredictable(opposed, -small, small);
+        if sum == 0 {
+            return cancelled;
+        }
+        let negative = self.negative ^ (swap & opposed) ^ (sum < 0);
+        Self::scaled(negative, sum.unsigned_abs(), self.exponent.max(other.exponent) - 125)
+    }
+
+    /// The exact product of decoded values.
+    #[inline(always)]
+    pub fn mul(self, other: Self) -> Self {
+        let negative = self.negative != other.negative;
+        if self.kind != Finite || other.kind != Finite {
+            return match (self.kind, other.kind) {
+                (Nan, _) | (_, Nan) | (Zero, Infinite) | (Infinite, Zero) => Self::NAN,
+                (Infinite, _) | (_, Infinite) => Self::special(Infinite, negative),
+                _ => Self::special(Zero, negative),
+            };
+        }
+        let product = u128::from(self.high()) * u128::from(other.high());
+        let carried = product >> 127 == 1;
+        Self {
+            kind: Finite,
+            negative,
+            exponent: self.exponent + other.exponent + i32::from(carried),
+            significand: select_unpredictable(carried, product, product << 1),
+        }
+    }
+
+    /// The quotient of decoded values, right in at least its first `digits` bits.
+    #[inline(always)]
+    pub fn div(self, other: Self, digits: u32, flags: &mut Flags) -> Self {
+        let negative = self.negative != other.negative;
+        if self.kind != Finite || other.kind != Finite {
+            flags.raise_if(self.kind == Finite && other.kind == Zero, Flags::DIVIDE_BY_ZERO);
+            return match (self.kind, other.kind) {
+                (Nan, _) | (_, Nan) | (Zero, Zero) | (Infinite, Infinite) => Self::NAN,
+                (Infinite, _) | (_, Zero) => Self::special(Infinite, negative),
+                _ => Self::special(Zero, negative),
+            };
+        }
+        let scale = self.exponent - other.exponent;
+        if digits <= 32 {
+            let (dividend, divisor) = (self.high(), other.high() >> 32);
+            let quotient = (dividend / divisor) << 1 | u64::from(dividend % divisor != 0);
+            return Self::scaled(negative, quotient.into(), scale - 33);
+        }
+        let (dividend, divisor) = (self.significand >> 1, u128::from(other.high()));
+        let (high, rest) = (dividend / divisor, (dividend % divisor) << 64);
+        let low = if digits <= 63 { 0 } else { rest / divisor };
+        Self::scaled(negative, high << 64 | low | u128::from(low * divisor != rest), scale - 127)
+    }
+
+    /// The square root of a decoded value, right in at least its first `digits` bits.
+    #[inline(always)]
+    pub fn sqrt(self, digits: u32) -> Self {
+        if self.kind != Finite || self.negative {
+            return if self.negative && self.kind != Zero { Self::NAN } else { self };
+        }
+        let (halved, exponent) = (!self.exponent & 1, self.exponent >> 1);
+        if digits <= 32 {
+            let radicand = self.high() >> halved;
+            let root = radicand.isqrt();
+            let significand = u128::from(root << 32 | u64::from(root * root != radicand)) << 64;
+            return Self { exponent, significand, ..self };
+        }
+        let radicand = self.significand >> halved;
+        let mut root = radicand.isqrt();
+        let mut rest = radicand - root * root;
+        for _ in 64..digits {
+            let fits = rest > root;
+            rest = (rest << 2) - if fits { root << 2 | 1 } else { 0 };
+            root = root << 1 | u128::from(fits);
+        }
+        Self { exponent, significand: root << root.leading_zeros() | u128::from(rest != 0), ..self }
+    }
+
+    /// The neighbouring integer that `rounding` chooses. A zero keeps the sign.
+    #[inline(always)]
+    pub fn integral(self, rounding: Rounding, random: u32) -> Self {
+        if self.kind != Finite || self.exponent >= 63 {
+            return self;
+        }
+        let fixed_point = shift_right_sticky(self.significand, (63 - self.exponent) as u32);
+        let (whole, dropped) = ((fixed_point >> 64) as u64, fixed_point as u64);
+        let rounded = whole + u64::from(rounding.steps_away(self.negative, whole, dropped, random));
+        Self::scaled(self.negative, rounded.into(), 0)
+    }
+}

@@ -1,0 +1,194 @@
+//! The one place where a value is rounded into a format.
+
+use std::fmt;
+
+use super::{Flags, Kind, Value, value::shift_right_sticky};
+use crate::format::{Format, Layout, Word};
+
+/// Which neighbour an inexact value becomes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Rounding {
+    /// The nearer one; on a tie, the one whose significand is even.
+    #[default]
+    NearestEven,
+    /// The nearer one; on a tie, the one further from zero.
+    NearestAway,
+    /// The one nearer to zero.
+    TowardZero,
+    /// The one toward +infinity.
+    Up,
+    /// The one toward -infinity.
+    Down,
+    /// The one further from zero if the dropped fraction, plus 32 random bits read as a fraction,
+    /// reaches one.
+    Stochastic,
+}
+
+/// What a result beyond the largest finite value becomes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Overflow {
+    /// Infinity, or the largest value when rounding points back toward zero. A format without
+    /// infinity gives NaN in its place, and one without either gives its largest value.
+    #[default]
+    Ieee,
+    /// The largest value. An exact infinity is treated as under `Ieee`.
+    Saturate,
+    /// The largest value, even for an exact infinity.
+    SaturateInfinity,
+}
+
+impl Rounding {
+    /// Whether to step away from zero, given the kept bits and the dropped ones as a fraction.
+    #[inline(always)]
+    pub(crate) fn steps_away(self, negative: bool, kept: u64, dropped: u64, random: u32) -> bool {
+        const HALF: u64 = 1 << 63;
+        let increment = match self {
+            Self::NearestEven => HALF - 1 + (kept & 1),
+            Self::NearestAway => HALF,
+            Self::TowardZero => 0,
+            Self::Up => u64::from(!negative).wrapping_neg(),
+            Self::Down => u64::from(negative).wrapping_neg(),
+            Self::Stochastic => u64::from(random) << 32,
+        };
+        dropped.overflowing_add(increment).1
+    }
+
+    /// Whether a value of this sign never moves away from zero.
+    pub(crate) fn truncates(self, negative: bool) -> bool {
+        !self.steps_away(negative, 0, u64::MAX, u32::MAX)
+    }
+}
+
+/// A destination format, with the choices that rounding into it involves.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rounder {
+    pub layout: Layout,
+    pub rounding: Rounding,
+    /// Whether a result that is tiny after rounding becomes zero.
+    pub flush: bool,
+    pub overflow: Overflow,
+}
+
+impl Rounder {
+    pub const fn new(format: Format, rounding: Rounding) -> Self {
+        Self { layout: *format.layout(), rounding, flush: false, overflow: Overflow::Ieee }
+    }
+
+    /// How many leading bits of a value decide its rounding.
+    #[inline(always)]
+    pub fn digits(&self) -> u32 {
+        self.layout.fraction_bits + if self.rounding == Rounding::Stochastic { 33 } else { 2 }
+    }
+
+    /// The bits of `value`, or nothing if it is not a number of this format.
+    #[inline(always)]
+    pub fn round(&self, value: Value, random: u32, flags: &mut Flags) -> Option<u64> {
+        if value.kind != Kind::Finite || value.exponent <= self.layout.min_exponent {
+            return self.round_special_or_small(value, random, flags);
+        }
+        if value.negative && self.layout.is_scale() {
+            return None;
+        }
+        let (magnitude, inexact) = self.round_magnitude(value, random);
+        flags.raise_if(inexact, Flags::INEXACT);
+        let sign = self.layout.sign * u64::from(value.negative);
+        if magnitude > self.layout.max_finite {
+            *flags |= Flags::OVERFLOW | Flags::INEXACT;
+            return Some(sign | self.overflowed(value.negative));
+        }
+        Some(sign | magnitude)
+    }
+
+    #[cold]
+    fn round_special_or_small(&self, value: Value, random: u32, flags: &mut Flags) -> Option<u64> {
+        let layout = &self.layout;
+        let magnitude = match value.kind {
+            Kind::Nan => return None,
+            Kind::Zero => {
+                flags.raise_if(layout.is_scale(), Flags::UNDERFLOW | Flags::INEXACT);
+                0
+            }
+            _ if value.negative && layout.is_scale() => return None,
+            Kind::Infinite => {
+                let magnitude = self.infinity();
+                flags.raise_if(!layout.is_infinite(magnitude), Flags::OVERFLOW | Flags::INEXACT);
+                magnitude
+            }
+            Kind::Finite => self.round_small(value, random, flags),
+        };
+        let sign = if magnitude == 0 { layout.zero_sign() } else { layout.sign };
+        Some(sign.when(value.negative) | magnitude)
+    }
+
+    fn round_small(&self, value: Value, random: u32, flags: &mut Flags) -> u64 {
+        let exponent = self.layout.min_exponent;
+        let shortfall = exponent.abs_diff(value.exponent);
+        // Tininess is judged after rounding to full precision, as if the exponent were unbounded.
+        let carries = || {
+            self.round_magnitude(Value { exponent, ..value }, random).0
+                == self.layout.power_of_two(exponent + 1)
+        };
+        let tiny = shortfall > 1 || shortfall == 1 && !carries();
+        let significand = shift_right_sticky(value.significand, shortfall);
+        let (magnitude, inexact) =
+            self.round_magnitude(Value { exponent, significand, ..value }, random);
+        let flushed = tiny && self.flush;
+        flags.raise_if(inexact || flushed, Flags::INEXACT);
+        flags.raise_if(tiny && (inexact || flushed), Flags::UNDERFLOW);
+        magnitude.when(!flushed)
+    }
+
+    /// Adding the significand to the exponent field lets a carry step into the next binade.
+    #[inline(always)]
+    fn round_magnitude(&self, value: Value, random: u32) -> (u64, bool) {
+        let layout = &self.layout;
+        let (high, low) = (value.high(), value.significand as u64);
+        let precision = layout.fraction_bits + 1;
+        let kept = high >> (64 - precision);
+        let dropped =
+            high << precision | low >> (64 - precision) | u64::from(low << precision != 0);
+        let away = self.rounding.steps_away(value.negative, kept, dropped, random);
+        let binade = (value.exponent - layout.min_exponent).min(2 * layout.bias + 2) as u64;
+        let code = (binade << layout.fraction_bits) + kept + u64::from(away);
+        // A scale has no subnormals, so its patterns begin at the smallest power of two.
+        (code.saturating_sub(layout.is_scale().into()) << layout.padding, dropped != 0)
+    }
+
+    /// The magnitude that a finite value beyond the format becomes.
+    pub fn overflowed(&self, negative: bool) -> u64 {
+        let stops = self.overflow != Overflow::Ieee || self.rounding.truncates(negative);
+        if stops { self.layout.max_finite } else { self.infinity() }
+    }
+
+    /// The magnitude that an exact infinity becomes.
+    pub fn infinity(&self) -> u64 {
+        let stops = self.overflow == Overflow::SaturateInfinity || !self.layout.has_nan();
+        // The next pattern is infinity where there is one, and otherwise NaN.
+        self.layout.max_finite + (u64::from(!stops) << self.layout.padding)
+    }
+}
+
+impl fmt::Display for Rounding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::NearestEven => "nearest-even",
+            Self::NearestAway => "nearest-away",
+            Self::TowardZero => "toward-zero",
+            Self::Up => "up",
+            Self::Down => "down",
+            Self::Stochastic => "stochastic",
+        })
+    }
+}
+
+impl fmt::Display for Overflow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Ieee => "ieee",
+            Self::Saturate => "saturate",
+            Self::SaturateInfinity => "satfinite",
+        })
+    }
+}

@@ -1,0 +1,176 @@
+//! Slice calls: vectorised, and threaded when large.
+
+mod column;
+mod runner;
+mod sweep;
+mod threads;
+
+use std::sync::LazyLock;
+
+use bytemuck::Pod;
+use runner::{Runner, needs_wide_lanes};
+pub use sweep::Sweep;
+use threads::in_parallel;
+
+use crate::{
+    Element, Flags, Instruction, OperandSlices, Result, Simd,
+    isa::{Column, ColumnMut},
+    unit::Settings,
+};
+
+/// The elements that a thread takes at a time. A smaller share would not pay for the thread.
+const SHARE: usize = 1 << 18;
+
+/// The host's processor, as an evaluator of slices. Its settings never change a result.
+///
+/// ```
+/// use gpufloat::{Cpu, Simd};
+///
+/// let add = gpufloat::chip("sm_90")?.instruction("add.rp.f32")?;
+/// let cpu = Cpu::detect()?.with_simd(Simd::Avx2).with_threads(1);
+/// let mut sums = [0.0_f32; 2];
+/// cpu.map(&add, (&[1.0_f32, 2.0], &[1e-30_f32, 2.0]), &mut sums)?;
+/// assert_eq!(sums, [1.0000001, 4.0]);
+/// # Ok::<(), gpufloat::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cpu {
+    simd: Simd,
+    threads: usize,
+}
+
+impl Cpu {
+    /// Every core, at the best vector level that the variable `GPUFLOAT_SIMD` allows.
+    pub fn detect() -> Result<Self> {
+        static DETECTED: LazyLock<Result<Cpu>> = LazyLock::new(|| {
+            let threads = std::thread::available_parallelism().map_or(1, usize::from);
+            let cpu = Cpu { simd: Simd::best(), threads };
+            let Some(cap) = std::env::var_os("GPUFLOAT_SIMD").filter(|cap| !cap.is_empty()) else {
+                return Ok(cpu);
+            };
+            let cap = cap.to_string_lossy().parse::<Simd>();
+            Ok(cpu.with_simd(cap.map_err(|error| error.at("GPUFLOAT_SIMD"))?))
+        });
+        DETECTED.clone()
+    }
+
+    /// Caps the vector level.
+    #[must_use]
+    pub fn with_simd(self, cap: Simd) -> Self {
+        Self { simd: self.simd.min(cap), ..self }
+    }
+
+    /// Caps the number of threads.
+    #[must_use]
+    pub fn with_threads(self, cap: usize) -> Self {
+        Self { threads: self.threads.min(cap).max(1), ..self }
+    }
+
+    /// The vector level in use.
+    pub fn simd(self) -> Simd {
+        self.simd
+    }
+
+    /// The most threads that a call uses.
+    pub fn threads(self) -> usize {
+        self.threads
+    }
+
+    /// As [`Instruction::map`].
+    pub fn map<'a, R: Element + Pod>(
+        self,
+        instruction: &Instruction,
+        operands: impl OperandSlices<'a>,
+        results: &mut [R],
+    ) -> Result<()> {
+        self.run(instruction, &operands.columns(), vec![ColumnMut::of(results)], false).map(drop)
+    }
+
+    /// As [`Instruction::map_with_flags`].
+    pub fn map_with_flags<'a, R: Element + Pod>(
+        self,
+        instruction: &Instruction,
+        operands: impl OperandSlices<'a>,
+        results: &mut [R],
+    ) -> Result<Flags> {
+        self.run(instruction, &operands.columns(), vec![ColumnMut::of(results)], true)
+    }
+
+    /// Runs any instruction on raw bits: a column in for each operand, and one out for each result.
+    pub fn map_bits(
+        self,
+        instruction: &Instruction,
+        operands: &[impl AsRef<[u64]>],
+    ) -> Result<Vec<Vec<u64>>> {
+        let length = operands.first().map_or(0, |column| column.as_ref().len());
+        let mut results = vec![vec![0; length]; instruction.results().len()];
+        let operands: Vec<_> = operands.iter().map(|column| Column::of(column.as_ref())).collect();
+        let columns = results.iter_mut().map(|column| ColumnMut::of(column)).collect();
+        self.run(instruction, &operands, columns, false)?;
+        Ok(results)
+    }
+
+    fn run(
+        self,
+        instruction: &Instruction,
+        operands: &[Column],
+        results: Vec<ColumnMut>,
+        wants_flags: bool,
+    ) -> Result<Flags> {
+        let operand_holders: Vec<_> = operands.iter().map(|column| column.holder).collect();
+        let result_holders: Vec<_> = results.iter().map(|column| column.holder).collect();
+        instruction.check_holders(&operand_holders, &result_holders)?;
+        let length = results[0].len();
+        for (index, column) in operands.iter().enumerate() {
+            if column.len() != length {
+                let (place, given) = (index + 1, column.len());
+                return Err(instruction.misused(format_args!(
+                    "needs slices of one length, but operand {place} has {given} elements and the result {length}"
+                )));
+            }
+            if column.holder.bytes * 8 > instruction.operands()[index].bits() as usize {
+                instruction.check_width(index, column.largest(self.simd))?;
+            }
+        }
+
+        let (circuit, settings) =
+            (instruction.circuit(), Settings { simd: self.simd, wants_flags });
+        let mut result_shares: Vec<_> =
+            results.into_iter().map(|column| column.chunks(SHARE)).collect();
+        let shares = (0..length).step_by(SHARE).map(|start| {
+            let range = start..length.min(start + SHARE);
+            let operands: Vec<_> =
+                operands.iter().map(|column| column.slice(range.clone())).collect();
+            (operands, result_shares.iter_mut().flat_map(Iterator::next).collect::<Vec<_>>())
+        });
+        let flags = in_parallel(self.threads, shares, |(operands, mut results)| {
+            if needs_wide_lanes(circuit, settings) {
+                Runner::<u64>::new(circuit, settings, length).run(&operands, &mut results)
+            } else {
+                Runner::<u32>::new(circuit, settings, length).run(&operands, &mut results)
+            }
+        });
+        Ok(flags.into_iter().fold(Flags::NONE, |all, flags| all | flags))
+    }
+}
+
+impl Instruction {
+    /// Fills `results` with the first result for each element of `operands`: one slice, or a
+    /// tuple of slices of one length. See [`Element`] for the types, and [`Cpu`] for how it runs.
+    pub fn map<'a, R: Element + Pod>(
+        &self,
+        operands: impl OperandSlices<'a>,
+        results: &mut [R],
+    ) -> Result<()> {
+        Cpu::detect()?.map(self, operands, results)
+    }
+
+    /// As [`Self::map`], and gives the flags that any element raised.
+    pub fn map_with_flags<'a, R: Element + Pod>(
+        &self,
+        operands: impl OperandSlices<'a>,
+        results: &mut [R],
+    ) -> Result<Flags> {
+        Cpu::detect()?.map_with_flags(self, operands, results)
+    }
+}

@@ -1,0 +1,131 @@
+//! Runs a circuit over slices: a chunk of lanes at a time, and within it a step at a time. So each
+//! kind of unit has one vector loop, whatever instruction it is part of.
+
+use std::ops::Range;
+
+use crate::{
+    Flags, Simd,
+    format::Word,
+    isa::{AnyUnit, Circuit, Column, ColumnMut, Wire},
+    simd::DefaultEnvironment,
+    unit::{Lanes, Settings},
+};
+
+/// Enough lanes to hide the cost of a step's call, and few enough to stay in the first cache.
+pub(super) const CHUNK: usize = 1024;
+const CACHE_LINE: usize = 64;
+
+pub(super) trait Lane: Word + crate::Element {
+    fn map(unit: &dyn AnyUnit, lanes: Lanes<Self>) -> Flags;
+}
+
+impl Lane for u32 {
+    fn map(unit: &dyn AnyUnit, lanes: Lanes<Self>) -> Flags {
+        unit.map_narrow(lanes)
+    }
+}
+
+impl Lane for u64 {
+    fn map(unit: &dyn AnyUnit, lanes: Lanes<Self>) -> Flags {
+        unit.map_wide(lanes)
+    }
+}
+
+pub(super) fn needs_wide_lanes(circuit: &Circuit, settings: Settings) -> bool {
+    settings.simd == Simd::Scalar
+        || circuit.operands.iter().chain(&circuit.results).any(|kind| kind.bits() > 32)
+        || circuit.steps.iter().any(|step| step.unit.needs_wide_lanes(settings))
+}
+
+/// Zeroed lanes that begin on a cache line.
+pub(super) struct Aligned<W>(Vec<W>);
+
+impl<W: Word> Aligned<W> {
+    pub fn new(length: usize) -> Self {
+        Self(vec![W::ZERO; length + CACHE_LINE / size_of::<W>()])
+    }
+
+    pub fn lanes(&mut self) -> &mut [W] {
+        let spare = CACHE_LINE / size_of::<W>();
+        let (start, length) =
+            (self.0.as_ptr().align_offset(CACHE_LINE).min(spare), self.0.len() - spare);
+        &mut self.0[start..][..length]
+    }
+}
+
+pub(super) struct Runner<'a, W> {
+    circuit: &'a Circuit,
+    settings: Settings,
+    chunk: usize,
+    /// A chunk of lanes for each wire.
+    wires: Aligned<W>,
+    _environment: DefaultEnvironment,
+}
+
+impl<'a, W: Lane> Runner<'a, W> {
+    /// `length` only spares a short slice the room for a whole chunk.
+    pub fn new(circuit: &'a Circuit, settings: Settings, length: usize) -> Self {
+        let chunk = length.clamp(1, CHUNK);
+        let wires = Aligned::new((circuit.last_wire().0 + 1) * chunk);
+        Self { circuit, settings, chunk, wires, _environment: DefaultEnvironment::enter() }
+    }
+
+    /// Fills as many of the circuit's results as are given.
+    pub fn run(&mut self, operands: &[Column], results: &mut [ColumnMut]) -> Flags {
+        let (length, mut flags) = (results[0].len(), Flags::NONE);
+        for start in (0..length).step_by(self.chunk) {
+            flags |= self.run_chunk(operands, results, start..length.min(start + self.chunk));
+        }
+        flags
+    }
+
+    fn run_chunk(
+        &mut self,
+        operands: &[Column],
+        results: &mut [ColumnMut],
+        range: Range<usize>,
+    ) -> Flags {
+        let Self { circuit, settings, chunk, .. } = *self;
+        let (wires, length) = (self.wires.lanes(), range.len());
+        // Operands as wide as a lane are read in place, and so a lone result is written.
+        let in_place =
+            |wire: Wire| operands.get(wire.0.checked_sub(1)?)?.slice(range.clone()).as_lanes::<W>();
+        let ends_in_place = matches!(results, [only] if only.holder.bytes == size_of::<W>())
+            && !circuit.steps.is_empty()
+            && circuit.result_wires[0] == circuit.last_wire();
+
+        for (operand, wire) in
+            operands.iter().zip(1..).filter(|(_, wire)| in_place(Wire(*wire)).is_none())
+        {
+            operand.slice(range.clone()).load(&mut wires[wire * chunk..][..length], settings.simd);
+        }
+        let mut flags = Flags::NONE;
+        for (step, wire) in circuit.steps.iter().zip(operands.len() + 1..) {
+            let (earlier, rest) = wires.split_at_mut(wire * chunk);
+            let read = |wire: Wire| in_place(wire).unwrap_or(&earlier[wire.0 * chunk..][..length]);
+            let output = if ends_in_place && Wire(wire) == circuit.last_wire() {
+                bytemuck::cast_slice_mut(results[0].slice(range.clone()).bytes)
+            } else {
+                &mut rest[..length]
+            };
+            let wants_flags = settings.wants_flags && !step.reports.is_empty();
+            let mut lanes = Lanes {
+                inputs: step.inputs.map(read),
+                output,
+                settings: Settings { wants_flags, ..settings },
+            };
+            flags |= step.reports
+                & match settings.simd {
+                    Simd::Scalar => lanes.one_by_one(|inputs, flags| step.unit.eval(inputs, flags)),
+                    _ => W::map(&*step.unit, lanes),
+                };
+        }
+        for (result, wire) in
+            results.iter_mut().zip(&circuit.result_wires).filter(|_| !ends_in_place)
+        {
+            let lanes = in_place(*wire).unwrap_or(&wires[wire.0 * chunk..][..length]);
+            result.slice(range.clone()).store(lanes, settings.simd);
+        }
+        flags
+    }
+}

@@ -1,0 +1,159 @@
+//! Sweeps over every input, reduced to one digest per block.
+
+use std::{fmt, str::FromStr};
+
+use super::{
+    Cpu,
+    runner::{Aligned, CHUNK, Lane, Runner, needs_wide_lanes},
+    threads::in_parallel,
+};
+use crate::{
+    Error, ErrorKind, Instruction, Result,
+    isa::{Column, ColumnMut},
+    unit::Settings,
+};
+
+const BLOCK_BITS: u32 = 23;
+
+/// A way to make operands from an index i.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Sweep {
+    /// a = i, below 2^16.
+    A16,
+    /// a = i, below 2^32.
+    A32,
+    /// a = i >> 16 and b = i & 0xffff.
+    A16B16,
+    /// a = b = i.
+    A32A32,
+    /// a = i << 32.
+    Hi32,
+}
+
+/// Each sweep's name, and the widths of the operands that it makes.
+const SWEEPS: [(Sweep, &str, &[u32]); 5] = [
+    (Sweep::A16, "a16", &[16]),
+    (Sweep::A32, "a32", &[32]),
+    (Sweep::A16B16, "a16b16", &[16, 16]),
+    (Sweep::A32A32, "a32a32", &[32, 32]),
+    (Sweep::Hi32, "hi32", &[64]),
+];
+
+impl Sweep {
+    /// The sweep that suits an instruction's operands.
+    pub fn of(instruction: &Instruction) -> Result<Self> {
+        let widths: Vec<_> = instruction.operands().iter().map(|kind| kind.bits()).collect();
+        SWEEPS.iter().find(|(.., made)| *made == widths).map(|(sweep, ..)| *sweep).ok_or_else(
+            || {
+                let sweeps = "sweeps cover one operand of 16, 32 or 64 bits, or two of 16 or 32";
+                Error::new(
+                    ErrorKind::Unsupported,
+                    format!("`{instruction}` has no sweep: {sweeps}"),
+                )
+            },
+        )
+    }
+
+    /// The number of blocks.
+    pub const fn blocks(self) -> u32 {
+        if matches!(self, Self::A16) { 1 } else { 1 << (32 - BLOCK_BITS) }
+    }
+
+    /// The number of indices in a block.
+    pub const fn block_length(self) -> u32 {
+        if matches!(self, Self::A16) { 1 << 16 } else { 1 << BLOCK_BITS }
+    }
+
+    /// Operands a and b for an index.
+    #[inline(always)]
+    pub(crate) fn operands(self, index: u32) -> [u64; 2] {
+        match self {
+            Self::A16 | Self::A32 | Self::A32A32 => [index.into(); 2],
+            Self::A16B16 => [(index >> 16).into(), (index & 0xffff).into()],
+            Self::Hi32 => [u64::from(index) << 32, 0],
+        }
+    }
+}
+
+/// What one result adds to its block's digest.
+#[inline(always)]
+fn hash(index: u64, result: u64) -> u64 {
+    let mixed =
+        (result ^ index.wrapping_mul(0x9E37_79B9_7F4A_7C15)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    mixed ^ mixed >> 32
+}
+
+impl Cpu {
+    /// The digest of each of these blocks of the instruction's [`Sweep`].
+    ///
+    /// ```
+    /// let truncate = gpufloat::chip("sm_90")?.instruction("cvt.rzi.f32.f32")?;
+    /// assert_eq!(gpufloat::Cpu::detect()?.digests(&truncate, &[127])?, [0x1792a2781fae3430]);
+    /// # Ok::<(), gpufloat::Error>(())
+    /// ```
+    pub fn digests(self, instruction: &Instruction, blocks: &[u32]) -> Result<Vec<u64>> {
+        let sweep = Sweep::of(instruction)?;
+        if let Some(block) = blocks.iter().find(|block| **block >= sweep.blocks()) {
+            let last = sweep.blocks() - 1;
+            return Err(
+                instruction.misused(format_args!("has no block {block}: its last is {last}"))
+            );
+        }
+        let settings = Settings { simd: self.simd, wants_flags: false };
+        let wide = needs_wide_lanes(instruction.circuit(), settings);
+        let digest = if wide { digest::<u64> } else { digest::<u32> };
+        Ok(in_parallel(self.threads, blocks.iter(), |block| {
+            digest(instruction, settings, sweep, *block)
+        }))
+    }
+}
+
+fn digest<W: Lane>(instruction: &Instruction, settings: Settings, sweep: Sweep, block: u32) -> u64 {
+    let mut runner = Runner::<W>::new(instruction.circuit(), settings, CHUNK);
+    let mut buffers = [(); 3].map(|()| Aligned::<W>::new(CHUNK));
+    let [a, b, results] = buffers.each_mut().map(Aligned::lanes);
+    let mut digest = 0u64;
+    for first in (0..sweep.block_length()).step_by(CHUNK).map(|offset| block << BLOCK_BITS | offset)
+    {
+        settings.simd.run(
+            #[inline(always)]
+            || {
+                let (sweep, first) = (sweep, first);
+                for (offset, (a, b)) in a.iter_mut().zip(b.iter_mut()).enumerate() {
+                    [*a, *b] = sweep.operands(first + offset as u32).map(W::cut);
+                }
+            },
+        );
+        let operands = [Column::of(a), Column::of(b)];
+        runner.run(&operands[..instruction.operands().len()], &mut [ColumnMut::of(results)]);
+        digest = settings.simd.run(
+            #[inline(always)]
+            || {
+                let mut sum = digest;
+                for (offset, result) in results.iter().enumerate() {
+                    sum =
+                        sum.wrapping_add(hash(u64::from(first) + offset as u64, (*result).into()));
+                }
+                sum
+            },
+        );
+    }
+    digest
+}
+
+impl FromStr for Sweep {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let found = SWEEPS.iter().find(|(_, known, _)| known.eq_ignore_ascii_case(name));
+        let unknown = || Error::unknown("sweep", name, SWEEPS.map(|(_, name, _)| name));
+        found.map(|(sweep, ..)| *sweep).ok_or_else(unknown)
+    }
+}
+
+impl fmt::Display for Sweep {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(SWEEPS[*self as usize].1)
+    }
+}

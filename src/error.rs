@@ -1,0 +1,82 @@
+//! The one error type, and the pieces that its messages share.
+
+use std::fmt;
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a request was refused. It prints as a message that names the cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: Box<str>,
+}
+
+/// What an [`Error`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// No chip, format, instruction or setting has this name.
+    UnknownName,
+    /// The thing exists, but not on this chip or for this instruction.
+    Unsupported,
+    /// A number is malformed, too long, or does not fit its type.
+    BadNumber,
+    /// Operands or results differ from the instruction's in number, type or length.
+    BadOperands,
+    /// A file cannot be read or written, or is malformed.
+    BadFile,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into().into() }
+    }
+
+    /// An unknown name, with the nearest of the valid spellings.
+    pub(crate) fn unknown<S: AsRef<str>>(
+        what: &str,
+        name: &str,
+        valid: impl IntoIterator<Item = S>,
+    ) -> Self {
+        let typed: String = name.to_lowercase().chars().take(QUOTED_CHARS).collect();
+        let distance = |valid: &S| strsim::osa_distance(&typed, &valid.as_ref().to_lowercase());
+        let mut message = format!("unknown {what} {}", Quoted(name));
+        if let Some(nearest) = valid.into_iter().min_by_key(distance) {
+            message += &format!("; the nearest valid spelling is `{}`", nearest.as_ref());
+        }
+        Self::new(ErrorKind::UnknownName, message)
+    }
+
+    /// Says where the error arose.
+    pub(crate) fn at(self, place: impl fmt::Display) -> Self {
+        Self::new(self.kind, format!("{place}: {self}"))
+    }
+
+    /// What the error is about.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+const QUOTED_CHARS: usize = 80;
+
+/// A user's text inside a message: cut short, and with control characters made visible.
+pub(crate) struct Quoted<'a>(pub &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown: String = self.0.chars().take(QUOTED_CHARS).collect();
+        let rest = if shown.len() < self.0.len() { "..." } else { "" };
+        write!(f, "`{}{rest}`", shown.escape_debug())
+    }
+}

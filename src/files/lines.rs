@@ -1,0 +1,82 @@
+//! Lines of text, in constant memory.
+
+use std::io::{BufRead, BufReader, Read};
+
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+
+use super::bad_file;
+use crate::{Error, Result};
+
+/// The longest line that is read, in bytes.
+pub const MAX_LINE_BYTES: usize = 1 << 16;
+
+pub(crate) struct Lines<R> {
+    reader: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
+    line: Vec<u8>,
+    number: usize,
+    after_carriage_return: bool,
+}
+
+impl<R: Read> Lines<R> {
+    pub fn new(reader: R) -> Self {
+        let decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(reader);
+        let reader = BufReader::with_capacity(MAX_LINE_BYTES, decoded);
+        Self { reader, line: Vec::new(), number: 0, after_carriage_return: false }
+    }
+
+    /// Reads the next line, if there is one. A line ends in LF, CRLF or CR.
+    pub fn advance(&mut self) -> Result<bool> {
+        self.line.clear();
+        self.number += 1;
+        loop {
+            let buffer = self.reader.fill_buf().map_err(bad_file)?;
+            let Some(first) = buffer.first() else { return Ok(!self.line.is_empty()) };
+            if std::mem::take(&mut self.after_carriage_return) && *first == b'\n' {
+                self.reader.consume(1);
+                continue;
+            }
+            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+            self.line.extend(&buffer[..end.unwrap_or(buffer.len())]);
+            if self.line.len() > MAX_LINE_BYTES {
+                return Err(
+                    self.locate(bad_file(format_args!("longer than {MAX_LINE_BYTES} bytes")))
+                );
+            }
+            self.after_carriage_return = end.is_some_and(|end| buffer[end] == b'\r');
+            let used = end.map_or(buffer.len(), |end| end + 1);
+            self.reader.consume(used);
+            if end.is_some() {
+                return Ok(true);
+            }
+        }
+    }
+
+    /// Reads on to the next line that holds more than blanks and a comment.
+    pub fn advance_to_content(&mut self) -> Result<bool> {
+        while self.advance()? {
+            if !self.content().trim().is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The line, less any `#` comment.
+    pub fn content(&self) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(self.line.split(|byte| *byte == b'#').next().unwrap_or_default())
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.line.trim_ascii().is_empty()
+    }
+
+    /// Whether reading another line may have to wait for input.
+    pub fn may_wait(&self) -> bool {
+        let ends = self.reader.buffer().iter().skip(self.after_carriage_return.into());
+        !ends.into_iter().any(|byte| matches!(byte, b'\n' | b'\r'))
+    }
+
+    pub fn locate(&self, error: Error) -> Error {
+        error.at(format_args!("line {}", self.number))
+    }
+}

@@ -1,0 +1,152 @@
+//! An instruction's meaning: units, and the wires between them.
+
+use super::Type;
+use crate::{
+    Flags,
+    unit::{Constant, Field, Inputs, Lanes, Pack, Settings, Unit},
+};
+
+/// Where a value comes from: the constant zero, then each operand, then each step's output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Wire(pub usize);
+
+impl Wire {
+    pub const ZERO: Self = Self(0);
+}
+
+/// [`Unit`], for use behind `dyn`.
+pub(crate) trait AnyUnit: Send + Sync {
+    fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64;
+    fn map_narrow(&self, lanes: Lanes<u32>) -> Flags;
+    fn map_wide(&self, lanes: Lanes<u64>) -> Flags;
+    fn needs_wide_lanes(&self, settings: Settings) -> bool;
+}
+
+impl<U: Unit> AnyUnit for U {
+    fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
+        Unit::eval(self, inputs, flags)
+    }
+    fn map_narrow(&self, lanes: Lanes<u32>) -> Flags {
+        self.map(lanes)
+    }
+    fn map_wide(&self, lanes: Lanes<u64>) -> Flags {
+        self.map(lanes)
+    }
+    fn needs_wide_lanes(&self, settings: Settings) -> bool {
+        Unit::needs_wide_lanes(self, settings)
+    }
+}
+
+pub(crate) struct Step {
+    pub unit: Box<dyn AnyUnit>,
+    pub inputs: Inputs<Wire>,
+    /// The unit's flags that count as the instruction's.
+    pub reports: Flags,
+}
+
+#[derive(Default)]
+pub(crate) struct Circuit {
+    pub operands: Vec<Type>,
+    pub steps: Vec<Step>,
+    pub results: Vec<Type>,
+    pub result_wires: Vec<Wire>,
+    /// What would surprise a reader of the results, a sentence each.
+    pub notes: Vec<&'static str>,
+}
+
+impl Circuit {
+    /// Declares the next operand. All come before the first step.
+    pub fn operand(&mut self, kind: Type) -> Wire {
+        debug_assert!(self.steps.is_empty());
+        self.operands.push(kind);
+        self.last_wire()
+    }
+
+    pub fn result(&mut self, kind: Type, wire: Wire) {
+        self.results.push(kind);
+        self.result_wires.push(wire);
+    }
+
+    pub fn noting(mut self, note: &'static str) -> Self {
+        self.notes.push(note);
+        self
+    }
+
+    pub fn last_wire(&self) -> Wire {
+        Wire(self.operands.len() + self.steps.len())
+    }
+
+    /// Adds a step, and gives its output.
+    pub fn step(&mut self, unit: impl Unit, inputs: &[Wire]) -> Wire {
+        let inputs = std::array::from_fn(|i| inputs.get(i).copied().unwrap_or(Wire::ZERO));
+        self.steps.push(Step { unit: Box::new(unit), inputs, reports: Flags::ALL });
+        self.last_wire()
+    }
+
+    pub fn constant(&mut self, bits: u64) -> Wire {
+        self.step(Constant(bits), &[])
+    }
+
+    /// The elements of a value, lowest first. A scalar is its own one element.
+    pub fn unpack(&mut self, kind: Type, wire: Wire) -> Vec<Wire> {
+        let Type::Packed { format, count, stride } = kind else { return vec![wire] };
+        let mask = Type::Float(format).mask();
+        (0..count).map(|i| self.step(Field { shift: i * stride, mask, flip: 0 }, &[wire])).collect()
+    }
+
+    /// The reverse of [`Self::unpack`].
+    pub fn pack(&mut self, kind: Type, elements: &[Wire]) -> Wire {
+        let stride = kind.bits() / elements.len() as u32;
+        let higher = elements.iter().zip(0..).skip(1);
+        higher.fold(elements[0], |low, (high, i)| {
+            self.step(Pack { shift: i * stride }, &[low, *high])
+        })
+    }
+
+    /// A whole instruction that applies `element` to its operands' elements, place by place.
+    pub fn elementwise(
+        operands: &[Type],
+        result: Type,
+        element: impl Fn(&mut Self, &[Wire]) -> Wire,
+    ) -> Self {
+        let mut circuit = Self::default();
+        let wires: Vec<_> = operands.iter().map(|kind| circuit.operand(*kind)).collect();
+        let unpacked: Vec<_> =
+            operands.iter().zip(wires).map(|(kind, wire)| circuit.unpack(*kind, wire)).collect();
+        let place = |i: usize| unpacked.iter().map(|operand| operand[i]).collect::<Vec<_>>();
+        let elements: Vec<_> =
+            (0..unpacked[0].len()).map(|i| element(&mut circuit, &place(i))).collect();
+        let packed = circuit.pack(result, &elements);
+        circuit.result(result, packed);
+        circuit
+    }
+
+    /// Whether one unit, fed the operands as they come, is the whole circuit.
+    pub fn is_direct(&self) -> bool {
+        let operand = |i: usize| if i < self.operands.len() { Wire(i + 1) } else { Wire::ZERO };
+        matches!(&self.steps[..], [step] if step.inputs == std::array::from_fn(operand) && step.reports == Flags::ALL)
+            && self.result_wires == [self.last_wire()]
+    }
+
+    /// Runs the definition, and shows `read` the value of every wire.
+    pub fn eval<R>(
+        &self,
+        operands: &[u64],
+        flags: &mut Flags,
+        read: impl FnOnce(&[u64]) -> R,
+    ) -> R {
+        let count = self.last_wire().0 + 1;
+        let (mut few, mut many) = ([0; 24], Vec::new());
+        let wires = few.get_mut(..count).unwrap_or_else(|| {
+            many.resize(count, 0);
+            &mut many
+        });
+        wires[1..=operands.len()].copy_from_slice(operands);
+        for (step, output) in self.steps.iter().zip(operands.len() + 1..) {
+            let mut raised = Flags::NONE;
+            wires[output] = step.unit.eval(step.inputs.map(|wire| wires[wire.0]), &mut raised);
+            *flags |= raised & step.reports;
+        }
+        read(wires)
+    }
+}

@@ -1,0 +1,207 @@
+//! A resolved instruction, and its scalar calls.
+
+use std::{fmt, sync::Arc};
+
+use super::{
+    Circuit, Element, Evidence, Operands, Type,
+    element::{Holder, holders_of},
+};
+use crate::{Error, ErrorKind, Flags, Result};
+
+/// One instruction of one chip, resolved once and ready to run. It is cheap to clone.
+///
+/// ```
+/// use gpufloat::{Flags, half::f16};
+///
+/// let narrow = gpufloat::chip("H100")?.instruction("cvt.rz.f16.f32")?;
+/// let (y, flags): (f16, _) = narrow.eval_with_flags(70000.0_f32)?;
+/// assert_eq!((y, flags), (f16::MAX, Flags::OVERFLOW | Flags::INEXACT));
+/// # Ok::<(), gpufloat::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Instruction(Arc<Resolved>);
+
+struct Resolved {
+    name: String,
+    evidence: Evidence,
+    basis: &'static str,
+    circuit: Circuit,
+    // What scalar calls check, worked out ahead.
+    direct: bool,
+    operand_holders: [u16; 4],
+    operand_masks: [u64; 4],
+    result_holders: u16,
+}
+
+/// What one evaluation gave.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The bits of each result. Nearly every instruction has one.
+    pub results: Vec<u64>,
+    /// The flags that were raised.
+    pub flags: Flags,
+}
+
+impl Instruction {
+    pub(crate) fn new(
+        name: String,
+        circuit: Circuit,
+        (evidence, basis): (Evidence, &'static str),
+    ) -> Self {
+        let operands = [0, 1, 2, 3].map(|i| circuit.operands.get(i).copied());
+        Self(Arc::new(Resolved {
+            name,
+            evidence,
+            basis,
+            direct: circuit.is_direct(),
+            operand_holders: operands.map(|kind| kind.map_or(0, holders_of)),
+            operand_masks: operands.map(|kind| kind.map_or(0, Type::mask)),
+            result_holders: holders_of(circuit.results[0]),
+            circuit,
+        }))
+    }
+
+    /// The name, as the vendor's assembler spells it.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The type of each operand.
+    pub fn operands(&self) -> &[Type] {
+        &self.0.circuit.operands
+    }
+
+    /// The type of each result. Nearly every instruction has one.
+    pub fn results(&self) -> &[Type] {
+        &self.0.circuit.results
+    }
+
+    /// How well the model is known to match the chip.
+    pub fn evidence(&self) -> Evidence {
+        self.0.evidence
+    }
+
+    /// What the evidence consists of, in a phrase.
+    pub fn basis(&self) -> &str {
+        self.0.basis
+    }
+
+    /// What would surprise a reader of its results, a sentence each. Most have none.
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.0.circuit.notes.iter().copied()
+    }
+
+    pub(crate) fn circuit(&self) -> &Circuit {
+        &self.0.circuit
+    }
+
+    /// The first result, for one operand or a tuple of them. See [`Element`] for the types.
+    #[inline]
+    pub fn eval<A: Operands, R: Element>(&self, operands: A) -> Result<R> {
+        Ok(self.eval_with_flags(operands)?.0)
+    }
+
+    /// As [`Self::eval`], with the flags that were raised. Where a chip has none in hardware,
+    /// they are those that IEEE 754 would raise.
+    #[inline]
+    pub fn eval_with_flags<A: Operands, R: Element>(&self, operands: A) -> Result<(R, Flags)> {
+        let (this, raw) = (&*self.0, operands.to_raw());
+        let fits = |(i, holder): (usize, &&Holder)| {
+            (this.operand_holders[i] & holder.bit != 0) & (raw[i] <= this.operand_masks[i])
+        };
+        let typed =
+            A::HOLDERS.iter().enumerate().all(fits) && this.result_holders & R::HOLDER.bit != 0;
+        if !typed || A::HOLDERS.len() != this.circuit.operands.len() {
+            self.check_holders(A::HOLDERS, &[R::HOLDER])?;
+            self.check_bits(&raw[..A::HOLDERS.len()])?;
+        }
+        let mut flags = Flags::NONE;
+        let bits = match &this.circuit.steps[..] {
+            [step] if this.direct => step.unit.eval(raw, &mut flags),
+            _ => self.first_result(&raw[..A::HOLDERS.len()], &mut flags),
+        };
+        Ok((R::from_raw(bits), flags))
+    }
+
+    fn first_result(&self, operands: &[u64], flags: &mut Flags) -> u64 {
+        self.circuit().eval(operands, flags, |wires| wires[self.circuit().result_wires[0].0])
+    }
+
+    /// Every result and the flags, for operands given as raw bits.
+    pub fn eval_bits(&self, operands: &[u64]) -> Result<Outcome> {
+        self.check_bits(operands)?;
+        let (circuit, mut flags) = (self.circuit(), Flags::NONE);
+        let read = |wires: &[u64]| circuit.result_wires.iter().map(|wire| wires[wire.0]).collect();
+        Ok(Outcome { results: circuit.eval(operands, &mut flags, read), flags })
+    }
+
+    /// Reads each operand from text, as [`Type::parse`] does.
+    pub fn parse_operands(&self, texts: &[impl AsRef<str>]) -> Result<Vec<u64>> {
+        self.check_count(texts.len())?;
+        let parse = |(i, (kind, text)): (usize, (&Type, &str))| {
+            kind.parse(text).map_err(|error| error.at(format_args!("operand {}", i + 1)))
+        };
+        self.operands().iter().zip(texts.iter().map(AsRef::as_ref)).enumerate().map(parse).collect()
+    }
+
+    pub(crate) fn misused(&self, how: impl fmt::Display) -> Error {
+        Error::new(ErrorKind::BadOperands, format!("`{self}` {how}"))
+    }
+
+    pub(crate) fn check_count(&self, given: usize) -> Result<()> {
+        let wanted = self.operands().len();
+        if given == wanted {
+            return Ok(());
+        }
+        let types: Vec<_> = self.operands().iter().map(Type::to_string).collect();
+        let noun = if wanted == 1 { "operand" } else { "operands" };
+        Err(self.misused(format_args!("takes {wanted} {noun} ({}), not {given}", types.join(", "))))
+    }
+
+    pub(crate) fn check_bits(&self, operands: &[u64]) -> Result<()> {
+        self.check_count(operands.len())?;
+        (0..operands.len()).try_for_each(|index| self.check_width(index, operands[index]))
+    }
+
+    pub(crate) fn check_width(&self, index: usize, bits: u64) -> Result<()> {
+        let kind = self.operands()[index];
+        if bits > kind.mask() {
+            return Err(self.misused(format_args!(
+                "takes {kind} as operand {}, and {bits:#x} does not fit it",
+                index + 1
+            )));
+        }
+        Ok(())
+    }
+
+    /// Checks all the operands, and as many results as are given.
+    #[cold]
+    pub(crate) fn check_holders(&self, operands: &[&Holder], results: &[&Holder]) -> Result<()> {
+        self.check_count(operands.len())?;
+        let sides = [("operand", self.operands(), operands), ("result", self.results(), results)];
+        for (role, kinds, holders) in sides {
+            for ((kind, holder), place) in kinds.iter().zip(holders).zip(1..) {
+                if !(holder.holds)(*kind) {
+                    let name = holder.name;
+                    return Err(self.misused(format_args!(
+                        "has {kind} as {role} {place}, which Rust's {name} does not hold"
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Instruction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Instruction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Instruction({self})")
+    }
+}

@@ -1,0 +1,14 @@
+//! The vocabulary that chips are described in.
+
+mod circuit;
+mod element;
+mod evidence;
+mod instruction;
+mod types;
+
+pub(crate) use circuit::{AnyUnit, Circuit, Wire};
+pub(crate) use element::{Column, ColumnMut};
+pub use element::{Element, OperandSlices, Operands};
+pub use evidence::Evidence;
+pub use instruction::{Instruction, Outcome};
+pub use types::Type;

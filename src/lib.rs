@@ -1,0 +1,59 @@
+//! The very bits that a GPU's arithmetic units give, on any CPU.
+//!
+//! Name a [`Chip`], resolve an [`Instruction`] once, and run it on values or on slices:
+//!
+//! ```
+//! let h100 = gpufloat::chip("H100")?;
+//! let multiply = h100.instruction("mul.rn.ftz.f32")?;
+//!
+//! // The product would round up to the smallest normal value, yet the chip flushes it.
+//! let product: f32 = multiply.eval((f32::MIN_POSITIVE, 0.99999994_f32))?;
+//! assert_eq!(product, 0.0);
+//!
+//! // Unsigned integers stand for the raw bits of any type.
+//! let to_fp8 = gpufloat::chip("ieee")?.instruction("cvt.rn.satfinite.e4m3.f32")?;
+//! let mut bytes = [0_u8; 3];
+//! to_fp8.map(&[1.0_f32, -0.3, 1e6], &mut bytes)?;
+//! assert_eq!(bytes, [0x38, 0xaa, 0x7e]);
+//!
+//! // Every answer says how well it is known.
+//! assert_eq!(multiply.evidence(), gpufloat::Evidence::Sampled);
+//! # Ok::<(), gpufloat::Error>(())
+//! ```
+//!
+//! - [`Element`] lists the Rust types that hold operands and results.
+//! - [`Format`] and [`Float`] decode, print and parse every format from fp4 to f64.
+//! - [`Cpu`] caps the vector level and the threads of slice calls. Results depend on neither, nor
+//!   on the rounding mode or flush-to-zero state of the calling thread.
+//! - Bad input gives an [`Error`], never a panic.
+//!
+//! With default features off, that is all there is. The feature `query` adds reports that print as
+//! text or JSON, `files` the readers of cases and captures, and `cli` the command.
+
+mod arith;
+mod bulk;
+mod error;
+#[cfg(feature = "files")]
+pub mod files;
+mod format;
+mod isa;
+#[path = "../models/mod.rs"]
+mod models;
+#[cfg(feature = "query")]
+pub mod query;
+mod simd;
+mod text;
+mod unit;
+#[cfg(feature = "files")]
+pub mod validate;
+
+pub use arith::{Flags, Overflow, Rounding};
+pub use bulk::{Cpu, Sweep};
+pub use error::{Error, ErrorKind, Result};
+pub use float8;
+pub use format::{Class, Float, Format};
+pub use half;
+pub use isa::{Element, Evidence, Instruction, OperandSlices, Operands, Outcome, Type};
+pub use models::{Chip, Vendor, chip};
+pub use simd::Simd;
+pub use text::{MAX_EXPONENT, MAX_NUMBER_CHARS};

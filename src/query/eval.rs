@@ -1,0 +1,98 @@
+//! One instruction on one set of operands, chip by chip.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{Chips, Shown, Table};
+use crate::{Chip, Evidence, Flags, Result, Type, Vendor};
+
+/// What each chip gave. As JSON it is the array of answers.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+#[non_exhaustive]
+pub struct EvalReport {
+    /// One answer for each chip.
+    pub answers: Vec<Answer>,
+}
+
+/// What one chip gave.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The chip.
+    pub chip: Chip,
+    /// The instruction, as the chip spells it.
+    pub instruction: String,
+    /// The operands, as they were read.
+    pub operands: Vec<Shown>,
+    /// The first result.
+    #[serde(flatten)]
+    pub result: Shown,
+    /// Any further results.
+    pub further_results: Vec<Shown>,
+    /// The flags that were raised.
+    pub flags: Flags,
+    /// Whether the chip has these flags. If not, they are what IEEE 754 would raise.
+    pub flags_in_hardware: bool,
+    /// How well the answer is known.
+    pub evidence: Evidence,
+    /// What the evidence consists of.
+    pub basis: String,
+    /// What else a reader should know, a sentence each.
+    pub notes: Vec<String>,
+}
+
+/// Runs an instruction on each chip. Operands are read as by [`Type::parse`].
+pub fn eval(instruction: &str, operands: &[impl AsRef<str>], chips: &Chips) -> Result<EvalReport> {
+    let shown = |types: &[Type], bits: &[u64]| -> Vec<_> {
+        types.iter().zip(bits).map(|(kind, bits)| Shown::new(*kind, *bits)).collect()
+    };
+    let mut answers = Vec::new();
+    for (chip, instruction) in chips.resolve(instruction)? {
+        let operands = instruction.parse_operands(operands)?;
+        let outcome = instruction.eval_bits(&operands)?;
+        let mut results = shown(instruction.results(), &outcome.results);
+        let mut notes: Vec<_> = instruction.notes().map(String::from).collect();
+        if chip.vendor() == Vendor::Nvidia && !outcome.flags.is_empty() {
+            notes.push(
+                "NVIDIA has no flags in hardware: these are what IEEE 754 would raise.".into(),
+            );
+        }
+        answers.push(Answer {
+            chip,
+            instruction: instruction.name().into(),
+            operands: shown(instruction.operands(), &operands),
+            result: results.remove(0),
+            further_results: results,
+            flags: outcome.flags,
+            flags_in_hardware: false,
+            evidence: instruction.evidence(),
+            basis: instruction.basis().into(),
+            notes,
+        });
+    }
+    Ok(EvalReport { answers })
+}
+
+impl fmt::Display for EvalReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut table = Table::new(&["chip", "bits", "value", "flags", "evidence"]);
+        let (mut questions, mut notes) = (Vec::new(), Vec::new());
+        for answer in &self.answers {
+            let operands: Vec<_> = answer.operands.iter().map(Shown::to_string).collect();
+            let question = format!("{} of {}", answer.instruction, operands.join(", "));
+            questions.extend((!questions.contains(&question)).then_some(question));
+            for note in &answer.notes {
+                notes.extend((!notes.contains(&note)).then_some(note));
+            }
+            let results = || [&answer.result].into_iter().chain(&answer.further_results);
+            let joined =
+                |part: fn(&Shown) -> &str| results().map(part).collect::<Vec<_>>().join(" ");
+            let (bits, value) = (joined(|shown| &shown.bits), joined(|shown| &shown.value));
+            table.row(&[&answer.chip, &bits, &value, &answer.flags, &answer.evidence]);
+        }
+        write!(f, "{}\n\n{table}", questions.join("\n"))?;
+        notes.iter().try_for_each(|note| write!(f, "\n{note}\n"))
+    }
+}

@@ -1,0 +1,7 @@
+//! Numbers to and from text, exactly, and without the host's floating-point unit.
+
+mod parse;
+mod print;
+
+pub(crate) use parse::{Literal, bad_number, parse_hex};
+pub use parse::{MAX_EXPONENT, MAX_NUMBER_CHARS};

@@ -1,0 +1,154 @@
+//! The correctly rounded operations.
+
+use super::{
+    Inputs, Lanes, Nans, Prefer, RANDOM, Settings, Unit,
+    carrier::{self, Narrower, odd_sum, widen},
+    native,
+};
+use crate::{
+    Flags,
+    arith::{Rounder, Value},
+    format::{Layout, Word},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operation {
+    Add,
+    Sub,
+    Mul,
+    Fma,
+    Div,
+    Sqrt,
+}
+
+impl Operation {
+    pub fn named(mnemonic: &str) -> Self {
+        match mnemonic {
+            "add" => Self::Add,
+            "sub" => Self::Sub,
+            "mul" => Self::Mul,
+            "fma" | "mad" => Self::Fma,
+            "div" => Self::Div,
+            "sqrt" => Self::Sqrt,
+            _ => unreachable!("no row has the operation {mnemonic}"),
+        }
+    }
+
+    pub fn arity(self) -> usize {
+        match self {
+            Self::Sqrt => 1,
+            Self::Add | Self::Sub | Self::Mul | Self::Div => 2,
+            Self::Fma => 3,
+        }
+    }
+}
+
+/// One operation, rounded once into a format that is no more precise than its operands'.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Arithmetic {
+    pub operation: Operation,
+    pub from: Layout,
+    /// Whether subnormal operands count as zero.
+    pub flush: bool,
+    pub rounder: Rounder,
+    pub nans: Nans,
+}
+
+impl Arithmetic {
+    #[inline(always)]
+    fn nan<W: Word>(&self, [a, b, c, _]: Inputs<W>, flags: &mut Flags) -> W {
+        let from = &self.from;
+        let vanishes = |x| from.is_zero(from.flush_if(self.flush, x));
+        let invalid_product = (self.operation == Operation::Fma)
+            & (vanishes(a) & from.is_infinite(b) | from.is_infinite(a) & vanishes(b));
+        flags.raise_if(invalid_product, Flags::INVALID);
+        let chosen = self.nans.choose(from, &self.rounder.layout, [a, b, c], flags);
+        if invalid_product & (self.nans.prefer == Prefer::A) {
+            W::cut(self.nans.default)
+        } else {
+            chosen
+        }
+    }
+
+    #[cold]
+    fn scalar_nan(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
+        self.nan(inputs, flags)
+    }
+
+    fn in_carrier<W: Word>(&self, narrower: Narrower<W>, lanes: &mut Lanes<W>) -> Flags {
+        let (from, flush, rounding) = (self.from, self.flush, self.rounder.rounding);
+        macro_rules! each {
+            (|$inputs:pat_param, $flags:ident| $result:expr) => {
+                lanes.each(
+                    #[inline(always)]
+                    move |[a, b, c, _], _, $flags| {
+                        let $inputs = [
+                            widen(&from, flush, a),
+                            widen(&from, flush, b),
+                            widen(&from, flush, c),
+                        ];
+                        narrower.narrow($result, $flags)
+                    },
+                )
+            };
+        }
+        let product = |a: W, b: W| W::from_host(a.to_host() * b.to_host());
+        let negation = W::cut(W::HOST.sign).when(self.operation == Operation::Sub);
+        // With twice the precision and two bits more, a quotient or a root rounded to nearest
+        // falls on a value or a midpoint of the narrow format only if it is exact.
+        match self.operation {
+            Operation::Add | Operation::Sub => {
+                each!(|[a, b, _], flags| odd_sum(a, b ^ negation, rounding))
+            }
+            Operation::Mul => each!(|[a, b, _], flags| product(a, b)),
+            Operation::Fma => each!(|[a, b, c], flags| odd_sum(product(a, b), c, rounding)),
+            Operation::Sqrt => each!(|[a, ..], flags| W::from_host(W::host_sqrt(a.to_host()))),
+            Operation::Div => each!(|[a, b, _], flags| {
+                let quotient = W::from_host(a.to_host() / b.to_host());
+                let pole = W::HOST.is_infinite(quotient) & !W::HOST.is_infinite(a);
+                flags.raise_if(pole, Flags::DIVIDE_BY_ZERO);
+                quotient
+            }),
+        }
+    }
+}
+
+impl Unit for Arithmetic {
+    fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
+        let (rounder, rounding) = (&self.rounder, self.rounder.rounding);
+        let operand = |i: usize| Value::read(&self.from, self.flush, inputs[i]);
+        let exact = match self.operation {
+            Operation::Add => operand(0).add(operand(1), rounding),
+            Operation::Sub => operand(0).add(operand(1).negated(), rounding),
+            Operation::Mul => operand(0).mul(operand(1)),
+            Operation::Fma => operand(0).mul(operand(1)).add(operand(2), rounding),
+            Operation::Div => operand(0).div(operand(1), rounder.digits(), flags),
+            Operation::Sqrt => operand(0).sqrt(rounder.digits()),
+        };
+        rounder
+            .round(exact, inputs[RANDOM] as u32, flags)
+            .unwrap_or_else(|| self.scalar_nan(inputs, flags))
+    }
+
+    fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
+        let flags = if native::serves::<W>(self, lanes.settings) {
+            native::run(self, &mut lanes)
+        } else if carrier::computes::<W>(&self.from)
+            && let Some(narrower) = Narrower::new(&self.rounder)
+        {
+            self.in_carrier(narrower, &mut lanes)
+        } else {
+            return lanes.by_definition(self);
+        };
+        let unit = *self;
+        flags
+            | lanes.patch_nans(
+                #[inline(always)]
+                move |inputs, flags| unit.nan(inputs, flags),
+            )
+    }
+
+    fn needs_wide_lanes(&self, settings: Settings) -> bool {
+        !native::serves::<u32>(self, settings) && !carrier::computes::<u32>(&self.from)
+    }
+}

@@ -1,0 +1,58 @@
+//! The few kinds of hardware unit that every instruction is wired from.
+//!
+//! A unit's `eval` is its definition, in integers. Its `map` is a shortcut to that definition over
+//! many lanes, which may use the host's floating-point unit.
+
+mod arithmetic;
+mod carrier;
+mod convert;
+mod lanes;
+mod logic;
+mod nans;
+mod native;
+
+pub(crate) use arithmetic::{Arithmetic, Operation};
+pub(crate) use convert::{Convert, FromInteger, ToInteger};
+pub(crate) use lanes::{Lanes, Settings};
+pub(crate) use logic::*;
+pub(crate) use nans::{Nans, Prefer};
+
+use crate::{Flags, format::Word};
+
+/// What a unit reads. An input that is not connected is zero.
+pub(crate) type Inputs<W = u64> = [W; 4];
+
+/// The input that carries the random bits of stochastic rounding.
+pub(crate) const RANDOM: usize = 3;
+
+pub(crate) trait Unit: Send + Sync + 'static {
+    fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64;
+
+    fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
+        lanes.by_definition(self)
+    }
+
+    /// Whether to run in 64-bit lanes even when all operands and results fit 32 bits.
+    fn needs_wide_lanes(&self, _: Settings) -> bool {
+        false
+    }
+}
+
+/// A unit whose definition has no branches, and so is its own vector path.
+pub(crate) trait Logic: Copy + Send + Sync + 'static {
+    fn apply<W: Word>(self, inputs: Inputs<W>, flags: &mut Flags) -> W;
+}
+
+impl<L: Logic> Unit for L {
+    fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
+        self.apply(inputs, flags)
+    }
+
+    fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
+        let logic = *self;
+        lanes.each(
+            #[inline(always)]
+            move |inputs, _, flags| logic.apply(inputs, flags),
+        )
+    }
+}

@@ -1,0 +1,134 @@
+//! f32 and f64 arithmetic, done by the host's own instructions where they give the very result.
+
+use super::{Arithmetic, Lanes, Operation, Settings};
+use crate::{Flags, Overflow, Rounding, Simd, format::Word};
+
+/// Whether [`run`] can stand in for `unit` in lanes of `W`.
+pub(super) fn serves<W: Word>(unit: &Arithmetic, settings: Settings) -> bool {
+    let rounder = &unit.rounder;
+    let same_format = unit.from.format == W::HOST.format && rounder.layout.format == W::HOST.format;
+    let controllable = settings.simd >= Simd::Avx2
+        && !matches!(rounder.rounding, Rounding::NearestAway | Rounding::Stochastic);
+    let default_mode = rounder.rounding == Rounding::NearestEven
+        && !(unit.flush || rounder.flush || settings.wants_flags)
+        && (unit.operation != Operation::Fma || cfg!(target_arch = "aarch64"));
+    same_format && rounder.overflow == Overflow::Ieee && (controllable || default_mode)
+}
+
+/// Leaves the host's NaNs in the output.
+pub(super) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> Flags {
+    #[cfg(target_arch = "x86_64")]
+    if lanes.settings.simd.min(Simd::best()) >= Simd::Avx2 {
+        // SAFETY: AVX2 and FMA were detected.
+        return unsafe { avx::run(unit, lanes) };
+    }
+    macro_rules! each {
+        (|$inputs:pat_param| $result:expr) => {
+            lanes.each(
+                #[inline(always)]
+                |inputs, _, _| {
+                    let $inputs = inputs.map(W::to_host);
+                    W::from_host($result)
+                },
+            )
+        };
+    }
+    match unit.operation {
+        Operation::Add => each!(|[a, b, ..]| a + b),
+        Operation::Sub => each!(|[a, b, ..]| a - b),
+        Operation::Mul => each!(|[a, b, ..]| a * b),
+        Operation::Div => each!(|[a, b, ..]| a / b),
+        Operation::Fma => each!(|[a, b, c, _]| W::host_fma(a, b, c)),
+        Operation::Sqrt => each!(|[a, ..]| W::host_sqrt(a)),
+    }
+}
+
+/// MXCSR has the four roundings, both flushes and the flags, and judges tininess as GPUs do. Rust
+/// code must not run under a changed MXCSR, so the whole loop is one `asm!` block.
+#[cfg(target_arch = "x86_64")]
+mod avx {
+    use super::*;
+    use crate::simd::host::DEFAULT_CONTROL;
+
+    const VECTOR_BYTES: usize = 32;
+
+    fn control(unit: &Arithmetic) -> u32 {
+        let rounding = match unit.rounder.rounding {
+            Rounding::Down => 1,
+            Rounding::Up => 2,
+            Rounding::TowardZero => 3,
+            _ => 0,
+        };
+        let (denormals_are_zero, flush_to_zero) = (unit.flush, unit.rounder.flush);
+        DEFAULT_CONTROL
+            | u32::from(denormals_are_zero) << 6
+            | rounding << 13
+            | u32::from(flush_to_zero) << 15
+    }
+
+    #[target_feature(enable = "avx2,fma")]
+    pub fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> Flags {
+        let bytes = size_of_val(lanes.output) / VECTOR_BYTES * VECTOR_BYTES;
+        let whole = bytes / size_of::<W>();
+        let [a, b, c, _] = lanes.inputs.map(|input| input[..whole].as_ptr());
+        let mut mxcsr = [control(unit), 0];
+        macro_rules! vector_loop {
+            ($($line:literal),+) => {
+                // SAFETY: every pointer is good for `bytes` bytes, and MXCSR is put back.
+                unsafe {
+                    std::arch::asm!(
+                        "vstmxcsr [{mxcsr} + 4]",
+                        "vldmxcsr [{mxcsr}]",
+                        "jmp 3f",
+                        ".p2align 6",
+                        "2: vmovups {x}, [{a} + {i}] /* {y} {b} {c} */",
+                        $($line,)+
+                        "vmovups [{output} + {i}], {x}",
+                        "add {i}, 32",
+                        "3: cmp {i}, {bytes}",
+                        "jb 2b",
+                        "vstmxcsr [{mxcsr}]",
+                        "vldmxcsr [{mxcsr} + 4]",
+                        mxcsr = in(reg) mxcsr.as_mut_ptr(),
+                        a = in(reg) a,
+                        b = in(reg) b,
+                        c = in(reg) c,
+                        output = in(reg) lanes.output.as_mut_ptr(),
+                        bytes = in(reg) bytes,
+                        i = inout(reg) 0usize => _,
+                        x = out(ymm_reg) _,
+                        y = out(ymm_reg) _,
+                        options(nostack),
+                    )
+                }
+            };
+        }
+        use Operation::*;
+        match (unit.operation, W::BITS) {
+            (Add, 32) => vector_loop!("vaddps {x}, {x}, [{b} + {i}]"),
+            (Add, _) => vector_loop!("vaddpd {x}, {x}, [{b} + {i}]"),
+            (Sub, 32) => vector_loop!("vsubps {x}, {x}, [{b} + {i}]"),
+            (Sub, _) => vector_loop!("vsubpd {x}, {x}, [{b} + {i}]"),
+            (Mul, 32) => vector_loop!("vmulps {x}, {x}, [{b} + {i}]"),
+            (Mul, _) => vector_loop!("vmulpd {x}, {x}, [{b} + {i}]"),
+            (Div, 32) => vector_loop!("vdivps {x}, {x}, [{b} + {i}]"),
+            (Div, _) => vector_loop!("vdivpd {x}, {x}, [{b} + {i}]"),
+            (Sqrt, 32) => vector_loop!("vsqrtps {x}, {x}"),
+            (Sqrt, _) => vector_loop!("vsqrtpd {x}, {x}"),
+            (Fma, 32) => {
+                vector_loop!("vmovups {y}, [{b} + {i}]", "vfmadd213ps {x}, {y}, [{c} + {i}]")
+            }
+            (Fma, _) => {
+                vector_loop!("vmovups {y}, [{b} + {i}]", "vfmadd213pd {x}, {y}, [{c} + {i}]")
+            }
+        }
+        let mut tail = Lanes {
+            inputs: lanes.inputs.map(|input| &input[whole..]),
+            output: &mut lanes.output[whole..],
+            settings: lanes.settings,
+        };
+        // The flags lie in AMD's order. Invalid is left to the chip's NaN rule.
+        let numeric = Flags::DIVIDE_BY_ZERO | Flags::OVERFLOW | Flags::UNDERFLOW | Flags::INEXACT;
+        Flags::from_bits(mxcsr[0] as u8) & numeric | tail.by_definition(unit)
+    }
+}
