@@ -71,3 +71,7 @@ pub fn native(operation: &'static str) -> Peer<u32, u32> {
 pub fn float8() -> Peer<f32, u8> {
     peer("float8", |a, _, _| F8E4M3::from_f32(a).to_bits())
 }
+
+pub fn exp2f() -> Peer<f32, f32> {
+    peer("exp2f", |a: f32, _, _| a.exp2())
+}

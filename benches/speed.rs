@@ -117,6 +117,12 @@ fn main() {
     }
     let to_fp8 = resolve("ieee", "cvt.rn.satfinite.e4m3.f32");
     suite.compare(&to_fp8, to_fp8.name(), false, vec![peers::float8()]);
+    for function in ["rcp", "rsqrt", "sqrt", "ex2", "lg2", "sin", "cos"] {
+        for ftz in ["", ".ftz"] {
+            suite.nvidia(&format!("{function}.approx{ftz}.f32"), vec![peers::exp2f()]);
+        }
+    }
+    suite.nvidia("tanh.approx.f32", vec![peers::exp2f()]);
 
     ratios::print(output.path(), &suite.groups);
 }

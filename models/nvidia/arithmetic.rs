@@ -25,8 +25,12 @@ pub(super) fn unit(
 }
 
 pub(super) fn arithmetic(form: &Form) -> Circuit {
+    rounding_as(form, form.rounding())
+}
+
+fn rounding_as(form: &Form, rounding: Rounding) -> Circuit {
     let operation = Operation::named(form.mnemonic());
-    let unit = unit(operation, form.result_format(), form.rounding(), form.has("ftz"));
+    let unit = unit(operation, form.result_format(), rounding, form.has("ftz"));
     Circuit::elementwise(
         &vec![form.source(); operation.arity()],
         form.result(),
@@ -37,8 +41,14 @@ pub(super) fn arithmetic(form: &Form) -> Circuit {
     )
 }
 
-/// The hardware has no such instruction, and the manual lists none.
-pub(super) fn misassembled_fma(form: &Form) -> Circuit {
+/// The hardware rounds bf16 only to nearest, and the manual lists no other rounding.
+pub(super) fn fma_always_nearest(form: &Form) -> Circuit {
+    rounding_as(form, Rounding::NearestEven)
+        .noting("ptxas 13.0 accepts this form but ignores its rounding: the result is the nearest.")
+}
+
+/// As above, but ptxas goes further astray.
+pub(super) fn fma_read_as_f16(form: &Form) -> Circuit {
     let widen = converter(Format::F32, Format::F16, Rounding::NearestEven);
     let narrow = converter(Format::F16, Format::F32, Rounding::NearestEven);
     let circuit = Circuit::elementwise(&[form.source(); 3], form.result(), |circuit, operands| {

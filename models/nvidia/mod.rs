@@ -1,8 +1,10 @@
 //! NVIDIA's chips, as PTX shows them. They have no mode register and no flags.
 
+mod approximate;
 mod arithmetic;
 mod chips;
 mod convert;
+mod mufu;
 mod rows;
 
 use std::collections::HashSet;
@@ -55,6 +57,11 @@ impl Target {
             (Basis::Headers, ..) => {
                 (Evidence::Documented, "the PTX manual and CUDA's conversion headers")
             }
+            (Basis::ReducedInHardware, ..) if self.sm < 70 => (
+                Evidence::Bounded,
+                "sm_90's bits stand in: this chip reduces the angle in another way, and for angles up \
+                 to 100 pi the PTX manual bounds its absolute error by 2^-14.7",
+            ),
             _ if self.sm != MEASURED => (Evidence::Inferred, "carried over from sm_90"),
             (_, [Type::Float(Format::F32), _], Type::Packed { .. }) => (
                 Evidence::Exhaustive,

@@ -2,7 +2,7 @@
 //!
 //! Where rows overlap, the first that a chip has is the one that counts.
 
-use super::{arithmetic::*, convert::*};
+use super::{approximate::*, arithmetic::*, convert::*};
 use crate::{
     isa::Circuit,
     models::dotted::{
@@ -23,6 +23,8 @@ pub(super) struct Row {
 #[derive(Clone, Copy)]
 pub(super) enum Basis {
     Captures,
+    /// Captured, but before sm_70 an instruction of its own reduced the argument.
+    ReducedInHardware,
     Manual,
     Headers,
 }
@@ -52,13 +54,24 @@ pub(super) const ROWS: &[Row] = &[
     row(60, "fma rn {ftz} {sat} : f16|f16x2", arithmetic),
     row(80, "fma rn {ftz} relu : f16|f16x2", arithmetic),
     row(80, "fma rn {relu} : bf16|bf16x2", arithmetic),
-    row(80, "fma rz|rm|rp {relu} : bf16|bf16x2", misassembled_fma),
+    row(80, "fma rz|rm|rp {relu} : bf16", fma_read_as_f16),
+    row(80, "fma rz|rm|rp {relu} : bf16x2", fma_always_nearest),
     row(60, "div|sqrt RND {ftz} : f32", arithmetic),
     row(60, "div|sqrt RND : f64", arithmetic),
     row(60, "rcp RND {ftz} : f32|f64", reciprocal),
     row(60, "red global add : f32|f64", memory_add),
     row(70, "red global add noftz : f16", memory_add),
     row(90, "red global add noftz : bf16", memory_add),
+
+    row(60, "rcp|rsqrt|sqrt|ex2|lg2 approx {ftz} : f32", approximate),
+    Row { basis: Basis::ReducedInHardware, ..row(60, "sin|cos approx {ftz} : f32", approximate) },
+    row(75, "tanh approx : f32", approximate),
+    row(60, "div approx|full {ftz} : f32", approximate_divide),
+    row(75, "ex2|tanh approx : f16|f16x2", approximate_narrow),
+    row(90, "ex2 approx ftz : bf16|bf16x2", approximate_narrow),
+    row(90, "tanh approx : bf16|bf16x2", approximate_narrow),
+    row(60, "rcp|rsqrt approx ftz : f64", approximate_high_word),
+    row(60, "rsqrt approx : f64", refined_rsqrt),
 
     row(60, "abs|neg {ftz} : f32|f16|f16x2", abs_neg),
     row(60, "abs|neg : f64", abs_neg),

@@ -1,5 +1,5 @@
 //! Vendor-free integer arithmetic. Operations yield an unrounded [`Value`], and one function,
-//! [`Rounder::round`], turns that into bits. Nothing here touches the host's floating-point unit.
+//! [`Rounder::round`], turns that into bits. No result depends on the host's floating-point unit.
 
 mod flags;
 mod integer;

@@ -69,9 +69,17 @@ impl Value {
         }
         let scale = self.exponent - other.exponent;
         if digits <= 32 {
-            let (dividend, divisor) = (self.high(), other.high() >> 32);
-            let quotient = (dividend / divisor) << 1 | u64::from(dividend % divisor != 0);
-            return Self::scaled(negative, quotient.into(), scale - 33);
+            // Halving the larger dividend makes every quotient 32 bits long.
+            let halved = self.high() >= other.high();
+            let (dividend, divisor) = (self.high() >> u32::from(halved), other.high() >> 32);
+            let quotient = (dividend / divisor) << 32 | u64::from(dividend % divisor != 0);
+            let exponent = scale - i32::from(!halved);
+            return Self {
+                kind: Finite,
+                negative,
+                exponent,
+                significand: u128::from(quotient) << 64,
+            };
         }
         let (dividend, divisor) = (self.significand >> 1, u128::from(other.high()));
         let (high, rest) = (dividend / divisor, (dividend % divisor) << 64);
@@ -88,7 +96,7 @@ impl Value {
         let (halved, exponent) = (!self.exponent & 1, self.exponent >> 1);
         if digits <= 32 {
             let radicand = self.high() >> halved;
-            let root = radicand.isqrt();
+            let root = isqrt(radicand);
             let significand = u128::from(root << 32 | u64::from(root * root != radicand)) << 64;
             return Self { exponent, significand, ..self };
         }
@@ -114,4 +122,13 @@ impl Value {
         let rounded = whole + u64::from(rounding.steps_away(self.negative, whole, dropped, random));
         Self::scaled(self.negative, rounded.into(), 0)
     }
+}
+
+/// Several times faster than `u64::isqrt`. The host's root is only a first guess, right or one
+/// too large, so the host's rounding mode cannot show in the result.
+#[inline(always)]
+fn isqrt(radicand: u64) -> u64 {
+    let guess =
+        ((((radicand >> 2) as i64 as f64).sqrt() * 2.0 + 0.5) as i64 as u64).min(u32::MAX.into());
+    guess - u64::from(guess * guess > radicand)
 }

@@ -44,9 +44,11 @@ impl Rounding {
     #[inline(always)]
     pub(crate) fn steps_away(self, negative: bool, kept: u64, dropped: u64, random: u32) -> bool {
         const HALF: u64 = 1 << 63;
+        if self == Self::NearestEven {
+            return dropped > HALF - (kept & 1);
+        }
         let increment = match self {
-            Self::NearestEven => HALF - 1 + (kept & 1),
-            Self::NearestAway => HALF,
+            Self::NearestEven | Self::NearestAway => HALF,
             Self::TowardZero => 0,
             Self::Up => u64::from(!negative).wrapping_neg(),
             Self::Down => u64::from(negative).wrapping_neg(),
@@ -85,24 +87,52 @@ impl Rounder {
     /// The bits of `value`, or nothing if it is not a number of this format.
     #[inline(always)]
     pub fn round(&self, value: Value, random: u32, flags: &mut Flags) -> Option<u64> {
-        if value.kind != Kind::Finite || value.exponent <= self.layout.min_exponent {
-            return self.round_special_or_small(value, random, flags);
+        self.round_as(&self.layout, value, random, flags)
+    }
+
+    /// As [`Self::round`], for a caller that has this rounder's layout as a constant.
+    #[inline(always)]
+    pub fn round_as(
+        &self,
+        layout: &Layout,
+        value: Value,
+        random: u32,
+        flags: &mut Flags,
+    ) -> Option<u64> {
+        if value.kind != Kind::Finite || value.exponent <= layout.min_exponent {
+            let Value { kind, negative, exponent, significand } = value;
+            return self.round_special_or_small(
+                (kind, negative),
+                exponent,
+                significand,
+                random,
+                flags,
+            );
         }
-        if value.negative && self.layout.is_scale() {
+        if value.negative && layout.is_scale() {
             return None;
         }
-        let (magnitude, inexact) = self.round_magnitude(value, random);
+        let (magnitude, inexact) = self.round_magnitude(layout, value, random);
         flags.raise_if(inexact, Flags::INEXACT);
-        let sign = self.layout.sign * u64::from(value.negative);
-        if magnitude > self.layout.max_finite {
+        let sign = layout.sign * u64::from(value.negative);
+        if magnitude > layout.max_finite {
             *flags |= Flags::OVERFLOW | Flags::INEXACT;
             return Some(sign | self.overflowed(value.negative));
         }
         Some(sign | magnitude)
     }
 
+    /// The value comes in pieces, so that the common path never has to put it in memory.
     #[cold]
-    fn round_special_or_small(&self, value: Value, random: u32, flags: &mut Flags) -> Option<u64> {
+    fn round_special_or_small(
+        &self,
+        (kind, negative): (Kind, bool),
+        exponent: i32,
+        significand: u128,
+        random: u32,
+        flags: &mut Flags,
+    ) -> Option<u64> {
+        let value = Value { kind, negative, exponent, significand };
         let layout = &self.layout;
         let magnitude = match value.kind {
             Kind::Nan => return None,
@@ -127,13 +157,13 @@ impl Rounder {
         let shortfall = exponent.abs_diff(value.exponent);
         // Tininess is judged after rounding to full precision, as if the exponent were unbounded.
         let carries = || {
-            self.round_magnitude(Value { exponent, ..value }, random).0
+            self.round_magnitude(&self.layout, Value { exponent, ..value }, random).0
                 == self.layout.power_of_two(exponent + 1)
         };
         let tiny = shortfall > 1 || shortfall == 1 && !carries();
         let significand = shift_right_sticky(value.significand, shortfall);
         let (magnitude, inexact) =
-            self.round_magnitude(Value { exponent, significand, ..value }, random);
+            self.round_magnitude(&self.layout, Value { exponent, significand, ..value }, random);
         let flushed = tiny && self.flush;
         flags.raise_if(inexact || flushed, Flags::INEXACT);
         flags.raise_if(tiny && (inexact || flushed), Flags::UNDERFLOW);
@@ -142,8 +172,7 @@ impl Rounder {
 
     /// Adding the significand to the exponent field lets a carry step into the next binade.
     #[inline(always)]
-    fn round_magnitude(&self, value: Value, random: u32) -> (u64, bool) {
-        let layout = &self.layout;
+    fn round_magnitude(&self, layout: &Layout, value: Value, random: u32) -> (u64, bool) {
         let (high, low) = (value.high(), value.significand as u64);
         let precision = layout.fraction_bits + 1;
         let kept = high >> (64 - precision);

@@ -13,6 +13,8 @@ use crate::{
 
 /// Enough lanes to hide the cost of a step's call, and few enough to stay in the first cache.
 pub(super) const CHUNK: usize = 1024;
+/// A lone step passes nothing on through the cache, so it can take more.
+const LONE_STEP_CHUNK: usize = 4096;
 const CACHE_LINE: usize = 64;
 
 pub(super) trait Lane: Word + crate::Element {
@@ -34,7 +36,10 @@ impl Lane for u64 {
 pub(super) fn needs_wide_lanes(circuit: &Circuit, settings: Settings) -> bool {
     settings.simd == Simd::Scalar
         || circuit.operands.iter().chain(&circuit.results).any(|kind| kind.bits() > 32)
-        || circuit.steps.iter().any(|step| step.unit.needs_wide_lanes(settings))
+        || circuit
+            .steps
+            .iter()
+            .any(|step| step.runs(settings) && step.unit.needs_wide_lanes(step.settings(settings)))
 }
 
 /// Zeroed lanes that begin on a cache line.
@@ -65,7 +70,7 @@ pub(super) struct Runner<'a, W> {
 impl<'a, W: Lane> Runner<'a, W> {
     /// `length` only spares a short slice the room for a whole chunk.
     pub fn new(circuit: &'a Circuit, settings: Settings, length: usize) -> Self {
-        let chunk = length.clamp(1, CHUNK);
+        let chunk = length.clamp(1, if circuit.steps.len() == 1 { LONE_STEP_CHUNK } else { CHUNK });
         let wires = Aligned::new((circuit.last_wire().0 + 1) * chunk);
         Self { circuit, settings, chunk, wires, _environment: DefaultEnvironment::enter() }
     }
@@ -90,9 +95,13 @@ impl<'a, W: Lane> Runner<'a, W> {
         // Operands as wide as a lane are read in place, and so a lone result is written.
         let in_place =
             |wire: Wire| operands.get(wire.0.checked_sub(1)?)?.slice(range.clone()).as_lanes::<W>();
+        let steps = circuit.steps.iter().zip(operands.len() + 1..circuit.last_wire().0 + 1);
+        let steps = steps.filter(|(step, _)| step.runs(settings));
         let ends_in_place = matches!(results, [only] if only.holder.bytes == size_of::<W>())
-            && !circuit.steps.is_empty()
-            && circuit.result_wires[0] == circuit.last_wire();
+            && steps
+                .clone()
+                .next_back()
+                .is_some_and(|(_, wire)| Wire(wire) == circuit.result_wires[0]);
 
         for (operand, wire) in
             operands.iter().zip(1..).filter(|(_, wire)| in_place(Wire(*wire)).is_none())
@@ -100,20 +109,16 @@ impl<'a, W: Lane> Runner<'a, W> {
             operand.slice(range.clone()).load(&mut wires[wire * chunk..][..length], settings.simd);
         }
         let mut flags = Flags::NONE;
-        for (step, wire) in circuit.steps.iter().zip(operands.len() + 1..) {
+        for (step, wire) in steps {
             let (earlier, rest) = wires.split_at_mut(wire * chunk);
             let read = |wire: Wire| in_place(wire).unwrap_or(&earlier[wire.0 * chunk..][..length]);
-            let output = if ends_in_place && Wire(wire) == circuit.last_wire() {
+            let output = if ends_in_place && Wire(wire) == circuit.result_wires[0] {
                 bytemuck::cast_slice_mut(results[0].slice(range.clone()).bytes)
             } else {
                 &mut rest[..length]
             };
-            let wants_flags = settings.wants_flags && !step.reports.is_empty();
-            let mut lanes = Lanes {
-                inputs: step.inputs.map(read),
-                output,
-                settings: Settings { wants_flags, ..settings },
-            };
+            let mut lanes =
+                Lanes { inputs: step.inputs.map(read), output, settings: step.settings(settings) };
             flags |= step.reports
                 & match settings.simd {
                     Simd::Scalar => lanes.one_by_one(|inputs, flags| step.unit.eval(inputs, flags)),

@@ -42,6 +42,19 @@ pub(crate) struct Step {
     pub inputs: Inputs<Wire>,
     /// The unit's flags that count as the instruction's.
     pub reports: Flags,
+    /// Whether it is there only for its flags, and can be left out when they are not wanted.
+    pub only_watches: bool,
+}
+
+impl Step {
+    /// The settings for this step, in a call that has these.
+    pub fn settings(&self, call: Settings) -> Settings {
+        Settings { wants_flags: call.wants_flags && !self.reports.is_empty(), ..call }
+    }
+
+    pub fn runs(&self, call: Settings) -> bool {
+        !self.only_watches || self.settings(call).wants_flags
+    }
 }
 
 #[derive(Default)]
@@ -79,8 +92,27 @@ impl Circuit {
     /// Adds a step, and gives its output.
     pub fn step(&mut self, unit: impl Unit, inputs: &[Wire]) -> Wire {
         let inputs = std::array::from_fn(|i| inputs.get(i).copied().unwrap_or(Wire::ZERO));
-        self.steps.push(Step { unit: Box::new(unit), inputs, reports: Flags::ALL });
+        self.steps.push(Step {
+            unit: Box::new(unit),
+            inputs,
+            reports: Flags::ALL,
+            only_watches: false,
+        });
         self.last_wire()
+    }
+
+    /// Adds a step that only raises flags.
+    pub fn watch(&mut self, unit: impl Unit, inputs: &[Wire]) {
+        self.step(unit, inputs);
+        self.steps.last_mut().expect("a step was just added").only_watches = true;
+    }
+
+    /// Of the flags that the steps added by `build` raise, only `flags` count.
+    pub fn reporting<R>(&mut self, flags: Flags, build: impl FnOnce(&mut Self) -> R) -> R {
+        let first = self.steps.len();
+        let built = build(self);
+        self.steps[first..].iter_mut().for_each(|step| step.reports = step.reports & flags);
+        built
     }
 
     pub fn constant(&mut self, bits: u64) -> Wire {

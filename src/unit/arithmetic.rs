@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     Flags,
+    Format::{F16, F32, F64},
     arith::{Rounder, Value},
     format::{Layout, Word},
 };
@@ -55,6 +56,27 @@ pub(crate) struct Arithmetic {
 }
 
 impl Arithmetic {
+    #[inline(always)]
+    fn define(&self, from: &Layout, to: &Layout, inputs: Inputs, flags: &mut Flags) -> u64 {
+        let (rounder, rounding) = (&self.rounder, self.rounder.rounding);
+        let operand = |i: usize| Value::read(from, self.flush, inputs[i]);
+        // Rounding in each arm keeps the value in registers.
+        macro_rules! rounded {
+            ($exact:expr) => {
+                rounder.round_as(to, $exact, inputs[RANDOM] as u32, flags)
+            };
+        }
+        let result = match self.operation {
+            Operation::Add => rounded!(operand(0).add(operand(1), rounding)),
+            Operation::Sub => rounded!(operand(0).add(operand(1).negated(), rounding)),
+            Operation::Mul => rounded!(operand(0).mul(operand(1))),
+            Operation::Fma => rounded!(operand(0).mul(operand(1)).add(operand(2), rounding)),
+            Operation::Div => rounded!(operand(0).div(operand(1), rounder.digits(), flags)),
+            Operation::Sqrt => rounded!(operand(0).sqrt(rounder.digits())),
+        };
+        result.unwrap_or_else(|| self.scalar_nan(inputs, flags))
+    }
+
     #[inline(always)]
     fn nan<W: Word>(&self, [a, b, c, _]: Inputs<W>, flags: &mut Flags) -> W {
         let from = &self.from;
@@ -114,25 +136,23 @@ impl Arithmetic {
 }
 
 impl Unit for Arithmetic {
+    #[inline]
     fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
-        let (rounder, rounding) = (&self.rounder, self.rounder.rounding);
-        let operand = |i: usize| Value::read(&self.from, self.flush, inputs[i]);
-        let exact = match self.operation {
-            Operation::Add => operand(0).add(operand(1), rounding),
-            Operation::Sub => operand(0).add(operand(1).negated(), rounding),
-            Operation::Mul => operand(0).mul(operand(1)),
-            Operation::Fma => operand(0).mul(operand(1)).add(operand(2), rounding),
-            Operation::Div => operand(0).div(operand(1), rounder.digits(), flags),
-            Operation::Sqrt => operand(0).sqrt(rounder.digits()),
-        };
-        rounder
-            .round(exact, inputs[RANDOM] as u32, flags)
-            .unwrap_or_else(|| self.scalar_nan(inputs, flags))
+        // The same definition each time. In the copies, the commonest layouts are constants.
+        match (self.from.format, self.rounder.layout.format) {
+            (F32, F32) => self.define(F32.layout(), F32.layout(), inputs, flags),
+            (F64, F64) => self.define(F64.layout(), F64.layout(), inputs, flags),
+            (F16, F16) => self.define(F16.layout(), F16.layout(), inputs, flags),
+            _ => self.define(&self.from, &self.rounder.layout, inputs, flags),
+        }
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
         let flags = if native::serves::<W>(self, lanes.settings) {
-            native::run(self, &mut lanes)
+            match native::run(self, &mut lanes) {
+                (flags, false) => return flags,
+                (flags, true) => flags,
+            }
         } else if carrier::computes::<W>(&self.from)
             && let Some(narrower) = Narrower::new(&self.rounder)
         {

@@ -6,16 +6,22 @@
 mod arithmetic;
 mod carrier;
 mod convert;
+mod exceptions;
 mod lanes;
 mod logic;
+mod lookup;
 mod nans;
 mod native;
+mod rule;
 
 pub(crate) use arithmetic::{Arithmetic, Operation};
 pub(crate) use convert::{Convert, FromInteger, ToInteger};
+pub(crate) use exceptions::{ExactAt, Exceptions};
 pub(crate) use lanes::{Lanes, Settings};
 pub(crate) use logic::*;
+pub(crate) use lookup::Lookup;
 pub(crate) use nans::{Nans, Prefer};
+pub(crate) use rule::{rule, wide_rule};
 
 use crate::{Flags, format::Word};
 

@@ -15,8 +15,8 @@ pub(super) fn serves<W: Word>(unit: &Arithmetic, settings: Settings) -> bool {
     same_format && rounder.overflow == Overflow::Ieee && (controllable || default_mode)
 }
 
-/// Leaves the host's NaNs in the output.
-pub(super) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> Flags {
+/// Gives the flags, and whether the host's NaNs may be left in the output.
+pub(super) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> (Flags, bool) {
     #[cfg(target_arch = "x86_64")]
     if lanes.settings.simd.min(Simd::best()) >= Simd::Avx2 {
         // SAFETY: AVX2 and FMA were detected.
@@ -33,14 +33,15 @@ pub(super) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> Flags {
             )
         };
     }
-    match unit.operation {
+    let flags = match unit.operation {
         Operation::Add => each!(|[a, b, ..]| a + b),
         Operation::Sub => each!(|[a, b, ..]| a - b),
         Operation::Mul => each!(|[a, b, ..]| a * b),
         Operation::Div => each!(|[a, b, ..]| a / b),
         Operation::Fma => each!(|[a, b, c, _]| W::host_fma(a, b, c)),
         Operation::Sqrt => each!(|[a, ..]| W::host_sqrt(a)),
-    }
+    };
+    (flags, true)
 }
 
 /// MXCSR has the four roundings, both flushes and the flags, and judges tininess as GPUs do. Rust
@@ -67,13 +68,20 @@ mod avx {
     }
 
     #[target_feature(enable = "avx2,fma")]
-    pub fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> Flags {
+    pub fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> (Flags, bool) {
         let bytes = size_of_val(lanes.output) / VECTOR_BYTES * VECTOR_BYTES;
         let whole = bytes / size_of::<W>();
         let [a, b, c, _] = lanes.inputs.map(|input| input[..whole].as_ptr());
         let mut mxcsr = [control(unit), 0];
+        let mut nans = std::arch::x86_64::_mm256_setzero_si256();
         macro_rules! vector_loop {
-            ($($line:literal),+) => {
+            ($mnemonic:literal, $sources:literal) => {
+                match W::BITS {
+                    32 => vector_loop!($mnemonic, "ps", $sources),
+                    _ => vector_loop!($mnemonic, "pd", $sources),
+                }
+            };
+            ($mnemonic:literal, $width:literal, $sources:literal) => {
                 // SAFETY: every pointer is good for `bytes` bytes, and MXCSR is put back.
                 unsafe {
                     std::arch::asm!(
@@ -81,9 +89,12 @@ mod avx {
                         "vldmxcsr [{mxcsr}]",
                         "jmp 3f",
                         ".p2align 6",
-                        "2: vmovups {x}, [{a} + {i}] /* {y} {b} {c} */",
-                        $($line,)+
+                        "2: vmovups {x}, [{a} + {i}]",
+                        "vmovups {y}, [{b} + {i}] /* {c} */",
+                        concat!($mnemonic, $width, " {x}, ", $sources),
                         "vmovups [{output} + {i}], {x}",
+                        concat!("vcmpunord", $width, " {x}, {x}, {x}"),
+                        "vpor {nans}, {nans}, {x}",
                         "add {i}, 32",
                         "3: cmp {i}, {bytes}",
                         "jb 2b",
@@ -98,29 +109,19 @@ mod avx {
                         i = inout(reg) 0usize => _,
                         x = out(ymm_reg) _,
                         y = out(ymm_reg) _,
+                        nans = inout(ymm_reg) nans,
                         options(nostack),
                     )
                 }
             };
         }
-        use Operation::*;
-        match (unit.operation, W::BITS) {
-            (Add, 32) => vector_loop!("vaddps {x}, {x}, [{b} + {i}]"),
-            (Add, _) => vector_loop!("vaddpd {x}, {x}, [{b} + {i}]"),
-            (Sub, 32) => vector_loop!("vsubps {x}, {x}, [{b} + {i}]"),
-            (Sub, _) => vector_loop!("vsubpd {x}, {x}, [{b} + {i}]"),
-            (Mul, 32) => vector_loop!("vmulps {x}, {x}, [{b} + {i}]"),
-            (Mul, _) => vector_loop!("vmulpd {x}, {x}, [{b} + {i}]"),
-            (Div, 32) => vector_loop!("vdivps {x}, {x}, [{b} + {i}]"),
-            (Div, _) => vector_loop!("vdivpd {x}, {x}, [{b} + {i}]"),
-            (Sqrt, 32) => vector_loop!("vsqrtps {x}, {x}"),
-            (Sqrt, _) => vector_loop!("vsqrtpd {x}, {x}"),
-            (Fma, 32) => {
-                vector_loop!("vmovups {y}, [{b} + {i}]", "vfmadd213ps {x}, {y}, [{c} + {i}]")
-            }
-            (Fma, _) => {
-                vector_loop!("vmovups {y}, [{b} + {i}]", "vfmadd213pd {x}, {y}, [{c} + {i}]")
-            }
+        match unit.operation {
+            Operation::Add => vector_loop!("vadd", "{x}, {y}"),
+            Operation::Sub => vector_loop!("vsub", "{x}, {y}"),
+            Operation::Mul => vector_loop!("vmul", "{x}, {y}"),
+            Operation::Div => vector_loop!("vdiv", "{x}, {y}"),
+            Operation::Sqrt => vector_loop!("vsqrt", "{x}"),
+            Operation::Fma => vector_loop!("vfmadd213", "{y}, [{c} + {i}]"),
         }
         let mut tail = Lanes {
             inputs: lanes.inputs.map(|input| &input[whole..]),
@@ -129,6 +130,7 @@ mod avx {
         };
         // The flags lie in AMD's order. Invalid is left to the chip's NaN rule.
         let numeric = Flags::DIVIDE_BY_ZERO | Flags::OVERFLOW | Flags::UNDERFLOW | Flags::INEXACT;
-        Flags::from_bits(mxcsr[0] as u8) & numeric | tail.by_definition(unit)
+        let flags = Flags::from_bits(mxcsr[0] as u8) & numeric | tail.by_definition(unit);
+        (flags, std::arch::x86_64::_mm256_movemask_epi8(nans) != 0)
     }
 }

@@ -1,0 +1,220 @@
+//! The `.approx` and `.full` forms: each is the short sequence that ptxas puts around the unit.
+
+use super::{
+    arithmetic::unit,
+    convert::converter,
+    mufu::{Function, mufu},
+};
+use crate::{
+    Flags,
+    Format::{F32, F64},
+    Rounding::{NearestEven, TowardZero},
+    isa::{Circuit, Wire},
+    models::dotted::Form,
+    unit::{Operation::*, *},
+};
+
+const TURNS_PER_RADIAN: u64 = 0x3e22_f983;
+const MINUS_126: u32 = (-126f32).to_bits();
+
+const fn power(exponent: i32) -> u32 {
+    F32.layout().power_of_two(exponent) as u32
+}
+
+fn function(form: &Form) -> Function {
+    match form.mnemonic() {
+        "rcp" => Function::Rcp,
+        "rsqrt" => Function::Rsqrt,
+        "sqrt" => Function::Sqrt,
+        "ex2" => Function::Ex2,
+        "lg2" => Function::Lg2,
+        "sin" => Function::Sin,
+        "cos" => Function::Cos,
+        _ => Function::Tanh,
+    }
+}
+
+/// A whole instruction, whose flags are those of the function that it approximates.
+fn approximating(form: &Form, sequence: impl Fn(&mut Circuit, Wire) -> Wire) -> Circuit {
+    let (layout, flush) = (form.layout(), form.has("ftz"));
+    let exact = |operation| unit(operation, layout.format, NearestEven, flush);
+    let exceptions = |exact_at| Exceptions { layout, flush, exact_at };
+    Circuit::elementwise(&[form.source()], form.result(), |circuit, operands| {
+        let x = operands[0];
+        let y = circuit.reporting(Flags::NONE, |circuit| sequence(circuit, x));
+        match function(form) {
+            Function::Sqrt => circuit.watch(exact(Sqrt), &[x]),
+            Function::Rcp | Function::Lg2 => {
+                circuit.watch(exceptions(ExactAt::PowersOfTwo), &[x, y])
+            }
+            Function::Rsqrt => circuit.watch(exceptions(ExactAt::PowersOfFour), &[x, y]),
+            Function::Ex2 => circuit.watch(exceptions(ExactAt::Integers), &[x, y]),
+            _ => circuit.watch(exceptions(ExactAt::Nowhere), &[x, y]),
+        }
+        y
+    })
+}
+
+fn multiply(circuit: &mut Circuit, flush: bool, a: Wire, b: Wire) -> Wire {
+    circuit.step(unit(Mul, F32, NearestEven, flush), &[a, b])
+}
+
+/// One of three constants: for |x| below 2^-126, up to 2^126, and above.
+fn by_size(circuit: &mut Circuit, x: Wire, [small, ordinary, large]: [u32; 3]) -> Wire {
+    let choose = rule(
+        #[inline(always)]
+        move |[x, ..], _| {
+            let magnitude = F32.layout().magnitude_of(x);
+            let upper = if magnitude > power(126) { large } else { ordinary };
+            if magnitude < power(-126) { small } else { upper }
+        },
+    );
+    circuit.step(choose, &[x])
+}
+
+pub(super) fn approximate(form: &Form) -> Circuit {
+    let (function, one) = (function(form), power(0));
+    approximating(form, |circuit, x| {
+        // The unit takes a subnormal for zero, so it is scaled up, and the result is put right.
+        let mut rescaled = |before, operation, after| {
+            let [before, after] = [before, after].map(|choices| by_size(circuit, x, choices));
+            let scaled = multiply(circuit, false, x, before);
+            let y = mufu(circuit, function, scaled);
+            circuit.step(unit(operation, F32, NearestEven, false), &[y, after])
+        };
+        let up = [power(24), one, one];
+        match function {
+            Function::Sin | Function::Cos => {
+                let factor = circuit.constant(TURNS_PER_RADIAN);
+                let turns = circuit.step(unit(Mul, F32, TowardZero, false), &[x, factor]);
+                mufu(circuit, function, turns)
+            }
+            Function::Tanh => mufu(circuit, function, x),
+            _ if form.has("ftz") => mufu(circuit, function, x),
+            Function::Rcp => {
+                rescaled([power(24), one, power(-2)], Mul, [power(24), one, power(-2)])
+            }
+            Function::Rsqrt => rescaled(up, Mul, [power(12), one, one]),
+            Function::Sqrt => rescaled(up, Mul, [power(-12), one, one]),
+            Function::Lg2 => rescaled(up, Sub, [24f32.to_bits(), 0, 0]),
+            Function::Ex2 => gradual_ex2(circuit, x),
+        }
+    })
+}
+
+/// Below -126 the unit would flush, so x is halved and the result is squared.
+fn gradual_ex2(circuit: &mut Circuit, x: Wire) -> Wire {
+    let if_low = rule(
+        #[inline(always)]
+        |[x, factor, ..], _| if x > MINUS_126 { factor } else { power(0) },
+    );
+    let half = circuit.constant(power(-1).into());
+    let before = circuit.step(if_low, &[x, half]);
+    let scaled = multiply(circuit, false, x, before);
+    let y = mufu(circuit, Function::Ex2, scaled);
+    let after = circuit.step(if_low, &[x, y]);
+    multiply(circuit, false, y, after)
+}
+
+/// a times the reciprocal of b, with both scaled where that would be flushed.
+pub(super) fn approximate_divide(form: &Form) -> Circuit {
+    let flush = form.has("ftz");
+    let scales = [if flush { 0 } else { 24 }, 0, if form.has("full") { -2 } else { 0 }];
+    Circuit::elementwise(&[form.source(); 2], form.result(), |circuit, operands| {
+        circuit.watch(unit(Div, F32, NearestEven, flush), operands);
+        circuit.reporting(Flags::NONE, |circuit| {
+            let scale = by_size(circuit, operands[1], scales.map(power));
+            let [a, b] = [0, 1].map(|i| multiply(circuit, flush, operands[i], scale));
+            let reciprocal = mufu(circuit, Function::Rcp, b);
+            multiply(circuit, flush, a, reciprocal)
+        })
+    })
+}
+
+/// f16 and bf16 go through the f32 unit, whose result is cut short. Yet what is too large is infinite.
+pub(super) fn approximate_narrow(form: &Form) -> Circuit {
+    let format = form.result_format();
+    let (beyond, infinity) = (power(format.bias() + 1), format.layout().largest as u32);
+    let overflow = rule(
+        #[inline(always)]
+        move |[y, cut, ..], _| if (beyond..=power(128)).contains(&y) { infinity } else { cut },
+    );
+    approximating(form, |circuit, x| {
+        let widened = circuit
+            .step(Convert { flush: form.has("ftz"), ..converter(F32, format, NearestEven) }, &[x]);
+        let y = mufu(circuit, function(form), widened);
+        let cut = circuit.step(converter(format, F32, TowardZero), &[y]);
+        circuit.step(overflow, &[y, cut])
+    })
+}
+
+pub(super) fn approximate_high_word(form: &Form) -> Circuit {
+    approximating(form, |circuit, x| high_word(circuit, function(form), x))
+}
+
+/// For an f64 the unit sees only the high word, and gives only that. The exponent goes round it.
+fn high_word(circuit: &mut Circuit, function: Function, x: Wire) -> Wire {
+    const NAN: u64 = 0x7fff_ffff << 32;
+    let (double, single) = (F64.layout(), F32.layout());
+    let exponent = move |x: u64| (double.magnitude_of(x) >> 52) as i64 - 1023;
+    let root = i64::from(function == Function::Rsqrt);
+    let reduce = wide_rule(
+        #[inline(always)]
+        move |[x, ..], _| ((127 + (exponent(x) & root)) as u64) << 23 | (x >> 32 & 0xf_ffff) << 3,
+    );
+    let assemble = wide_rule(
+        #[inline(always)]
+        move |[x, y, ..], _| {
+            let x = double.flush_if(true, x >> 32 << 32);
+            let scale = i64::from(double.bias - single.bias) - (exponent(x) >> root);
+            let high = (y >> 3) as i64 + (scale << 20);
+            let ordinary =
+                if (high < 1 << 20) | double.is_infinite(x) { 0 } else { (high as u64) << 32 };
+            let magnitude = if double.is_zero(x) { double.largest } else { ordinary };
+            let invalid = double.is_nan(x) | (root == 1) & (x > double.sign);
+            if invalid { NAN } else { double.sign_of(x) | magnitude }
+        },
+    );
+    let reduced = circuit.step(reduce, &[x]);
+    let y = mufu(circuit, function, reduced);
+    circuit.step(assemble, &[x, y])
+}
+
+/// One step of third order on the unit's estimate.
+pub(super) fn refined_rsqrt(form: &Form) -> Circuit {
+    let double = F64.layout();
+    let [mul, fma] = [Mul, Fma].map(|operation| unit(operation, F64, NearestEven, false));
+    let if_subnormal = |exponent| {
+        wide_rule(
+            #[inline(always)]
+            move |[x, ..], _| {
+                double.power_of_two(if double.is_subnormal(x) { exponent } else { 0 })
+            },
+        )
+    };
+    let or_special = wide_rule(
+        #[inline(always)]
+        move |[x, y, ..], _| match x {
+            _ if double.is_nan(x) => x | double.quiet,
+            _ if double.is_zero(x) => x | double.largest,
+            _ if double.is_negative(x) => double.sign | double.nan,
+            _ if double.is_infinite(x) => 0,
+            _ => y,
+        },
+    );
+    approximating(form, |circuit, x| {
+        let [one, half, three_eighths] =
+            [1.0, 0.5, 0.375].map(|c: f64| circuit.constant(c.to_bits()));
+        let [before, after] = [54, 27].map(|exponent| circuit.step(if_subnormal(exponent), &[x]));
+        let a = circuit.step(mul, &[x, before]);
+        let y = high_word(circuit, Function::Rsqrt, a);
+        let minus_a = circuit.step(Field { shift: 0, mask: u64::MAX, flip: double.sign }, &[a]);
+        let square = circuit.step(mul, &[y, y]);
+        let error = circuit.step(fma, &[minus_a, square, one]);
+        let factor = circuit.step(fma, &[error, three_eighths, half]);
+        let correction = circuit.step(mul, &[y, error]);
+        let refined = circuit.step(fma, &[factor, correction, y]);
+        let result = circuit.step(mul, &[refined, after]);
+        circuit.step(or_special, &[x, result])
+    })
+}

@@ -1,0 +1,209 @@
+//! The approximate unit, bit for bit: reduce the operand, interpolate, and assemble the result.
+//! `docs/approximate.md` explains it.
+//!
+//! The tool that fits the coefficients mounts this file too, so it uses nothing else of the crate.
+
+const SIGN: u32 = 1 << 31;
+const FRACTION: u32 = (1 << 23) - 1;
+const ONE: u32 = 0x3f80_0000;
+const INFINITY: u32 = 0x7f80_0000;
+const NAN: u32 = 0x7fff_ffff;
+
+/// For each binade of tanh from 2^-8, the fraction bits that choose its row.
+const TANH_ROW_BITS: [u32; 11] = [0, 0, 0, 1, 1, 2, 2, 2, 3, 4, 3];
+
+/// The bits of a reduced argument below its row.
+pub const OFFSET_BITS: u32 = 17;
+/// The bits of a [`Sum`]'s low part.
+pub const LOW_BITS: u32 = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Function {
+    Rcp,
+    Rsqrt,
+    Sqrt,
+    Ex2,
+    Lg2,
+    /// Of an angle in turns.
+    Sin,
+    Cos,
+    Tanh,
+}
+
+/// How a row's integers enter the sum: `(c0 << shift) + bias + c1 k + (c2 << square_shift) Q(k)`.
+#[derive(Clone, Copy)]
+pub struct Weights {
+    pub shift: u32,
+    pub bias: i32,
+    pub square_shift: u32,
+}
+
+/// A sum of up to 41 bits, in two parts so that it fits 32-bit lanes.
+#[derive(Clone, Copy)]
+pub struct Sum {
+    pub high: u32,
+    pub low: u32,
+}
+
+/// Q(k): k squared, less its partial products below 2^19, over 2^19.
+#[inline(always)]
+pub fn square(k: u32) -> u32 {
+    // Bit j times itself and times the bits below it. For j < 10 nothing is left.
+    let row = |j: u32| {
+        let products = (1 << (2 * j - 19)) + ((k & ((1 << j) - 1)) >> (18 - j));
+        select(k >> j & 1 == 1, products, 0)
+    };
+    row(10) + row(11) + row(12) + row(13) + row(14) + row(15) + row(16)
+}
+
+impl Weights {
+    #[inline(always)]
+    pub fn sum(self, [c0, c1, c2]: [i32; 3], argument: u32) -> Sum {
+        let k = argument & ((1 << OFFSET_BITS) - 1);
+        let split = |x: u32| ((x >> LOW_BITS) as i32, (x & ((1 << LOW_BITS) - 1)) as i32);
+        let ((k_high, k_low), (q_high, q_low)) = (split(k), split(square(k)));
+        let c2 = c2 << self.square_shift;
+        let low = self.bias + c1 * k_low + c2 * q_low;
+        let high = (c0 << (self.shift - LOW_BITS)) + c1 * k_high + c2 * q_high + (low >> LOW_BITS);
+        Sum { high: high as u32, low: split(low as u32).1 as u32 }
+    }
+}
+
+impl Function {
+    /// The shifts and biases are the hardware's, as envytools and ptxv report them; tanh's are fitted.
+    #[inline(always)]
+    pub fn weights(self) -> Weights {
+        let (shift, bias, square_shift) = match self {
+            // Its offset has 16 bits. Here it is doubled to 17, and the sum with it.
+            Self::Rcp => (14, 2 * 0x47e7, 1),
+            Self::Rsqrt => (14, 0x7fff, 2),
+            Self::Sqrt => (15, 0x7fff, 1),
+            Self::Ex2 => (13, 0x77e2, 0),
+            Self::Lg2 => (12, 0x3345, 1),
+            Self::Sin | Self::Cos => (11, 0, 0),
+            Self::Tanh => (15, 0, 0),
+        };
+        Weights { shift, bias, square_shift }
+    }
+
+    /// The row, above an offset of [`OFFSET_BITS`] bits.
+    #[inline(always)]
+    pub fn reduce(self, x: u32) -> u32 {
+        match self {
+            Self::Rcp => (x & FRACTION) << 1,
+            Self::Rsqrt | Self::Sqrt => (x ^ ONE) & (FRACTION << 1 | 1),
+            Self::Ex2 => ex2_argument(x) & FRACTION,
+            Self::Lg2 => x & FRACTION,
+            Self::Sin | Self::Cos => {
+                let turns = self.turns(x);
+                (if turns >> 23 & 1 == 1 { !turns } else { turns }) & FRACTION
+            }
+            Self::Tanh => {
+                let (mut first_row, mut row_bits) = (0, 0);
+                for (binade, bits) in (-8..).zip(TANH_ROW_BITS) {
+                    first_row += select(exponent(x).min(2) > binade, 1 << bits, 0);
+                    row_bits = select(exponent(x) == binade, bits, row_bits);
+                }
+                (first_row << OFFSET_BITS) + ((x & FRACTION) >> (6 - row_bits))
+            }
+        }
+    }
+
+    /// The result for `x`, given the sum that its argument led to.
+    #[inline(always)]
+    pub fn assemble(self, x: u32, sum: Sum) -> u32 {
+        let (sign, magnitude, e) = (x & SIGN, x & !SIGN, exponent(x));
+        let (zero, infinite) = (e == -127, e == 128);
+        let negative = (sign != 0) & !zero;
+        let or_special = |of_zero, of_infinity, ordinary| {
+            select(zero, of_zero, select(infinite, of_infinity, ordinary))
+        };
+        let below_one = select(self.reduce(x) == 0, 1 << 24, sum.high >> 6);
+        let result = match self {
+            Self::Rcp => sign | or_special(INFINITY, 0, compose(-e - 1, below_one)),
+            Self::Rsqrt => select(
+                negative,
+                NAN,
+                or_special(sign | INFINITY, 0, compose(-(e >> 1) - 1, below_one)),
+            ),
+            Self::Sqrt => {
+                select(negative, NAN, or_special(sign, INFINITY, compose(e >> 1, sum.high >> 7)))
+            }
+            Self::Ex2 => {
+                let power = compose(ex2_argument(x) as i32 >> 23, sum.high >> 5);
+                select(e >= 7, select(negative, 0, INFINITY), power)
+            }
+            Self::Lg2 => {
+                // The exponent joins the sum less its two lowest bits; the sign is a complement.
+                let whole = (e << 24).wrapping_add((sum.high >> 4) as i32);
+                let (rest, flip) = (sum.high << 28 | sum.low >> 2 << 20, (whole >> 31) as u32);
+                let logarithm = flip & SIGN | truncate(whole as u32 ^ flip, rest ^ flip << 20, -24);
+                select(
+                    negative,
+                    NAN,
+                    or_special(SIGN | INFINITY, INFINITY, select(x == ONE, 0, logarithm)),
+                )
+            }
+            Self::Sin | Self::Cos => {
+                let sign = self.turns(x) >> 24 << 31 ^ select(self == Self::Sin, sign, 0);
+                select(infinite, NAN, sign | truncate(sum.high, sum.low << 22, -27))
+            }
+            Self::Tanh => select(
+                e < -8,
+                x,
+                sign | select(e >= 3, ONE, truncate(sum.high, sum.low << 22, -29)),
+            ),
+        };
+        select(magnitude > INFINITY, NAN, result)
+    }
+
+    /// The angle as two bits of quadrant above 23 of fraction. The cosine is a quadrant ahead.
+    #[inline(always)]
+    fn turns(self, x: u32) -> u32 {
+        fixed_point(x, 25).wrapping_add(u32::from(self == Self::Cos) << 23)
+    }
+}
+
+#[inline(always)]
+fn select(condition: bool, then: u32, otherwise: u32) -> u32 {
+    if condition { then } else { otherwise }
+}
+
+#[inline(always)]
+fn exponent(x: u32) -> i32 {
+    (x >> 23 & 0xff) as i32 - 127
+}
+
+/// The low 32 bits of |x|, cut to so many fraction bits.
+#[inline(always)]
+fn fixed_point(x: u32, fraction_bits: i32) -> u32 {
+    let (significand, left) = (x & FRACTION | 1 << 23, exponent(x) + fraction_bits - 23);
+    significand.unbounded_shl(left as u32) | significand.unbounded_shr(left.wrapping_neg() as u32)
+}
+
+/// x with 23 fraction bits. A negative one is complemented, unless it is whole.
+#[inline(always)]
+fn ex2_argument(x: u32) -> u32 {
+    let magnitude = fixed_point(x, 23);
+    select(
+        x & SIGN == 0,
+        magnitude,
+        (!magnitude).wrapping_add(u32::from(magnitude & FRACTION == 0)),
+    )
+}
+
+/// A 24-bit significand at this exponent; zero if that is subnormal.
+#[inline(always)]
+fn compose(exponent: i32, significand: u32) -> u32 {
+    let bits = ((exponent + 126) << 23).wrapping_add(significand as i32);
+    select(bits < 1 << 23, 0, bits as u32)
+}
+
+/// The leading 24 bits of `(high + low / 2^32) * 2^scale`.
+#[inline(always)]
+fn truncate(high: u32, low: u32, scale: i32) -> u32 {
+    let (high, low, scale) = if high == 0 { (low, 0, scale - 32) } else { (high, low, scale) };
+    let zeros = (high | 1).leading_zeros();
+    let significand = (high << zeros | low >> 1 >> (31 - zeros)) >> 8;
+    select(high == 0, 0, (((scale + 157 - zeros as i32) as u32) << 23) + significand)
+}

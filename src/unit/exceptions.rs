@@ -1,0 +1,57 @@
+//! The flags of an elementary function, which an approximate unit does not work out itself.
+
+use super::{Inputs, Logic};
+use crate::{
+    Flags,
+    format::{Layout, Word},
+};
+
+/// The finite, nonzero arguments at which a function's true value is a floating-point number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ExactAt {
+    Nowhere,
+    Integers,
+    PowersOfTwo,
+    /// Those powers of two whose result is one too.
+    PowersOfFour,
+}
+
+/// Raises what IEEE 754 would for the argument a, given that the result was b.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Exceptions {
+    pub layout: Layout,
+    /// Whether a subnormal argument counts as zero.
+    pub flush: bool,
+    pub exact_at: ExactAt,
+}
+
+impl Logic for Exceptions {
+    #[inline(always)]
+    fn apply<W: Word>(self, [a, b, ..]: Inputs<W>, flags: &mut Flags) -> W {
+        let layout = &self.layout;
+        let (a, min_normal) = (layout.flush_if(self.flush, a), W::cut(layout.min_normal));
+        let (argument, result) = (layout.magnitude_of(a), layout.magnitude_of(b));
+        let is_power = |x: W| x & x.min(min_normal).minus(W::ONE) == W::ZERO;
+        let places = (argument >> layout.fraction_bits).minus(W::cut(layout.bias as u64));
+        let fraction =
+            min_normal.minus(W::ONE).shr_by(places.min(W::cut(layout.fraction_bits.into())));
+        let is_integer =
+            (argument >= W::cut(layout.power_of_two(0))) & (argument & fraction == W::ZERO);
+        let in_range = (result != W::ZERO) & !layout.is_infinite(b);
+        let exact = (self.exact_at == ExactAt::Integers) & is_integer & in_range
+            | (self.exact_at == ExactAt::PowersOfTwo) & is_power(argument)
+            | (self.exact_at == ExactAt::PowersOfFour) & is_power(argument) & is_power(result);
+        let ordinary =
+            (argument != W::ZERO) & (argument < W::cut(layout.largest)) & !layout.is_nan(b);
+        let inexact = ordinary & !exact;
+        flags.raise_if(
+            layout.is_signalling(a) | layout.is_nan(b) & !layout.is_nan(a),
+            Flags::INVALID,
+        );
+        flags.raise_if((argument == W::ZERO) & layout.is_infinite(b), Flags::DIVIDE_BY_ZERO);
+        flags.raise_if(inexact, Flags::INEXACT);
+        flags.raise_if(inexact & layout.is_infinite(b), Flags::OVERFLOW);
+        flags.raise_if(inexact & (result < min_normal), Flags::UNDERFLOW);
+        b
+    }
+}

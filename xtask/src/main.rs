@@ -1,0 +1,35 @@
+//! Tools that rewrite parts of gpufloat's source and docs.
+
+#[path = "../../models/nvidia/mufu/datapath.rs"]
+mod datapath;
+mod errors;
+mod fit;
+
+use std::{fs, path::Path, process::ExitCode};
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const USAGE: &str = "usage:
+  cargo xtask fit TABLES   fit the approximate unit's coefficients to a folder of result tables
+  cargo xtask errors       print the worst errors of the approximate instructions";
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let outcome = match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["fit", tables] => fit::source(Path::new(tables)).and_then(|source| {
+            Ok(fs::write(
+                concat!(env!("CARGO_MANIFEST_DIR"), "/../models/nvidia/mufu/tables.rs"),
+                source,
+            )?)
+        }),
+        ["errors"] => errors::print(),
+        _ => Err(USAGE.into()),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("{error}");
+            ExitCode::from(2)
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
