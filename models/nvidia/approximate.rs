@@ -61,14 +61,11 @@ fn multiply(circuit: &mut Circuit, flush: bool, a: Wire, b: Wire) -> Wire {
 
 /// One of three constants: for |x| below 2^-126, up to 2^126, and above.
 fn by_size(circuit: &mut Circuit, x: Wire, [small, ordinary, large]: [u32; 3]) -> Wire {
-    let choose = rule(
-        #[inline(always)]
-        move |[x, ..], _| {
-            let magnitude = F32.layout().magnitude_of(x);
-            let upper = if magnitude > power(126) { large } else { ordinary };
-            if magnitude < power(-126) { small } else { upper }
-        },
-    );
+    let choose = rule!(|[x, ..]| {
+        let magnitude = F32.layout().magnitude_of(x);
+        let upper = if magnitude > power(126) { large } else { ordinary };
+        if magnitude < power(-126) { small } else { upper }
+    });
     circuit.step(choose, &[x])
 }
 
@@ -104,10 +101,7 @@ pub(super) fn approximate(form: &Form) -> Circuit {
 
 /// Below -126 the unit would flush, so x is halved and the result is squared.
 fn gradual_ex2(circuit: &mut Circuit, x: Wire) -> Wire {
-    let if_low = rule(
-        #[inline(always)]
-        |[x, factor, ..], _| if x > MINUS_126 { factor } else { power(0) },
-    );
+    let if_low = rule!(|[x, factor, ..]| if x > MINUS_126 { factor } else { power(0) });
     let half = circuit.constant(power(-1).into());
     let before = circuit.step(if_low, &[x, half]);
     let scaled = multiply(circuit, false, x, before);
@@ -135,10 +129,8 @@ pub(super) fn approximate_divide(form: &Form) -> Circuit {
 pub(super) fn approximate_narrow(form: &Form) -> Circuit {
     let format = form.result_format();
     let (beyond, infinity) = (power(format.bias() + 1), format.layout().largest as u32);
-    let overflow = rule(
-        #[inline(always)]
-        move |[y, cut, ..], _| if (beyond..=power(128)).contains(&y) { infinity } else { cut },
-    );
+    let overflow =
+        rule!(|[y, cut, ..]| if (beyond..=power(128)).contains(&y) { infinity } else { cut });
     approximating(form, |circuit, x| {
         let widened = circuit
             .step(Convert { flush: form.has("ftz"), ..converter(F32, format, NearestEven) }, &[x]);
@@ -158,13 +150,11 @@ fn high_word(circuit: &mut Circuit, function: Function, x: Wire) -> Wire {
     let (double, single) = (F64.layout(), F32.layout());
     let exponent = move |x: u64| (double.magnitude_of(x) >> 52) as i64 - 1023;
     let root = i64::from(function == Function::Rsqrt);
-    let reduce = wide_rule(
-        #[inline(always)]
-        move |[x, ..], _| ((127 + (exponent(x) & root)) as u64) << 23 | (x >> 32 & 0xf_ffff) << 3,
+    let reduce = rule!(
+        wide | [x, ..] | ((127 + (exponent(x) & root)) as u64) << 23 | (x >> 32 & 0xf_ffff) << 3
     );
-    let assemble = wide_rule(
-        #[inline(always)]
-        move |[x, y, ..], _| {
+    let assemble = rule!(
+        wide | [x, y, ..] | {
             let x = double.flush_if(true, x >> 32 << 32);
             let scale = i64::from(double.bias - single.bias) - (exponent(x) >> root);
             let high = (y >> 3) as i64 + (scale << 20);
@@ -173,7 +163,7 @@ fn high_word(circuit: &mut Circuit, function: Function, x: Wire) -> Wire {
             let magnitude = if double.is_zero(x) { double.largest } else { ordinary };
             let invalid = double.is_nan(x) | (root == 1) & (x > double.sign);
             if invalid { NAN } else { double.sign_of(x) | magnitude }
-        },
+        }
     );
     let reduced = circuit.step(reduce, &[x]);
     let y = mufu(circuit, function, reduced);
@@ -185,22 +175,21 @@ pub(super) fn refined_rsqrt(form: &Form) -> Circuit {
     let double = F64.layout();
     let [mul, fma] = [Mul, Fma].map(|operation| unit(operation, F64, NearestEven, false));
     let if_subnormal = |exponent| {
-        wide_rule(
-            #[inline(always)]
-            move |[x, ..], _| {
+        rule!(
+            wide | [x, ..] | {
                 double.power_of_two(if double.is_subnormal(x) { exponent } else { 0 })
-            },
+            }
         )
     };
-    let or_special = wide_rule(
-        #[inline(always)]
-        move |[x, y, ..], _| match x {
-            _ if double.is_nan(x) => x | double.quiet,
-            _ if double.is_zero(x) => x | double.largest,
-            _ if double.is_negative(x) => double.sign | double.nan,
-            _ if double.is_infinite(x) => 0,
-            _ => y,
-        },
+    let or_special = rule!(
+        wide | [x, y, ..]
+            | match x {
+                _ if double.is_nan(x) => x | double.quiet,
+                _ if double.is_zero(x) => x | double.largest,
+                _ if double.is_negative(x) => double.sign | double.nan,
+                _ if double.is_infinite(x) => 0,
+                _ => y,
+            }
     );
     approximating(form, |circuit, x| {
         let [one, half, three_eighths] =

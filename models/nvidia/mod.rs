@@ -59,8 +59,8 @@ impl Target {
             }
             (Basis::ReducedInHardware, ..) if self.sm < 70 => (
                 Evidence::Bounded,
-                "sm_90's bits stand in: this chip reduces the angle in another way, and for angles up \
-                 to 100 pi the PTX manual bounds its absolute error by 2^-14.7",
+                "sm_90's bits stand in: this chip reduces the angle in another way, and on [-pi, pi] \
+                 the CUDA guide bounds the absolute error by 2^-21.41 for sin and 2^-21.19 for cos",
             ),
             _ if self.sm != MEASURED => (Evidence::Inferred, "carried over from sm_90"),
             (_, [Type::Float(Format::F32), _], Type::Packed { .. }) => (

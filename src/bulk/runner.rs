@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Enough lanes to hide the cost of a step's call, and few enough to stay in the first cache.
-pub(super) const CHUNK: usize = 1024;
+pub(super) const CHUNK: usize = 2048;
 /// A lone step passes nothing on through the cache, so it can take more.
 const LONE_STEP_CHUNK: usize = 4096;
 const CACHE_LINE: usize = 64;
@@ -77,9 +77,13 @@ impl<'a, W: Lane> Runner<'a, W> {
 
     /// Fills as many of the circuit's results as are given.
     pub fn run(&mut self, operands: &[Column], results: &mut [ColumnMut]) -> Flags {
+        // Operands as wide as a lane are read in place. The first wire is the zero.
+        let in_place: Vec<_> =
+            [None].into_iter().chain(operands.iter().map(Column::as_lanes)).collect();
         let (length, mut flags) = (results[0].len(), Flags::NONE);
         for start in (0..length).step_by(self.chunk) {
-            flags |= self.run_chunk(operands, results, start..length.min(start + self.chunk));
+            let range = start..length.min(start + self.chunk);
+            flags |= self.run_chunk(operands, &in_place, results, range);
         }
         flags
     }
@@ -87,15 +91,13 @@ impl<'a, W: Lane> Runner<'a, W> {
     fn run_chunk(
         &mut self,
         operands: &[Column],
+        in_place: &[Option<&[W]>],
         results: &mut [ColumnMut],
         range: Range<usize>,
     ) -> Flags {
         let Self { circuit, settings, chunk, .. } = *self;
         let (wires, length) = (self.wires.lanes(), range.len());
-        // Operands as wide as a lane are read in place, and so a lone result is written.
-        let in_place =
-            |wire: Wire| operands.get(wire.0.checked_sub(1)?)?.slice(range.clone()).as_lanes::<W>();
-        let steps = circuit.steps.iter().zip(operands.len() + 1..circuit.last_wire().0 + 1);
+        let steps = circuit.steps.iter().zip(in_place.len()..circuit.last_wire().0 + 1);
         let steps = steps.filter(|(step, _)| step.runs(settings));
         let ends_in_place = matches!(results, [only] if only.holder.bytes == size_of::<W>())
             && steps
@@ -104,21 +106,21 @@ impl<'a, W: Lane> Runner<'a, W> {
                 .is_some_and(|(_, wire)| Wire(wire) == circuit.result_wires[0]);
 
         for (operand, wire) in
-            operands.iter().zip(1..).filter(|(_, wire)| in_place(Wire(*wire)).is_none())
+            operands.iter().zip(1..).filter(|(_, wire)| in_place[*wire].is_none())
         {
             operand.slice(range.clone()).load(&mut wires[wire * chunk..][..length], settings.simd);
         }
         let mut flags = Flags::NONE;
         for (step, wire) in steps {
             let (earlier, rest) = wires.split_at_mut(wire * chunk);
-            let read = |wire: Wire| in_place(wire).unwrap_or(&earlier[wire.0 * chunk..][..length]);
+            let read = |i: usize| read(step.inputs[i], in_place, earlier, chunk, &range);
             let output = if ends_in_place && Wire(wire) == circuit.result_wires[0] {
                 bytemuck::cast_slice_mut(results[0].slice(range.clone()).bytes)
             } else {
                 &mut rest[..length]
             };
-            let mut lanes =
-                Lanes { inputs: step.inputs.map(read), output, settings: step.settings(settings) };
+            let inputs = [read(0), read(1), read(2), read(3)];
+            let mut lanes = Lanes { inputs, output, settings: step.settings(settings) };
             flags |= step.reports
                 & match settings.simd {
                     Simd::Scalar => lanes.one_by_one(|inputs, flags| step.unit.eval(inputs, flags)),
@@ -128,9 +130,24 @@ impl<'a, W: Lane> Runner<'a, W> {
         for (result, wire) in
             results.iter_mut().zip(&circuit.result_wires).filter(|_| !ends_in_place)
         {
-            let lanes = in_place(*wire).unwrap_or(&wires[wire.0 * chunk..][..length]);
-            result.slice(range.clone()).store(lanes, settings.simd);
+            result
+                .slice(range.clone())
+                .store(read(*wire, in_place, wires, chunk, &range), settings.simd);
         }
         flags
+    }
+}
+
+#[inline(always)]
+fn read<'a, W>(
+    wire: Wire,
+    in_place: &[Option<&'a [W]>],
+    wires: &'a [W],
+    chunk: usize,
+    range: &Range<usize>,
+) -> &'a [W] {
+    match in_place.get(wire.0) {
+        Some(Some(operand)) => &operand[range.clone()],
+        _ => &wires[wire.0 * chunk..][..range.len()],
     }
 }

@@ -12,7 +12,7 @@ mod logic;
 mod lookup;
 mod nans;
 mod native;
-mod rule;
+mod rules;
 
 pub(crate) use arithmetic::{Arithmetic, Operation};
 pub(crate) use convert::{Convert, FromInteger, ToInteger};
@@ -21,7 +21,7 @@ pub(crate) use lanes::{Lanes, Settings};
 pub(crate) use logic::*;
 pub(crate) use lookup::Lookup;
 pub(crate) use nans::{Nans, Prefer};
-pub(crate) use rule::{rule, wide_rule};
+pub(crate) use rules::{narrow_rule, rule, wide_rule};
 
 use crate::{Flags, format::Word};
 

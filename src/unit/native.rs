@@ -51,7 +51,8 @@ mod avx {
     use super::*;
     use crate::simd::host::DEFAULT_CONTROL;
 
-    const VECTOR_BYTES: usize = 32;
+    /// Two vectors go round the loop at a time.
+    const STRIDE: usize = 64;
 
     fn control(unit: &Arithmetic) -> u32 {
         let rounding = match unit.rounder.rounding {
@@ -69,19 +70,19 @@ mod avx {
 
     #[target_feature(enable = "avx2,fma")]
     pub fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> (Flags, bool) {
-        let bytes = size_of_val(lanes.output) / VECTOR_BYTES * VECTOR_BYTES;
+        let bytes = size_of_val(lanes.output) / STRIDE * STRIDE;
         let whole = bytes / size_of::<W>();
         let [a, b, c, _] = lanes.inputs.map(|input| input[..whole].as_ptr());
         let mut mxcsr = [control(unit), 0];
         let mut nans = std::arch::x86_64::_mm256_setzero_si256();
         macro_rules! vector_loop {
-            ($mnemonic:literal, $sources:literal) => {
+            ($($operation:literal),+) => {
                 match W::BITS {
-                    32 => vector_loop!($mnemonic, "ps", $sources),
-                    _ => vector_loop!($mnemonic, "pd", $sources),
+                    32 => vector_loop!("ps": $($operation),+),
+                    _ => vector_loop!("pd": $($operation),+),
                 }
             };
-            ($mnemonic:literal, $width:literal, $sources:literal) => {
+            ($width:literal: $mnemonic:literal, $sources0:literal, $sources1:literal) => {
                 // SAFETY: every pointer is good for `bytes` bytes, and MXCSR is put back.
                 unsafe {
                     std::arch::asm!(
@@ -89,13 +90,17 @@ mod avx {
                         "vldmxcsr [{mxcsr}]",
                         "jmp 3f",
                         ".p2align 6",
-                        "2: vmovups {x}, [{a} + {i}]",
+                        "2: vmovups {x0}, [{a} + {i}]",
                         "vmovups {y}, [{b} + {i}] /* {c} */",
-                        concat!($mnemonic, $width, " {x}, ", $sources),
-                        "vmovups [{output} + {i}], {x}",
-                        concat!("vcmpunord", $width, " {x}, {x}, {x}"),
-                        "vpor {nans}, {nans}, {x}",
-                        "add {i}, 32",
+                        concat!($mnemonic, $width, " {x0}, ", $sources0),
+                        "vmovups {x1}, [{a} + {i} + 32]",
+                        "vmovups {y}, [{b} + {i} + 32]",
+                        concat!($mnemonic, $width, " {x1}, ", $sources1),
+                        "vmovups [{output} + {i}], {x0}",
+                        "vmovups [{output} + {i} + 32], {x1}",
+                        concat!("vcmpunord", $width, " {y}, {x0}, {x1}"),
+                        "vpor {nans}, {nans}, {y}",
+                        "add {i}, 64",
                         "3: cmp {i}, {bytes}",
                         "jb 2b",
                         "vstmxcsr [{mxcsr}]",
@@ -107,7 +112,8 @@ mod avx {
                         output = in(reg) lanes.output.as_mut_ptr(),
                         bytes = in(reg) bytes,
                         i = inout(reg) 0usize => _,
-                        x = out(ymm_reg) _,
+                        x0 = out(ymm_reg) _,
+                        x1 = out(ymm_reg) _,
                         y = out(ymm_reg) _,
                         nans = inout(ymm_reg) nans,
                         options(nostack),
@@ -116,12 +122,14 @@ mod avx {
             };
         }
         match unit.operation {
-            Operation::Add => vector_loop!("vadd", "{x}, {y}"),
-            Operation::Sub => vector_loop!("vsub", "{x}, {y}"),
-            Operation::Mul => vector_loop!("vmul", "{x}, {y}"),
-            Operation::Div => vector_loop!("vdiv", "{x}, {y}"),
-            Operation::Sqrt => vector_loop!("vsqrt", "{x}"),
-            Operation::Fma => vector_loop!("vfmadd213", "{y}, [{c} + {i}]"),
+            Operation::Add => vector_loop!("vadd", "{x0}, {y}", "{x1}, {y}"),
+            Operation::Sub => vector_loop!("vsub", "{x0}, {y}", "{x1}, {y}"),
+            Operation::Mul => vector_loop!("vmul", "{x0}, {y}", "{x1}, {y}"),
+            Operation::Div => vector_loop!("vdiv", "{x0}, {y}", "{x1}, {y}"),
+            Operation::Sqrt => vector_loop!("vsqrt", "{x0}", "{x1}"),
+            Operation::Fma => {
+                vector_loop!("vfmadd213", "{y}, [{c} + {i}]", "{y}, [{c} + {i} + 32]")
+            }
         }
         let mut tail = Lanes {
             inputs: lanes.inputs.map(|input| &input[whole..]),

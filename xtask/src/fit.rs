@@ -13,7 +13,7 @@ use std::{
 
 use crate::{
     Result,
-    datapath::{Function, LOW_BITS, OFFSET_BITS, Sum, square},
+    datapath::{Function, LOW_BITS, OFFSET_BITS, Sum, powers},
 };
 
 /// The results of a row that the least-squares fit looks at, at most.
@@ -100,7 +100,7 @@ fn fit_row(function: Function, cases: &[Case]) -> Option<[i32; 3]> {
         .collect();
     nearby.sort_by_key(|offset| offset.map(i32::abs).iter().sum::<i32>());
     let gives = |row, (x, result): &Case| {
-        function.assemble(*x, function.weights().sum(row, function.reduce(*x))) == *result
+        function.assemble(*x, function.weights().sum(row, powers(function.reduce(*x)))) == *result
     };
     let candidates = nearby.into_iter().map(|offset| [0, 1, 2].map(|i| estimate[i] + offset[i]));
     candidates.into_iter().find(|row| cases.iter().all(|case| gives(*row, case)))
@@ -108,8 +108,9 @@ fn fit_row(function: Function, cases: &[Case]) -> Option<[i32; 3]> {
 
 /// What c0, c1 and c2 are multiplied by.
 fn terms(function: Function, x: u32) -> [f64; 3] {
-    let (weights, k) = (function.weights(), function.reduce(x) & ((1 << OFFSET_BITS) - 1));
-    [1 << weights.shift, k, square(k) << weights.square_shift].map(f64::from)
+    let (weights, powers) = (function.weights(), powers(function.reduce(x)));
+    let (k, square) = (powers % (1 << OFFSET_BITS), powers >> OFFSET_BITS);
+    [1 << weights.shift, k, square << weights.square_shift].map(f64::from)
 }
 
 /// The middle of the sums that give this result, less the bias. Nothing, if the result is forced.

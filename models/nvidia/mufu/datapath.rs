@@ -9,8 +9,9 @@ const ONE: u32 = 0x3f80_0000;
 const INFINITY: u32 = 0x7f80_0000;
 const NAN: u32 = 0x7fff_ffff;
 
-/// For each binade of tanh from 2^-8, the fraction bits that choose its row.
-const TANH_ROW_BITS: [u32; 11] = [0, 0, 0, 1, 1, 2, 2, 2, 3, 4, 3];
+/// tanh's binades, in runs: the first exponent, the fraction bits that choose a row, the first row.
+const TANH_RUNS: [(i32, u32, u32); 6] =
+    [(-8, 0, 0), (-5, 1, 3), (-3, 2, 7), (0, 3, 19), (1, 4, 27), (2, 3, 43)];
 
 /// The bits of a reduced argument below its row.
 pub const OFFSET_BITS: u32 = 17;
@@ -45,23 +46,23 @@ pub struct Sum {
     pub low: u32,
 }
 
-/// Q(k): k squared, less its partial products below 2^19, over 2^19.
+/// An argument's offset k, below Q(k): k squared, less its partial products under 2^19, over 2^19.
 #[inline(always)]
-pub fn square(k: u32) -> u32 {
-    // Bit j times itself and times the bits below it. For j < 10 nothing is left.
-    let row = |j: u32| {
-        let products = (1 << (2 * j - 19)) + ((k & ((1 << j) - 1)) >> (18 - j));
-        select(k >> j & 1 == 1, products, 0)
-    };
-    row(10) + row(11) + row(12) + row(13) + row(14) + row(15) + row(16)
+pub fn powers(argument: u32) -> u32 {
+    let k = argument % (1 << OFFSET_BITS);
+    let (high, low) = (k >> 10, k & 0x3ff);
+    // The high bits' products with each other all count, and the low bits' never do.
+    let cross = |bit: u32| select(high >> bit & 1 == 1, low >> (8 - bit), 0);
+    let crosses = (cross(0) + cross(1)) + (cross(2) + cross(3)) + (cross(4) + cross(5)) + cross(6);
+    (2 * high * high + crosses) << OFFSET_BITS | k
 }
 
 impl Weights {
     #[inline(always)]
-    pub fn sum(self, [c0, c1, c2]: [i32; 3], argument: u32) -> Sum {
-        let k = argument & ((1 << OFFSET_BITS) - 1);
-        let split = |x: u32| ((x >> LOW_BITS) as i32, (x & ((1 << LOW_BITS) - 1)) as i32);
-        let ((k_high, k_low), (q_high, q_low)) = (split(k), split(square(k)));
+    pub fn sum(self, [c0, c1, c2]: [i32; 3], powers: u32) -> Sum {
+        let split = |x: u32| ((x >> LOW_BITS) as i32, (x % (1 << LOW_BITS)) as i32);
+        let (k_high, k_low) = split(powers % (1 << OFFSET_BITS));
+        let (q_high, q_low) = split(powers >> OFFSET_BITS);
         let c2 = c2 << self.square_shift;
         let low = self.bias + c1 * k_low + c2 * q_low;
         let high = (c0 << (self.shift - LOW_BITS)) + c1 * k_high + c2 * q_high + (low >> LOW_BITS);
@@ -99,12 +100,13 @@ impl Function {
                 (if turns >> 23 & 1 == 1 { !turns } else { turns }) & FRACTION
             }
             Self::Tanh => {
-                let (mut first_row, mut row_bits) = (0, 0);
-                for (binade, bits) in (-8..).zip(TANH_ROW_BITS) {
-                    first_row += select(exponent(x).min(2) > binade, 1 << bits, 0);
-                    row_bits = select(exponent(x) == binade, bits, row_bits);
+                let mut argument = 0;
+                for (exponent, row_bits, first_row) in TANH_RUNS {
+                    let past = ((x & !SIGN) as i32) - ((exponent + 127) << 23);
+                    let within = (first_row << OFFSET_BITS) + (past as u32 >> (6 - row_bits));
+                    argument = select(past >= 0, within, argument);
                 }
-                (first_row << OFFSET_BITS) + ((x & FRACTION) >> (6 - row_bits))
+                argument
             }
         }
     }

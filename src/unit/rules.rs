@@ -1,18 +1,26 @@
 //! Units made from closures, for the bit rules that only one instruction has.
-//!
-//! A closure without branches, marked `#[inline(always)]`, is its own vector path.
 
 use super::{Inputs, Lanes, Logic, Settings, Unit};
 use crate::{Flags, format::Word};
 
-/// A rule on 32-bit words.
-pub(crate) fn rule(
+/// A unit from `|inputs| result` or `|inputs, flags| result`, on 32-bit words, or after `wide` on
+/// 64-bit ones. Where it has no branches and calls only what is inlined, it is its own vector path.
+macro_rules! rule {
+    (|$inputs:pat_param $(, $flags:ident)?| $result:expr) => {
+        $crate::unit::narrow_rule(#[inline(always)] move |$inputs, _flags| { $(let $flags = _flags;)? $result })
+    };
+    (wide |$inputs:pat_param $(, $flags:ident)?| $result:expr) => {
+        $crate::unit::wide_rule(#[inline(always)] move |$inputs, _flags| { $(let $flags = _flags;)? $result })
+    };
+}
+pub(crate) use rule;
+
+pub(crate) fn narrow_rule(
     rule: impl Fn(Inputs<u32>, &mut Flags) -> u32 + Copy + Send + Sync + 'static,
 ) -> impl Unit + Copy {
     Narrow(rule)
 }
 
-/// A rule on 64-bit words.
 pub(crate) fn wide_rule(
     rule: impl Fn(Inputs, &mut Flags) -> u64 + Copy + Send + Sync + 'static,
 ) -> impl Unit + Copy {
