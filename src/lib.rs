@@ -57,3 +57,7 @@ pub use isa::{Element, Evidence, Instruction, OperandSlices, Operands, Outcome, 
 pub use models::{Chip, Vendor, chip};
 pub use simd::Simd;
 pub use text::{MAX_EXPONENT, MAX_NUMBER_CHARS};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;

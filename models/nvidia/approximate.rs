@@ -44,10 +44,10 @@ fn approximating(form: &Form, sequence: impl Fn(&mut Circuit, Wire) -> Wire) -> 
         let y = circuit.reporting(Flags::NONE, |circuit| sequence(circuit, x));
         match function(form) {
             Function::Sqrt => circuit.watch(exact(Sqrt), &[x]),
-            Function::Rcp | Function::Lg2 => {
-                circuit.watch(exceptions(ExactAt::PowersOfTwo), &[x, y])
+            Function::Lg2 => circuit.watch(exceptions(ExactAt::PowersOfTwo), &[x, y]),
+            Function::Rcp | Function::Rsqrt => {
+                circuit.watch(exceptions(ExactAt::PowersToPowers), &[x, y])
             }
-            Function::Rsqrt => circuit.watch(exceptions(ExactAt::PowersOfFour), &[x, y]),
             Function::Ex2 => circuit.watch(exceptions(ExactAt::Integers), &[x, y]),
             _ => circuit.watch(exceptions(ExactAt::Nowhere), &[x, y]),
         }

@@ -13,7 +13,7 @@ pub(crate) enum ExactAt {
     Integers,
     PowersOfTwo,
     /// Those powers of two whose result is one too.
-    PowersOfFour,
+    PowersToPowers,
 }
 
 /// Raises what IEEE 754 would for the argument a, given that the result was b.
@@ -40,7 +40,10 @@ impl Logic for Exceptions {
         let in_range = (result != W::ZERO) & !layout.is_infinite(b);
         let exact = (self.exact_at == ExactAt::Integers) & is_integer & in_range
             | (self.exact_at == ExactAt::PowersOfTwo) & is_power(argument)
-            | (self.exact_at == ExactAt::PowersOfFour) & is_power(argument) & is_power(result);
+            | (self.exact_at == ExactAt::PowersToPowers)
+                & is_power(argument)
+                & is_power(result)
+                & in_range;
         let ordinary =
             (argument != W::ZERO) & (argument < W::cut(layout.largest)) & !layout.is_nan(b);
         let inexact = ordinary & !exact;

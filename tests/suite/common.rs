@@ -1,0 +1,75 @@
+//! What several test modules need.
+
+use std::{
+    collections::HashMap,
+    io::Read,
+    path::{Path, PathBuf},
+    sync::{Arc, LazyLock, Mutex},
+};
+
+use gpufloat::{Cpu, Instruction, Simd, Type};
+use proptest::{
+    strategy::{Strategy, ValueTree},
+    test_runner::TestRunner,
+};
+
+use crate::patterns::{pattern, seeded};
+
+pub fn resolve(chip: &str, name: &str) -> Instruction {
+    gpufloat::chip(chip).unwrap().instruction(name).unwrap()
+}
+
+/// The processor at each of its vector levels, the scalar one first.
+pub fn cpus() -> impl Iterator<Item = Cpu> {
+    Simd::available().map(|simd| Cpu::detect().unwrap().with_simd(simd))
+}
+
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Something that is not part of the repository. Without it a test is skipped, except under CI.
+pub fn optional(path: Option<PathBuf>, what: &str) -> Option<PathBuf> {
+    let found = path.filter(|path| path.exists());
+    if found.is_none() {
+        assert!(std::env::var_os("CI").is_none(), "{what} is missing");
+        eprintln!("skipped: {what} is missing");
+    }
+    found
+}
+
+/// Data that belongs to others, or is too large to keep here.
+pub fn shared(path: &str) -> Option<PathBuf> {
+    optional(Some(in_repository("../shared").join(path)), &format!("../shared/{path}"))
+}
+
+pub fn decompress(path: &Path) -> String {
+    let mut text = String::new();
+    let bytes = std::fs::read(path).unwrap();
+    lzma_rust2::XzReader::new(&bytes[..], true).read_to_string(&mut text).unwrap();
+    text
+}
+
+/// `length` seeded cases, as a column for each operand.
+pub fn columns(instruction: &Instruction, length: usize) -> Vec<Vec<u64>> {
+    const POOL: usize = 20011;
+    static POOLS: LazyLock<Mutex<HashMap<Type, Arc<[u64]>>>> = LazyLock::new(Mutex::default);
+    let fill = |kind| {
+        let (strategy, mut runner) = (pattern(kind), TestRunner::new(seeded(1)));
+        (0..POOL).map(|_| strategy.new_tree(&mut runner).unwrap().current()).collect()
+    };
+    let start =
+        instruction.name().bytes().fold(0, |sum, byte| (sum * 31 + usize::from(byte)) % POOL);
+    let column = |(place, kind): (usize, &Type)| {
+        let pool = POOLS.lock().unwrap().entry(*kind).or_insert_with(|| fill(*kind)).clone();
+        // Now and then operands are equal, so that they cancel and tie.
+        let index =
+            |i: usize| start + i + if i.is_multiple_of(16) { 0 } else { place * (1009 + i * i) };
+        (0..length).map(|i| pool[index(i) % POOL]).collect()
+    };
+    instruction.operands().iter().enumerate().map(column).collect()
+}
+
+pub fn case(columns: &[Vec<u64>], index: usize) -> Vec<u64> {
+    columns.iter().map(|column| column[index]).collect()
+}

@@ -1,0 +1,13 @@
+//! Every test that needs nothing but Rust. One binary links faster than many.
+
+mod api;
+mod captures;
+mod command;
+mod common;
+mod docs;
+mod exact;
+mod oracle;
+mod patterns;
+mod ptxas;
+mod text;
+mod vectors;

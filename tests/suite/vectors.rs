@@ -1,0 +1,123 @@
+//! Every vector path against the definition, whatever state the host is in.
+
+use gpufloat::{Chip, Cpu, Flags, Instruction};
+
+use crate::common::{case, columns, cpus, resolve};
+
+fn flags_of(cpu: Cpu, instruction: &Instruction, columns: &[Vec<u64>]) -> (Vec<u64>, Flags) {
+    let mut results = vec![0; columns[0].len()];
+    let flags = match columns {
+        [a] => cpu.map_with_flags(instruction, a, &mut results),
+        [a, b] => cpu.map_with_flags(instruction, (a, b), &mut results),
+        [a, b, c] => cpu.map_with_flags(instruction, (a, b, c), &mut results),
+        [a, b, c, d] => cpu.map_with_flags(instruction, (a, b, c, d), &mut results),
+        _ => unreachable!(),
+    };
+    (results, flags.unwrap())
+}
+
+/// Checks the results of `length` cases, and one by one the flags of every eighth.
+pub fn check(instruction: &Instruction, length: usize) {
+    let columns = columns(instruction, length);
+    let outcomes: Vec<_> =
+        (0..length).map(|i| instruction.eval_bits(&case(&columns, i)).unwrap()).collect();
+    for cpu in cpus() {
+        let place = |i| format!("{instruction} of {:x?} at {}", case(&columns, i), cpu.simd());
+        let results = cpu.map_bits(instruction, &columns).unwrap();
+        for (i, outcome) in outcomes.iter().enumerate() {
+            assert_eq!(case(&results, i), outcome.results, "{}", place(i));
+        }
+        if columns.len() > 4 {
+            continue;
+        }
+        let all = outcomes.iter().fold(Flags::NONE, |all, outcome| all | outcome.flags);
+        assert_eq!(flags_of(cpu, instruction, &columns), (results[0].clone(), all), "{}", place(0));
+        for i in (0..length).step_by(8) {
+            let repeated: Vec<_> = columns.iter().map(|column| vec![column[i]; 32]).collect();
+            assert_eq!(flags_of(cpu, instruction, &repeated).1, outcomes[i].flags, "{}", place(i));
+        }
+    }
+}
+
+#[test]
+fn nvidia_is_the_same_at_every_level() {
+    let chip: Chip = "sm_100a".parse().unwrap();
+    chip.instruction_names().iter().for_each(|name| check(&chip.instruction(name).unwrap(), 2501));
+}
+
+#[test]
+fn ieee_is_the_same_at_every_level_with_every_option() {
+    let chip: Chip = "ieee".parse().unwrap();
+    let mut checked = 0;
+    for (turn, name) in chip.instruction_names().iter().enumerate() {
+        let (mnemonic, rest) = name.split_once('.').unwrap();
+        for (i, rounding) in ["", "rna.", "rz.", "rp.", "rm.", "rs."].into_iter().enumerate() {
+            let flush = ["", "ftz.", "ftz_in.", "ftz_out."][(turn + i) % 4];
+            let saturation = ["", "saturate.", "satfinite."][(turn / 4 + i) % 3];
+            for options in [rounding.to_owned(), [rounding, flush, saturation].concat()] {
+                if let Ok(instruction) = chip.instruction(&format!("{mnemonic}.{options}{rest}")) {
+                    check(&instruction, 601);
+                    checked += 1;
+                }
+            }
+        }
+    }
+    assert!(checked > 4000, "{checked}");
+}
+
+#[test]
+fn threads_change_nothing() {
+    let instruction = resolve("sm_90", "fma.rz.ftz.f32");
+    let columns = columns(&instruction, 800_003);
+    let cpu = Cpu::detect().unwrap();
+    assert!(
+        flags_of(cpu, &instruction, &columns)
+            == flags_of(
+                cpu.with_simd(gpufloat::Simd::Scalar).with_threads(1),
+                &instruction,
+                &columns
+            )
+    );
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn the_hosts_rounding_and_flushing_change_nothing() {
+    fn swap_mxcsr(new: u32) -> u32 {
+        let mut old = 0;
+        // SAFETY: both pointers are to live words, and the test does no float arithmetic itself.
+        unsafe { std::arch::asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &mut old, in(reg) &new) };
+        old
+    }
+    const STATUS: u32 = 0x3f;
+    let names = [
+        "add.rn.f32",
+        "fma.rm.f64",
+        "sqrt.rn.f32",
+        "mul.bf16",
+        "cvt.f32.bf16",
+        "cvt.rn.bf16.f32",
+        "cvt.f64.f32",
+        "ex2.approx.f32",
+    ];
+    for instruction in names.map(|name| resolve("sm_90", name)) {
+        let columns = columns(&instruction, 5000);
+        let expected = flags_of(Cpu::detect().unwrap(), &instruction, &columns);
+        // Each directed rounding, with flush-to-zero and denormals-are-zero.
+        for (cpu, hostile) in
+            cpus().flat_map(|cpu| [0xbfc0, 0xdfc0, 0xffc0].map(|mxcsr| (cpu, mxcsr)))
+        {
+            let before = swap_mxcsr(hostile);
+            let with_flags = flags_of(cpu, &instruction, &columns);
+            let without = cpu.map_bits(&instruction, &columns).unwrap();
+            let one_by_one: Vec<_> = (0..5000)
+                .map(|i| instruction.eval_bits(&case(&columns, i)).unwrap().results[0])
+                .collect();
+            assert_eq!(swap_mxcsr(before) & !STATUS, hostile, "the caller's state is put back");
+            assert!(
+                with_flags == expected && without[0] == expected.0 && one_by_one == expected.0,
+                "{instruction}"
+            );
+        }
+    }
+}

@@ -1,0 +1,37 @@
+# Installs what the tests lack into .tools/, and puts it where they look. Source it from the root.
+tools=$PWD/.tools
+
+# cmake builds SoftFloat; ptxas judges which target has which form.
+install_test_tools() {
+    if [ ! -e "$tools/python/complete" ]; then
+        python3 -m venv "$tools/python"
+        "$tools/python/bin/pip" install --quiet 'cmake<4' 'nvidia-cuda-nvcc==13.0.*'
+        touch "$tools/python/complete"
+    fi
+    PATH=$tools/python/bin:$PATH
+    PTXAS=$(find "$tools/python" -name ptxas -type f)
+    export PATH PTXAS
+}
+
+# Where rustup cannot add the target, its standard library is built from conda-forge's rust-src.
+install_wasm_target() {
+    target=wasm32-unknown-unknown
+    version=$(rustc -V | cut -d' ' -f2)
+    wasm=$tools/wasm-$version
+    if [ ! -d "$wasm/sysroot" ]; then
+        [ -d "$(rustc --print target-libdir --target $target)" ] && return
+        rustup target add $target 2>/dev/null && return
+        micromamba create --quiet --yes --prefix "$wasm/source" --channel conda-forge "rust-src=$version"
+        mkdir -p "$wasm/seed/src" "$wasm/staged/lib/rustlib/$target/lib"
+        printf '[package]\nname = "seed"\nedition = "2024"\n[workspace]\n' >"$wasm/seed/Cargo.toml"
+        : >"$wasm/seed/src/lib.rs"
+        RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Zforce-unstable-if-unmarked \
+            __CARGO_TESTS_ONLY_SRC_ROOT="$wasm/source/lib/rustlib/src/rust/library" \
+            cargo build --release --manifest-path "$wasm/seed/Cargo.toml" --target $target \
+            --target-dir "$wasm/build" -Zbuild-std=std,panic_abort
+        cp "$wasm/build/$target/release/deps/"*.rlib "$wasm/build/$target/release/deps/"*.rmeta \
+            "$wasm/staged/lib/rustlib/$target/lib/"
+        mv "$wasm/staged" "$wasm/sysroot"
+    fi
+    export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="--sysroot=$wasm/sysroot"
+}
