@@ -8,7 +8,7 @@ use std::{hint::black_box, time::Duration};
 
 use bytemuck::Pod;
 use criterion::{Criterion, SamplingMode, Throughput};
-use gpufloat::{Cpu, Element, Instruction, Simd};
+use gpufloat::{Cpu, Element, Instruction, Mode, Simd};
 use peers::{Peer, Peers};
 
 const LENGTH: usize = 1 << 20;
@@ -123,6 +123,25 @@ fn main() {
         }
     }
     suite.nvidia("tanh.approx.f32", vec![peers::exp2f()]);
+
+    let amd = |name: &str, mode| {
+        gpufloat::chip("gfx1100").unwrap().instruction_in(name, Mode::from_bits(mode)).unwrap()
+    };
+    // Subnormals kept and flushed, each way, under each rounding; DX10_CLAMP is clear.
+    for (mode, rounding) in [(0x2f0, "rn"), (0x2c1, "rp"), (0x0d2, "rm"), (0x0e3, "rz")] {
+        for operation in ["add", "mul", "fma"] {
+            let name = format!("v_{operation}_f32");
+            suite.compare(
+                &amd(&name, mode),
+                &format!("{name} {mode:#x}"),
+                true,
+                vec![peers::softfloat32(operation, rounding)],
+            );
+        }
+    }
+    for name in ["v_rcp_f32", "v_exp_f32", "v_log_f32"] {
+        suite.compare(&amd(name, 0x2f0), name, true, vec![peers::exp2f()]);
+    }
 
     ratios::print(output.path(), &suite.groups);
 }

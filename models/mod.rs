@@ -1,17 +1,19 @@
 //! The chips, and the registry that resolves their instructions.
 
+mod amd;
 mod dotted;
 mod ieee;
 mod nvidia;
+mod single;
 
 use std::{fmt, str::FromStr};
 
-use crate::{Error, ErrorKind, Instruction, Result, error::Quoted};
+use crate::{Error, ErrorKind, Instruction, Mode, Result, error::Quoted};
 
 /// The longest instruction text that is read, in bytes.
 const MAX_INSTRUCTION_BYTES: usize = 256;
 
-/// A processor, as a compiler targets it: `sm_90`, `sm_90a`, or the vendor-free `ieee`.
+/// A processor, as a compiler targets it: `sm_90`, `sm_90a`, `gfx942`, or the vendor-free `ieee`.
 #[derive(Clone, Copy)]
 pub struct Chip(&'static Spec);
 
@@ -23,6 +25,8 @@ pub enum Vendor {
     Ieee,
     /// NVIDIA.
     Nvidia,
+    /// AMD.
+    Amd,
 }
 
 struct Spec {
@@ -37,6 +41,7 @@ struct Spec {
 enum Family {
     Ieee,
     Nvidia(nvidia::Target),
+    Amd(amd::Generation),
 }
 
 /// Finds a chip by target (`sm_90`), product (`H100`, `RTX 4090`) or architecture (`Hopper`), in
@@ -48,7 +53,7 @@ pub fn chip(name: &str) -> Result<Chip> {
 impl Chip {
     /// Every chip; for each vendor, oldest first.
     pub fn all() -> impl Iterator<Item = Self> {
-        [&ieee::CHIP].into_iter().chain(nvidia::CHIPS).map(Self)
+        [&ieee::CHIP].into_iter().chain(nvidia::CHIPS).chain(amd::CHIPS).map(Self)
     }
 
     /// The target's name, such as `sm_90a`.
@@ -56,7 +61,7 @@ impl Chip {
         self.0.name
     }
 
-    /// The architecture's name, such as `Hopper`.
+    /// The architecture's name, such as `Hopper`, or its names, joined by commas.
     pub fn architecture(self) -> &'static str {
         self.0.architecture
     }
@@ -71,6 +76,7 @@ impl Chip {
         match self.0.family {
             Family::Ieee => Vendor::Ieee,
             Family::Nvidia(_) => Vendor::Nvidia,
+            Family::Amd(_) => Vendor::Amd,
         }
     }
 
@@ -79,9 +85,36 @@ impl Chip {
         !self.products().is_empty() || self.vendor() == Vendor::Ieee
     }
 
-    /// Resolves an instruction, spelled as the vendor's assembler spells it.
+    /// Resolves an instruction, spelled as the vendor's assembler spells it. On AMD's chips it
+    /// runs under [`Mode::compute`].
     pub fn instruction(self, text: &str) -> Result<Instruction> {
-        self.find(text)?.ok_or_else(|| self.lacks(text))
+        self.find(text, None)?.ok_or_else(|| self.lacks(text))
+    }
+
+    /// Resolves one of AMD's instructions, to run under this MODE.
+    pub fn instruction_in(self, text: &str, mode: Mode) -> Result<Instruction> {
+        mode.check(self)?;
+        self.find(text, Some(mode))?.ok_or_else(|| self.lacks(text))
+    }
+
+    /// The bits of the arithmetic fields that its MODE register lacks.
+    pub(crate) fn absent_mode_bits(self) -> Result<u32> {
+        match self.0.family {
+            Family::Amd(generation) => Ok(generation.absent_mode_bits()),
+            _ => Err(Error::new(
+                ErrorKind::Unsupported,
+                format!("{self} has no MODE register: only AMD's chips do"),
+            )),
+        }
+    }
+
+    /// The numbers of lanes that its waves can have.
+    pub(crate) fn wave_sizes(self) -> &'static [usize] {
+        match self.0.family {
+            Family::Amd(generation) if generation.is_rdna() => &[32, 64],
+            Family::Amd(_) => &[64],
+            _ => &[32],
+        }
     }
 
     /// The names of its instructions. Those of `ieee` leave out the optional modifiers, which
@@ -90,11 +123,12 @@ impl Chip {
         match self.0.family {
             Family::Ieee => ieee::names(),
             Family::Nvidia(target) => target.names(),
+            Family::Amd(generation) => generation.names(),
         }
     }
 
     /// Nothing, if this chip has no instruction of that name.
-    pub(crate) fn find(self, text: &str) -> Result<Option<Instruction>> {
+    pub(crate) fn find(self, text: &str, mode: Option<Mode>) -> Result<Option<Instruction>> {
         if text.len() > MAX_INSTRUCTION_BYTES {
             let message = format!(
                 "the instruction {} is longer than {MAX_INSTRUCTION_BYTES} bytes",
@@ -105,11 +139,14 @@ impl Chip {
         Ok(match self.0.family {
             Family::Ieee => ieee::find(text),
             Family::Nvidia(target) => target.find(text),
+            Family::Amd(generation) => {
+                generation.find(self, text, mode.map_or_else(|| Mode::compute(self), Ok)?)?
+            }
         })
     }
 
     fn lacks(self, text: &str) -> Error {
-        let owners = Self::all().filter(|chip| !matches!(chip.find(text), Ok(None)));
+        let owners = Self::all().filter(|chip| !matches!(chip.find(text, None), Ok(None)));
         let owners: Vec<_> = owners.map(Self::name).collect();
         if owners.is_empty() {
             return Self::unknown_instruction(text, [self]);
@@ -124,12 +161,14 @@ impl Chip {
             Family::Ieee => ieee::spellings_near(text),
             _ => chip.instruction_names(),
         };
-        Error::unknown("instruction", text, chips.into_iter().flat_map(spellings))
+        let mnemonic = text.split_whitespace().next().unwrap_or_default();
+        Error::unknown("instruction", mnemonic, chips.into_iter().flat_map(spellings))
     }
 
     fn aliases(self) -> impl Iterator<Item = &'static str> {
         let architecture = self.is_fullest_target().then_some(self.architecture());
-        [self.name()].into_iter().chain(self.products().iter().copied()).chain(architecture)
+        let names = architecture.into_iter().flat_map(|names| names.split(", "));
+        [self.name()].into_iter().chain(self.products().iter().copied()).chain(names)
     }
 }
 
@@ -176,6 +215,7 @@ impl fmt::Display for Vendor {
         f.pad(match self {
             Self::Ieee => "IEEE",
             Self::Nvidia => "NVIDIA",
+            Self::Amd => "AMD",
         })
     }
 }

@@ -23,6 +23,7 @@
 //!
 //! - [`Element`] lists the Rust types that hold operands and results.
 //! - [`Format`] and [`Float`] decode, print and parse every format from fp4 to f64.
+//! - [`Mode`] is AMD's MODE register, and an [`Alu`] adds its sticky flags and its waves.
 //! - [`Cpu`] caps the vector level and the threads of slice calls. Results depend on neither, nor
 //!   on the rounding mode or flush-to-zero state of the calling thread.
 //! - Bad input gives an [`Error`], never a panic.
@@ -30,6 +31,7 @@
 //! With default features off, that is all there is. The feature `query` adds reports that print as
 //! text or JSON, `files` the readers of cases and captures, and `cli` the command.
 
+mod alu;
 mod arith;
 mod bulk;
 mod error;
@@ -47,13 +49,16 @@ mod unit;
 #[cfg(feature = "files")]
 pub mod validate;
 
+pub use alu::Alu;
 pub use arith::{Flags, Overflow, Rounding};
 pub use bulk::{Cpu, Sweep};
 pub use error::{Error, ErrorKind, Result};
 pub use float8;
 pub use format::{Class, Float, Format};
 pub use half;
-pub use isa::{Element, Evidence, Instruction, OperandSlices, Operands, Outcome, Type};
+pub use isa::{
+    Denormals, Element, Evidence, Instruction, Mode, OperandSlices, Operands, Outcome, Type,
+};
 pub use models::{Chip, Vendor, chip};
 pub use simd::Simd;
 pub use text::{MAX_EXPONENT, MAX_NUMBER_CHARS};

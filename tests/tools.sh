@@ -1,16 +1,20 @@
 # Installs what the tests lack into .tools/, and puts it where they look. Source it from the root.
 tools=$PWD/.tools
 
-# cmake builds SoftFloat; ptxas judges which target has which form.
+# cmake builds SoftFloat; ptxas and LLVM judge which chip has which instruction.
 install_test_tools() {
     if [ ! -e "$tools/python/complete" ]; then
         python3 -m venv "$tools/python"
         "$tools/python/bin/pip" install --quiet 'cmake<4' 'nvidia-cuda-nvcc==13.0.*'
         touch "$tools/python/complete"
     fi
+    if [ ! -x "$tools/llvm/bin/opt" ]; then
+        micromamba create --quiet --yes --prefix "$tools/llvm" --channel conda-forge llvm-tools=22.1.2
+    fi
+    LLVM_BIN=$tools/llvm/bin
     PATH=$tools/python/bin:$PATH
     PTXAS=$(find "$tools/python" -name ptxas -type f)
-    export PATH PTXAS
+    export LLVM_BIN PATH PTXAS
 }
 
 # Where rustup cannot add the target, its standard library is built from conda-forge's rust-src.

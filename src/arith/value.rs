@@ -76,6 +76,12 @@ impl Value {
         (self.significand >> 64) as u64
     }
 
+    /// Far beyond every format's range, how far no longer matters.
+    pub fn times_power_of_two(self, exponent: i32) -> Self {
+        let exponent = if self.kind == Kind::Finite { exponent.clamp(-9999, 9999) } else { 0 };
+        Self { exponent: self.exponent + exponent, ..self }
+    }
+
     #[inline(always)]
     pub fn negated(self) -> Self {
         Self { negative: !self.negative, ..self }

@@ -110,13 +110,31 @@ impl Cpu {
         Ok(results)
     }
 
-    fn run(
+    /// Runs only the lanes whose bit is set in `exec`.
+    pub(crate) fn map_active(
+        self,
+        instruction: &Instruction,
+        exec: u64,
+        operands: &[Column],
+        mut results: ColumnMut,
+    ) -> Result<Flags> {
+        let length = self.check(instruction, operands, std::slice::from_ref(&results))?;
+        let mut flags = Flags::NONE;
+        for lane in (0..length).filter(|lane| exec >> lane & 1 == 1) {
+            let operands: Vec<_> =
+                operands.iter().map(|column| column.slice(lane..lane + 1)).collect();
+            flags |= self.run(instruction, &operands, vec![results.slice(lane..lane + 1)], true)?;
+        }
+        Ok(flags)
+    }
+
+    /// The length that all the slices share.
+    fn check(
         self,
         instruction: &Instruction,
         operands: &[Column],
-        results: Vec<ColumnMut>,
-        wants_flags: bool,
-    ) -> Result<Flags> {
+        results: &[ColumnMut],
+    ) -> Result<usize> {
         let operand_holders: Vec<_> = operands.iter().map(|column| column.holder).collect();
         let result_holders: Vec<_> = results.iter().map(|column| column.holder).collect();
         instruction.check_holders(&operand_holders, &result_holders)?;
@@ -132,7 +150,17 @@ impl Cpu {
                 instruction.check_width(index, column.largest(self.simd))?;
             }
         }
+        Ok(length)
+    }
 
+    fn run(
+        self,
+        instruction: &Instruction,
+        operands: &[Column],
+        results: Vec<ColumnMut>,
+        wants_flags: bool,
+    ) -> Result<Flags> {
+        let length = self.check(instruction, operands, &results)?;
         let (circuit, settings) =
             (instruction.circuit(), Settings { simd: self.simd, wants_flags });
         let mut result_shares: Vec<_> =
@@ -150,7 +178,7 @@ impl Cpu {
                 Runner::<u32>::new(circuit, settings, length).run(&operands, &mut results)
             }
         });
-        Ok(flags.into_iter().fold(Flags::NONE, |all, flags| all | flags))
+        Ok(flags.into_iter().fold(Flags::NONE, |all, flags| all | flags) & !circuit.hidden)
     }
 }
 

@@ -34,6 +34,7 @@ pub enum Command {
 Examples:
   gpufloat eval add.rz.f32 1 -1e-30
   gpufloat eval abs.f16 0xfe05 --chip ieee,h100
+  gpufloat eval 'v_mul_f32 clamp mul:2' 0.3 1.1 --chip gfx1100 --mode graphics,round32=up
   gpufloat eval add.f16x2 1:2 0.5:0.25 --chip all --json")]
     Eval(Eval),
     /// Run one instruction on many cases: a line of hex operands in, a line of hex results out
@@ -87,6 +88,8 @@ pub struct Eval {
     #[arg(long, value_name = "A,B,...")]
     pub chip: Vec<String>,
     #[command(flatten)]
+    pub mode: ModeText,
+    #[command(flatten)]
     pub output: Output,
 }
 
@@ -99,6 +102,16 @@ pub struct Selection {
     /// A target, product or architecture
     #[arg(long)]
     pub chip: String,
+    #[command(flatten)]
+    pub mode: ModeText,
+}
+
+#[derive(Args)]
+pub struct ModeText {
+    /// AMD's MODE register: in hex (0x3f0), as a preset (compute, graphics), or as fields
+    /// (round32=up,denorm32=flush,ieee=0)
+    #[arg(long = "mode", value_name = "M")]
+    pub text: Option<String>,
 }
 
 #[derive(Args)]

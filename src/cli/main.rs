@@ -44,7 +44,12 @@ fn run(Arguments { command, threads }: Arguments) -> Result<ExitCode> {
         Command::Eval(eval) => {
             let chips =
                 if eval.chip.is_empty() { Chips::Handful } else { eval.chip.join(",").parse()? };
-            eval.output.print(&query::eval(&eval.instruction, &eval.operands, &chips)?)?;
+            eval.output.print(&query::eval(
+                &eval.instruction,
+                &eval.operands,
+                &chips,
+                eval.mode.text.as_deref(),
+            )?)?;
         }
         Command::Batch(arguments) => batch(arguments, cpu)?,
         Command::Digest(arguments) => digest(arguments, cpu)?,
@@ -120,7 +125,7 @@ fn validate(arguments: Validate, cpu: Cpu) -> Result<ExitCode> {
 
 impl Selection {
     fn resolve(&self) -> gpufloat::Result<Instruction> {
-        gpufloat::chip(&self.chip)?.instruction(&self.instruction)
+        query::resolve(self.chip.parse()?, &self.instruction, self.mode.text.as_deref())
     }
 }
 

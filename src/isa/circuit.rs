@@ -63,6 +63,10 @@ pub(crate) struct Circuit {
     pub steps: Vec<Step>,
     pub results: Vec<Type>,
     pub result_wires: Vec<Wire>,
+    /// The flags that the chip's mode keeps from being recorded.
+    pub hidden: Flags,
+    /// The flags that the chip's mode turns into a trap.
+    pub trapping: Flags,
     /// What would surprise a reader of the results, a sentence each.
     pub notes: Vec<&'static str>,
 }
@@ -111,8 +115,13 @@ impl Circuit {
     pub fn reporting<R>(&mut self, flags: Flags, build: impl FnOnce(&mut Self) -> R) -> R {
         let first = self.steps.len();
         let built = build(self);
-        self.steps[first..].iter_mut().for_each(|step| step.reports = step.reports & flags);
+        self.limit_flags(first, flags);
         built
+    }
+
+    /// From the step `first` on, only `flags` count.
+    pub fn limit_flags(&mut self, first: usize, flags: Flags) {
+        self.steps[first..].iter_mut().for_each(|step| step.reports = step.reports & flags);
     }
 
     pub fn constant(&mut self, bits: u64) -> Wire {

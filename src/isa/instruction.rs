@@ -39,8 +39,12 @@ struct Resolved {
 pub struct Outcome {
     /// The bits of each result. Nearly every instruction has one.
     pub results: Vec<u64>,
-    /// The flags that were raised.
+    /// The flags that were raised and recorded.
     pub flags: Flags,
+    /// The flags that were raised, but that AMD's DX10_CLAMP kept from being recorded.
+    pub suppressed: Flags,
+    /// The recorded flags whose exception is enabled in AMD's MODE: the wave would trap.
+    pub traps: Flags,
 }
 
 impl Instruction {
@@ -121,7 +125,7 @@ impl Instruction {
             [step] if this.direct => step.unit.eval(raw, &mut flags),
             _ => self.first_result(&raw[..A::HOLDERS.len()], &mut flags),
         };
-        Ok((R::from_raw(bits), flags))
+        Ok((R::from_raw(bits), flags & !this.circuit.hidden))
     }
 
     fn first_result(&self, operands: &[u64], flags: &mut Flags) -> u64 {
@@ -133,7 +137,9 @@ impl Instruction {
         self.check_bits(operands)?;
         let (circuit, mut flags) = (self.circuit(), Flags::NONE);
         let read = |wires: &[u64]| circuit.result_wires.iter().map(|wire| wires[wire.0]).collect();
-        Ok(Outcome { results: circuit.eval(operands, &mut flags, read), flags })
+        let results = circuit.eval(operands, &mut flags, read);
+        let (flags, suppressed) = (flags & !circuit.hidden, flags & circuit.hidden);
+        Ok(Outcome { results, flags, suppressed, traps: flags & circuit.trapping })
     }
 
     /// Reads each operand from text, as [`Type::parse`] does.

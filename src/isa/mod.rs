@@ -4,6 +4,7 @@ mod circuit;
 mod element;
 mod evidence;
 mod instruction;
+mod mode;
 mod types;
 
 pub(crate) use circuit::{AnyUnit, Circuit, Wire};
@@ -11,4 +12,5 @@ pub(crate) use element::{Column, ColumnMut};
 pub use element::{Element, OperandSlices, Operands};
 pub use evidence::Evidence;
 pub use instruction::{Instruction, Outcome};
+pub use mode::{Denormals, Mode};
 pub use types::Type;

@@ -2,9 +2,12 @@
 
 use std::str::FromStr;
 
-use crate::{Chip, Error, Instruction, Result};
+use crate::{Chip, Error, Instruction, Mode, Result};
 
-const HANDFUL: [&str; 5] = ["ieee", "sm_70", "sm_80", "sm_90a", "sm_100a"];
+const HANDFUL: &[&str] = &[
+    "ieee", "sm_70", "sm_80", "sm_90a", "sm_100a", "gfx600", "gfx900", "gfx942", "gfx1100",
+    "gfx1201",
+];
 
 /// A choice of chips. It parses from `all`, or from names joined by commas.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,16 +22,31 @@ pub enum Chips {
     Named(Vec<Chip>),
 }
 
+/// Resolves an instruction, under the MODE that `mode` spells for that chip if one is given.
+pub fn resolve(chip: Chip, instruction: &str, mode: Option<&str>) -> Result<Instruction> {
+    match mode {
+        Some(mode) => chip.instruction_in(instruction, Mode::parse(chip, mode)?),
+        None => chip.instruction(instruction),
+    }
+}
+
 impl Chips {
-    pub(crate) fn resolve(&self, text: &str) -> Result<Vec<(Chip, Instruction)>> {
+    pub(crate) fn resolve(
+        &self,
+        text: &str,
+        mode: Option<&str>,
+    ) -> Result<Vec<(Chip, Instruction)>> {
         if let Self::Named(chips) = self {
-            return chips.iter().map(|chip| Ok((*chip, chip.instruction(text)?))).collect();
+            return chips.iter().map(|chip| Ok((*chip, resolve(*chip, text, mode)?))).collect();
         }
         let fullest = || Chip::all().filter(|chip| chip.is_fullest_target());
         let (mut found, mut refusal) = (Vec::new(), None);
         for chip in fullest() {
-            match chip.find(text) {
-                Ok(instruction) => found.extend(instruction.map(|instruction| (chip, instruction))),
+            if matches!(chip.find(text, None), Ok(None)) {
+                continue;
+            }
+            match resolve(chip, text, mode) {
+                Ok(instruction) => found.push((chip, instruction)),
                 Err(error) => refusal = Some(error),
             }
         }

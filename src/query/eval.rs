@@ -33,6 +33,10 @@ pub struct Answer {
     pub further_results: Vec<Shown>,
     /// The flags that were raised.
     pub flags: Flags,
+    /// The flags that were raised, but that DX10_CLAMP kept from being recorded.
+    pub suppressed_flags: Flags,
+    /// The flags whose exception is enabled, so that the wave would trap.
+    pub traps: Flags,
     /// Whether the chip has these flags. If not, they are what IEEE 754 would raise.
     pub flags_in_hardware: bool,
     /// How well the answer is known.
@@ -43,13 +47,19 @@ pub struct Answer {
     pub notes: Vec<String>,
 }
 
-/// Runs an instruction on each chip. Operands are read as by [`Type::parse`].
-pub fn eval(instruction: &str, operands: &[impl AsRef<str>], chips: &Chips) -> Result<EvalReport> {
+/// Runs an instruction on each chip. Operands are read as by [`Type::parse`], and `mode` as by
+/// [`crate::Mode::parse`].
+pub fn eval(
+    instruction: &str,
+    operands: &[impl AsRef<str>],
+    chips: &Chips,
+    mode: Option<&str>,
+) -> Result<EvalReport> {
     let shown = |types: &[Type], bits: &[u64]| -> Vec<_> {
         types.iter().zip(bits).map(|(kind, bits)| Shown::new(*kind, *bits)).collect()
     };
     let mut answers = Vec::new();
-    for (chip, instruction) in chips.resolve(instruction)? {
+    for (chip, instruction) in chips.resolve(instruction, mode)? {
         let operands = instruction.parse_operands(operands)?;
         let outcome = instruction.eval_bits(&operands)?;
         let mut results = shown(instruction.results(), &outcome.results);
@@ -59,6 +69,16 @@ pub fn eval(instruction: &str, operands: &[impl AsRef<str>], chips: &Chips) -> R
                 "NVIDIA has no flags in hardware: these are what IEEE 754 would raise.".into(),
             );
         }
+        if !outcome.suppressed.is_empty() {
+            let flags = outcome.suppressed;
+            notes.push(format!("DX10_CLAMP suppressed these flags: {flags}. To record them, add --mode dx10_clamp=0."));
+        }
+        if !outcome.traps.is_empty() {
+            notes.push(format!("The wave would trap, since MODE enables: {}.", outcome.traps));
+        }
+        if instruction.evidence() == Evidence::Bounded {
+            notes.push(format!("The real bits are unknown: {}.", instruction.basis()));
+        }
         answers.push(Answer {
             chip,
             instruction: instruction.name().into(),
@@ -66,7 +86,9 @@ pub fn eval(instruction: &str, operands: &[impl AsRef<str>], chips: &Chips) -> R
             result: results.remove(0),
             further_results: results,
             flags: outcome.flags,
-            flags_in_hardware: false,
+            suppressed_flags: outcome.suppressed,
+            traps: outcome.traps,
+            flags_in_hardware: chip.vendor() == Vendor::Amd,
             evidence: instruction.evidence(),
             basis: instruction.basis().into(),
             notes,
@@ -84,7 +106,10 @@ impl fmt::Display for EvalReport {
             let question = format!("{} of {}", answer.instruction, operands.join(", "));
             questions.extend((!questions.contains(&question)).then_some(question));
             for note in &answer.notes {
-                notes.extend((!notes.contains(&note)).then_some(note));
+                match notes.iter_mut().find(|(_, known)| *known == note) {
+                    Some((chips, _)) => *chips = format!("{chips}, {}", answer.chip),
+                    None => notes.push((answer.chip.to_string(), note)),
+                }
             }
             let results = || [&answer.result].into_iter().chain(&answer.further_results);
             let joined =
@@ -93,6 +118,6 @@ impl fmt::Display for EvalReport {
             table.row(&[&answer.chip, &bits, &value, &answer.flags, &answer.evidence]);
         }
         write!(f, "{}\n\n{table}", questions.join("\n"))?;
-        notes.iter().try_for_each(|note| write!(f, "\n{note}\n"))
+        notes.iter().try_for_each(|(chips, note)| write!(f, "\n{chips}: {note}\n"))
     }
 }

@@ -3,7 +3,7 @@
 //! ```
 //! use gpufloat::query::{self, Chips};
 //!
-//! let report = query::eval("abs.f16", &["0xfe05"], &"ieee,h100".parse::<Chips>()?)?;
+//! let report = query::eval("abs.f16", &["0xfe05"], &"ieee,h100".parse::<Chips>()?, None)?;
 //! let bits: Vec<_> = report.answers.iter().map(|answer| &answer.result.bits).collect();
 //! assert_eq!(bits, ["0x7e05", "0x7fff"]);
 //! # Ok::<(), gpufloat::Error>(())
@@ -17,7 +17,7 @@ mod list;
 mod table;
 
 pub use cast::{Cast, CastReport, cast};
-pub use chips::Chips;
+pub use chips::{Chips, resolve};
 pub use decode::{DecodeReport, Decoded, decode};
 pub use eval::{Answer, EvalReport, eval};
 pub use list::{

@@ -1,4 +1,4 @@
-//! The flags of an elementary function, which an approximate unit does not work out itself.
+//! Units that only raise flags.
 
 use super::{Inputs, Logic};
 use crate::{
@@ -11,12 +11,13 @@ use crate::{
 pub(crate) enum ExactAt {
     Nowhere,
     Integers,
+    QuarterTurns,
     PowersOfTwo,
     /// Those powers of two whose result is one too.
     PowersToPowers,
 }
 
-/// Raises what IEEE 754 would for the argument a, given that the result was b.
+/// Raises what IEEE 754 would for an elementary function of a, given that the result was b.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Exceptions {
     pub layout: Layout,
@@ -32,13 +33,15 @@ impl Logic for Exceptions {
         let (a, min_normal) = (layout.flush_if(self.flush, a), W::cut(layout.min_normal));
         let (argument, result) = (layout.magnitude_of(a), layout.magnitude_of(b));
         let is_power = |x: W| x & x.min(min_normal).minus(W::ONE) == W::ZERO;
-        let places = (argument >> layout.fraction_bits).minus(W::cut(layout.bias as u64));
+        let unit = if self.exact_at == ExactAt::QuarterTurns { -2 } else { 0 };
+        let places = (argument >> layout.fraction_bits).minus(W::cut((layout.bias + unit) as u64));
         let fraction =
             min_normal.minus(W::ONE).shr_by(places.min(W::cut(layout.fraction_bits.into())));
-        let is_integer =
-            (argument >= W::cut(layout.power_of_two(0))) & (argument & fraction == W::ZERO);
+        let is_multiple =
+            (argument >= W::cut(layout.power_of_two(unit))) & (argument & fraction == W::ZERO);
         let in_range = (result != W::ZERO) & !layout.is_infinite(b);
-        let exact = (self.exact_at == ExactAt::Integers) & is_integer & in_range
+        let exact = (self.exact_at == ExactAt::Integers) & is_multiple & in_range
+            | (self.exact_at == ExactAt::QuarterTurns) & is_multiple
             | (self.exact_at == ExactAt::PowersOfTwo) & is_power(argument)
             | (self.exact_at == ExactAt::PowersToPowers)
                 & is_power(argument)
@@ -56,5 +59,22 @@ impl Logic for Exceptions {
         flags.raise_if(inexact & layout.is_infinite(b), Flags::OVERFLOW);
         flags.raise_if(inexact & (result < min_normal), Flags::UNDERFLOW);
         b
+    }
+}
+
+/// Raises AMD's flag for a subnormal among a, b and c, unless the result, d, is a NaN.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Denormal {
+    pub operands: Layout,
+    pub result: Layout,
+}
+
+impl Logic for Denormal {
+    #[inline(always)]
+    fn apply<W: Word>(self, [a, b, c, d]: Inputs<W>, flags: &mut Flags) -> W {
+        let below = |x: W| self.operands.magnitude_of(x).minus(W::ONE);
+        let subnormal = below(a).min(below(b)).min(below(c)) < W::cut(self.operands.min_normal - 1);
+        flags.raise_if(subnormal & !self.result.is_nan(d), Flags::DENORMAL);
+        d
     }
 }

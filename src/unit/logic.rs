@@ -11,6 +11,8 @@ use crate::{
 pub(crate) enum OneNan {
     /// The number wins.
     Loses,
+    /// The number wins, but the first signalling NaN beats anything, as in IEEE 754-2008.
+    LosesIfQuiet,
     /// The result is a NaN.
     Wins,
 }
@@ -31,11 +33,18 @@ impl Logic for MinMax {
         let layout = &self.layout;
         let (a, b) = (layout.flush_if(self.flush, a), layout.flush_if(self.flush, b));
         let (a_nan, b_nan) = (layout.is_nan(a), layout.is_nan(b));
-        flags.raise_if(layout.is_signalling(a) | layout.is_signalling(b), Flags::INVALID);
+        let signalling = layout.is_signalling(a) | layout.is_signalling(b);
+        flags.raise_if(signalling, Flags::INVALID);
         let takes_b = a_nan | !b_nan & ((layout.rank(a) < layout.rank(b)) == self.max);
         let number = (if takes_b { b } else { a }) & W::cut(layout.sign | layout.magnitude);
         let nan = self.nans.choose(layout, layout, [a, b, W::ZERO], &mut Flags::default());
-        if a_nan & b_nan | (a_nan | b_nan) & (self.one_nan == OneNan::Wins) { nan } else { number }
+        if signalling & (self.one_nan == OneNan::LosesIfQuiet) {
+            (if layout.is_signalling(a) { a } else { b }) | W::cut(layout.quiet)
+        } else if a_nan & b_nan | (a_nan | b_nan) & (self.one_nan == OneNan::Wins) {
+            nan
+        } else {
+            number
+        }
     }
 }
 
@@ -153,6 +162,17 @@ impl Logic for Field {
     #[inline(always)]
     fn apply<W: Word>(self, [a, ..]: Inputs<W>, _: &mut Flags) -> W {
         a >> self.shift & W::cut(self.mask) ^ W::cut(self.flip)
+    }
+}
+
+/// b where a is not zero, and otherwise c.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Select;
+
+impl Logic for Select {
+    #[inline(always)]
+    fn apply<W: Word>(self, [a, b, c, _]: Inputs<W>, _: &mut Flags) -> W {
+        if a != W::ZERO { b } else { c }
     }
 }
 

@@ -16,12 +16,12 @@ mod rules;
 
 pub(crate) use arithmetic::{Arithmetic, Operation};
 pub(crate) use convert::{Convert, FromInteger, ToInteger};
-pub(crate) use exceptions::{ExactAt, Exceptions};
+pub(crate) use exceptions::{Denormal, ExactAt, Exceptions};
 pub(crate) use lanes::{Lanes, Settings};
 pub(crate) use logic::*;
 pub(crate) use lookup::Lookup;
 pub(crate) use nans::{Nans, Prefer};
-pub(crate) use rules::{narrow_rule, rule, wide_rule};
+pub(crate) use rules::{narrow_rule, plain, rule, wide_rule};
 
 use crate::{Flags, format::Word};
 

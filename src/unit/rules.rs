@@ -27,6 +27,21 @@ pub(crate) fn wide_rule(
     Wide(rule)
 }
 
+/// A unit with a definition alone: slice calls run it one lane at a time.
+pub(crate) fn plain(
+    definition: impl Fn(Inputs, &mut Flags) -> u64 + Send + Sync + 'static,
+) -> impl Unit {
+    Plain(definition)
+}
+
+struct Plain<F>(F);
+
+impl<F: Fn(Inputs, &mut Flags) -> u64 + Send + Sync + 'static> Unit for Plain<F> {
+    fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
+        self.0(inputs, flags)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Narrow<F>(F);
 

@@ -84,7 +84,7 @@ impl Replay<'_> {
             return Ok(None);
         }
         let chip = self.report.chip;
-        let instruction = chip.find(form)?;
+        let instruction = chip.find(form, None)?;
         if instruction.is_none() {
             self.report.pass_over(form, format_args!("the model of {chip} lacks it"));
         }

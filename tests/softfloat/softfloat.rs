@@ -3,7 +3,7 @@
 #[path = "../suite/patterns.rs"]
 mod patterns;
 
-use gpufloat::{Flags, Format, Instruction, Type};
+use gpufloat::{Class, Flags, Format, Instruction, Mode, Type};
 use patterns::{pattern, seeded};
 use proptest::{prelude::*, sample::select};
 use softfloat_wrapper::{ExceptionFlags, F16, F32, F64, Float, RoundingMode};
@@ -93,8 +93,63 @@ fn cases() -> impl Strategy<Value = (Format, Vec<[u64; 3]>)> {
     })
 }
 
+/// SoftFloat's answer with AMD's flushing and denormal flag put around it. x86 and AMD choose the
+/// same NaNs.
+fn as_amd(
+    operation: &str,
+    format: Format,
+    mode: Mode,
+    quiets: bool,
+    operands: &[u64],
+) -> (u64, Flags) {
+    let float = |bits| gpufloat::Float::from_bits(format, bits).unwrap();
+    let zero_like = |bits| float(0).copysign(float(bits)).bits();
+    let is_subnormal = |bits| float(bits).class() == Class::Subnormal;
+    let (rounding, denormals) = match format {
+        Format::F32 => (mode.bits() % 4, mode.denorm32()),
+        _ => (mode.bits() / 4 % 4, mode.denorm64()),
+    };
+    let read =
+        |x: u64| if denormals.flushes_inputs() && is_subnormal(x) { zero_like(x) } else { x };
+    let inputs = [0, 1, 2].map(|i| operands.get(i).copied().map_or(0, read));
+    let (mut bits, mut flags) =
+        softfloat(operation, format, ["rn", "rp", "rm", "rz"][rounding as usize], inputs);
+    if denormals.flushes_results() && (is_subnormal(bits) || flags.contains(Flags::UNDERFLOW)) {
+        (bits, flags) = (zero_like(bits), flags | Flags::UNDERFLOW | Flags::INEXACT);
+    }
+    if inputs.into_iter().any(is_subnormal) && !float(bits).is_nan() {
+        flags |= Flags::DENORMAL;
+    }
+    if mode.fp16_ovfl() && format == Format::F16 && flags.contains(Flags::OVERFLOW) {
+        bits = format.max_finite().copysign(float(bits)).bits();
+    }
+    let classes = [0, 1].map(|i| float(inputs[i]).class());
+    let bad_product =
+        operation == "fma" && classes.contains(&Class::Zero) && classes.contains(&Class::Infinite);
+    let first_nan =
+        inputs.into_iter().find(|x| float(*x).is_nan()).filter(|_| !quiets && !bad_product);
+    (first_nan.unwrap_or(bits), flags)
+}
+
 proptest! {
     #![proptest_config(seeded(6000))]
+
+    #[test]
+    fn amd_agrees_in_every_mode(
+        operation in select(&["add", "sub", "mul", "fma"][..]),
+        (ieee, saturates, gfx12) in any::<(bool, bool, bool)>(),
+        (format, cases) in cases(),
+    ) {
+        // There is no v_sub_f64.
+        let operation = if (operation, format) == ("sub", Format::F64) { "add" } else { operation };
+        let chip = gpufloat::chip(if gfx12 { "gfx1201" } else { "gfx1100" }).unwrap();
+        for (bits, operands) in (0..256).zip(cases.iter().cycle()) {
+            let mode = Mode::from_bits(bits).with_ieee(ieee && !gfx12).with_fp16_ovfl(saturates);
+            let instruction = chip.instruction_in(&format!("v_{operation}_{format}"), mode).unwrap();
+            let theirs = as_amd(operation, format, mode, ieee || gfx12, &operands[..instruction.operands().len()]);
+            prop_assert_eq!(run(&instruction, *operands), theirs, "{} of {:x?} under {}", instruction, operands, mode);
+        }
+    }
 
     #[test]
     fn ieee_agrees(

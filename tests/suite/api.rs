@@ -17,6 +17,10 @@ fn chips_answer_to_targets_products_and_architectures() {
         ("RTX 5090", "sm_120a"),
         ("hopper", "sm_90a"),
         ("Ampere", "sm_80"),
+        ("SI", "gfx600"),
+        ("MI300X", "gfx942"),
+        ("RX 7900 XTX", "gfx1100"),
+        ("RDNA 3.5", "gfx1150"),
     ];
     for (name, target) in names {
         assert_eq!(chip(name).unwrap().name(), target);

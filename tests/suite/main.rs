@@ -1,5 +1,6 @@
 //! Every test that needs nothing but Rust. One binary links faster than many.
 
+mod amd;
 mod api;
 mod captures;
 mod command;

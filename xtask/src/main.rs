@@ -4,6 +4,10 @@
 mod datapath;
 mod errors;
 mod fit;
+#[path = "../../models"]
+mod models {
+    pub mod single;
+}
 
 use std::{fs, path::Path, process::ExitCode};
 

@@ -1,12 +1,10 @@
 //! The approximate unit, bit for bit: reduce the operand, interpolate, and assemble the result.
 //! `docs/approximate.md` explains it.
 //!
-//! The tool that fits the coefficients mounts this file too, so it uses nothing else of the crate.
+//! The tool that fits the coefficients mounts this file too, so of the crate it uses only `single`.
 
-const SIGN: u32 = 1 << 31;
-const FRACTION: u32 = (1 << 23) - 1;
-const ONE: u32 = 0x3f80_0000;
-const INFINITY: u32 = 0x7f80_0000;
+use crate::models::single::*;
+
 const NAN: u32 = 0x7fff_ffff;
 
 /// tanh's binades, in runs: the first exponent, the fraction bits that choose a row, the first row.
@@ -166,23 +164,6 @@ impl Function {
     }
 }
 
-#[inline(always)]
-fn select(condition: bool, then: u32, otherwise: u32) -> u32 {
-    if condition { then } else { otherwise }
-}
-
-#[inline(always)]
-fn exponent(x: u32) -> i32 {
-    (x >> 23 & 0xff) as i32 - 127
-}
-
-/// The low 32 bits of |x|, cut to so many fraction bits.
-#[inline(always)]
-fn fixed_point(x: u32, fraction_bits: i32) -> u32 {
-    let (significand, left) = (x & FRACTION | 1 << 23, exponent(x) + fraction_bits - 23);
-    significand.unbounded_shl(left as u32) | significand.unbounded_shr(left.wrapping_neg() as u32)
-}
-
 /// x with 23 fraction bits. A negative one is complemented, unless it is whole.
 #[inline(always)]
 fn ex2_argument(x: u32) -> u32 {
@@ -192,20 +173,4 @@ fn ex2_argument(x: u32) -> u32 {
         magnitude,
         (!magnitude).wrapping_add(u32::from(magnitude & FRACTION == 0)),
     )
-}
-
-/// A 24-bit significand at this exponent; zero if that is subnormal.
-#[inline(always)]
-fn compose(exponent: i32, significand: u32) -> u32 {
-    let bits = ((exponent + 126) << 23).wrapping_add(significand as i32);
-    select(bits < 1 << 23, 0, bits as u32)
-}
-
-/// The leading 24 bits of `(high + low / 2^32) * 2^scale`.
-#[inline(always)]
-fn truncate(high: u32, low: u32, scale: i32) -> u32 {
-    let (high, low, scale) = if high == 0 { (low, 0, scale - 32) } else { (high, low, scale) };
-    let zeros = (high | 1).leading_zeros();
-    let significand = (high << zeros | low >> 1 >> (31 - zeros)) >> 8;
-    select(high == 0, 0, (((scale + 157 - zeros as i32) as u32) << 23) + significand)
 }

@@ -1,0 +1,75 @@
+//! How well each instruction is known on each chip. A test holds the measured ones to the captures.
+
+use super::Generation::{self, *};
+use crate::Evidence;
+
+/// What a row's rule rests on, where no capture shows it.
+#[derive(Clone, Copy)]
+pub(super) enum Basis {
+    Manual,
+    /// The manuals leave the bits open, or are wrong about them.
+    Siblings,
+    Deduced,
+    Sequence,
+    Bounded(&'static str),
+}
+
+/// The instructions that have captured results.
+fn captured(generation: Generation) -> &'static str {
+    match generation {
+        Gfx1030 => "v_add_f16 v_mul_f16",
+        Gfx1100 => {
+            "v_add_f16 v_add_f32 v_cos_f16 v_cos_f32 v_div_fixup_f32 v_div_fmas_f32 \
+            v_div_fmas_f64 v_div_scale_f32 v_div_scale_f64 v_exp_f16 v_exp_f32 \
+            v_fma_dx9_zero_f32 v_fma_f16 v_fma_f32 v_fma_mix_f32 v_log_f16 v_log_f32 v_mul_f16 \
+            v_mul_f32 v_rcp_f16 v_rcp_f32 v_rsq_f16 v_rsq_f32 v_sin_f16 v_sin_f32 v_sqrt_f16 \
+            v_sqrt_f32"
+        }
+        Gfx1201 => {
+            "v_add_f16 v_add_f32 v_add_f64 v_ceil_f32 v_ceil_f64 v_cos_f16 v_cos_f32 \
+            v_cvt_f64_i32 v_cvt_f64_u32 v_div_fixup_f32 v_div_fmas_f32 v_div_fmas_f64 \
+            v_div_scale_f32 v_div_scale_f64 v_exp_f16 v_exp_f32 v_floor_f16 v_floor_f64 \
+            v_fma_dx9_zero_f32 v_fma_f16 v_fma_f32 v_fma_mix_f32 v_ldexp_f16 v_log_f16 v_log_f32 \
+            v_max3_num_f32 v_max_num_f16 v_max_num_f32 v_max_num_f64 v_maximum3_f32 \
+            v_maximum_f16 v_maximum_f32 v_maximum_f64 v_maximumminimum_f16 v_maximumminimum_f32 \
+            v_maxmin_num_f16 v_med3_num_f16 v_med3_num_f32 v_min_num_f16 v_min_num_f32 \
+            v_minimum3_f16 v_minimum3_f32 v_minimum_f16 v_minimum_f32 v_minimummaximum_f16 \
+            v_minmax_num_f32 v_mul_f32 v_rcp_f16 v_rcp_f32 v_rsq_f16 v_rsq_f32 v_sin_f16 \
+            v_sin_f32 v_sqrt_f16 v_sqrt_f32 v_trunc_f16"
+        }
+        _ => "",
+    }
+}
+
+pub(super) fn of(generation: Generation, name: &str, basis: Basis) -> (Evidence, &'static str) {
+    let measured = matches!(generation, Gfx1100 | Gfx1201);
+    match (name, basis) {
+        (_, Basis::Bounded(bound)) => (Evidence::Bounded, bound),
+        ("v_rcp_f32", _) if measured => {
+            (Evidence::Exhaustive, "equals AMD's digest of every input in [1, 2)")
+        }
+        ("v_rsq_f32" | "v_sqrt_f32", _) if measured => {
+            (Evidence::Exhaustive, "equals AMD's digest of every input in [1, 4)")
+        }
+        ("v_exp_f16" | "v_log_f16", _) if measured => {
+            (Evidence::Exhaustive, "equals AMD's digests of every input")
+        }
+        _ if captured(generation).split(' ').any(|known| known == name) => {
+            (Evidence::Sampled, "equals every result that AMD's rocjitsu captured")
+        }
+        (_, Basis::Manual) if measured => (
+            Evidence::Documented,
+            "the manual, and this chip's measured rules for NaNs and modifiers",
+        ),
+        (_, Basis::Manual) => {
+            (Evidence::Inferred, "the manual, with corners carried over from gfx1100 and gfx1201")
+        }
+        (_, Basis::Siblings) => {
+            (Evidence::Inferred, "carried over from what was measured on gfx1100 and gfx1201")
+        }
+        (_, Basis::Deduced) => (Evidence::Inferred, "the manual, and OCP's convention for scales"),
+        (_, Basis::Sequence) => {
+            (Evidence::Inferred, "what LLVM 22 emits, built from the models of its instructions")
+        }
+    }
+}

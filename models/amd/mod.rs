@@ -1,0 +1,71 @@
+//! AMD's vector ALU, from Southern Islands to RDNA4.
+
+mod arithmetic;
+mod chips;
+mod compare;
+mod convert;
+mod division;
+mod evidence;
+mod exponent;
+mod microscaling;
+mod modifiers;
+mod rows;
+mod sequences;
+mod transcendental;
+mod valu;
+
+use std::sync::LazyLock;
+
+pub(super) use chips::{CHIPS, Generation};
+use modifiers::Modifiers;
+use rows::{ROWS, Row};
+use valu::Valu;
+
+use crate::{Chip, Instruction, Mode, Result};
+
+/// Every mnemonic, with its row.
+static MNEMONICS: LazyLock<Vec<(String, &Row)>> = LazyLock::new(|| {
+    ROWS.iter().flat_map(|row| expand(row.names).into_iter().map(move |name| (name, row))).collect()
+});
+
+/// Splits at blanks, and expands braces as a shell does.
+fn expand(patterns: &str) -> Vec<String> {
+    let expand_one = |pattern: &str| {
+        let Some((head, rest)) = pattern.split_once('{') else { return vec![pattern.to_owned()] };
+        let (choices, tail) = rest.split_once('}').expect("braces come in pairs");
+        choices.split(',').flat_map(|choice| expand(&[head, choice, tail].concat())).collect()
+    };
+    patterns.split_whitespace().flat_map(expand_one).collect()
+}
+
+impl Generation {
+    fn mnemonics(self) -> impl Iterator<Item = &'static (String, &'static Row)> {
+        MNEMONICS.iter().filter(move |(_, row)| row.chips.iter().any(|chips| chips.contains(&self)))
+    }
+
+    pub(super) fn names(self) -> Vec<String> {
+        self.mnemonics().map(|(name, _)| name.clone()).collect()
+    }
+
+    pub(super) fn find(self, chip: Chip, text: &str, mode: Mode) -> Result<Option<Instruction>> {
+        let text = text.trim().to_ascii_lowercase();
+        let (mnemonic, modifiers) = text.split_once(char::is_whitespace).unwrap_or((&text, ""));
+        // A disassembler adds the encoding, which changes no result.
+        let mnemonic = mnemonic.trim_end_matches("_e32").trim_end_matches("_e64");
+        let Some((name, row)) = self.mnemonics().find(|(name, _)| name == mnemonic) else {
+            return Ok(None);
+        };
+        let place = || format!("`{name}` on {chip}");
+        let modifiers =
+            Modifiers::parse(modifiers, row.takes, self).map_err(|error| error.at(place()))?;
+        let mut valu = Valu::new(self, mode, name, modifiers.clone());
+        (row.build)(&mut valu);
+        let circuit = valu.circuit;
+        modifiers.check(&circuit.operands).map_err(|error| error.at(place()))?;
+        Ok(Some(Instruction::new(
+            format!("{name}{modifiers}"),
+            circuit,
+            evidence::of(self, name, row.basis),
+        )))
+    }
+}

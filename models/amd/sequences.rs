@@ -1,0 +1,126 @@
+//! What compilers emit where no one instruction will do. Each raises what its instructions raise.
+
+use super::{Valu, arithmetic::*, compare::extreme, division::*, transcendental::approximate};
+use crate::{
+    Denormals,
+    Format::{self, F16, F32, F64},
+    Rounding::Down,
+    isa::Wire,
+    unit::{Operation::*, *},
+};
+
+/// `value`, limited to just below 1; but x itself if that is a NaN, which min would drop.
+fn capped(valu: &mut Valu, format: Format, x: Wire, value: Wire) -> Wire {
+    let layout = *format.layout();
+    let cap = valu.circuit.constant(layout.power_of_two(0) - 1);
+    let limited = extreme(valu, format, false, [value, cap]);
+    let is_nan = valu.step(
+        Compare { layout, flush: false, relations: Compare::UNORDERED, signals: false },
+        &[x, x],
+    );
+    valu.step(Select, &[is_nan, x, limited])
+}
+
+/// LLVM's f64 floor for gfx600. The cap makes it wrong for tiny negative operands.
+fn floor_from_fract(valu: &mut Valu, x: Wire) -> Wire {
+    let fraction = fraction(valu, F64, x);
+    let fraction = capped(valu, F64, x, fraction);
+    let negated = valu.with_signs(F64, false, true, fraction);
+    valu.compute(Add, F64, &[x, negated])
+}
+
+pub(super) fn floor(valu: &mut Valu) {
+    valu.elementwise(1, |valu, x| floor_from_fract(valu, x[0]));
+}
+
+/// LLVM's way round the bug in `v_fract`: floor, subtract, and cap.
+pub(super) fn safe_fract(valu: &mut Valu) {
+    let format = valu.format();
+    valu.elementwise(1, |valu, x| {
+        let lacks_floor = format == F64 && valu.generation.has_first_generation_bugs();
+        let floor = if lacks_floor {
+            floor_from_fract(valu, x[0])
+        } else {
+            to_integral(valu, format, Down, x[0])
+        };
+        let difference = valu.compute(Sub, format, &[x[0], floor]);
+        capped(valu, format, x[0], difference)
+    });
+}
+
+/// Newton's method on operands that div_scale has moved into a safe range.
+fn quotient(valu: &mut Valu, format: Format, a: Wire, b: Wire) -> Wire {
+    let [d, _] = scale(valu, format, [b, b, a]);
+    let [n, mut moved] = scale(valu, format, [a, b, a]);
+    if format == F64 && valu.generation.has_first_generation_bugs() {
+        let one_changed =
+            plain(|[a, n, b, d], _| ((a >> 32 == n >> 32) != (b >> 32 == d >> 32)).into());
+        moved = valu.step(one_changed, &[a, n, b, d]);
+    }
+    let mut r = approximate(valu, "rcp", format, d);
+    let (minus_d, one) = (
+        valu.with_signs(format, false, true, d),
+        valu.circuit.constant(format.layout().power_of_two(0)),
+    );
+    // The compiler turns f32 subnormals on for these steps.
+    let [remainder, q] = valu.under(valu.mode.with_denorm32(Denormals::Keep), |valu| {
+        let refine = |valu: &mut Valu, estimate, target, r| {
+            let error = valu.compute(Fma, format, &[minus_d, estimate, target]);
+            valu.compute(Fma, format, &[error, r, estimate])
+        };
+        for _ in 0..if format == F64 { 2 } else { 1 } {
+            r = refine(valu, r, one, r);
+        }
+        let mut q = valu.compute(Mul, format, &[n, r]);
+        if format == F32 {
+            q = refine(valu, q, n, r);
+        }
+        [valu.compute(Fma, format, &[minus_d, q, n]), q]
+    });
+    let scaled = fmas(valu, format, [remainder, r, q, moved]);
+    fixup(valu, format, [scaled, b, a])
+}
+
+/// In f32, with a last correction whose only purpose is to push the result off a tie.
+fn half_quotient(valu: &mut Valu, a: Wire, b: Wire) -> Wire {
+    let [n, d] = [a, b].map(|x| valu.convert(F32, F16, None, x));
+    let (r, minus_d) = (approximate(valu, "rcp", F32, d), valu.with_signs(F32, false, true, d));
+    let q = valu.compute(Mul, F32, &[n, r]);
+    let error = valu.compute(Fma, F32, &[minus_d, q, n]);
+    let q = valu.compute(Fma, F32, &[error, r, q]);
+    let error = valu.compute(Fma, F32, &[minus_d, q, n]);
+    let correction = valu.compute(Mul, F32, &[error, r]);
+    let power = valu.step(Field { shift: 0, mask: 0xff80_0000, flip: 0 }, &[correction]);
+    let q = valu.compute(Add, F32, &[power, q]);
+    let narrowed = valu.convert(F16, F32, None, q);
+    fixup(valu, F16, [narrowed, b, a])
+}
+
+fn true_quotient(valu: &mut Valu, a: Wire, b: Wire) -> Wire {
+    match valu.format() {
+        F16 => half_quotient(valu, a, b),
+        format => quotient(valu, format, a, b),
+    }
+}
+
+pub(super) fn divide(valu: &mut Valu) {
+    valu.elementwise(2, |valu, x| true_quotient(valu, x[0], x[1]));
+}
+
+pub(super) fn fast_divide(valu: &mut Valu) {
+    valu.elementwise(2, |valu, x| {
+        let reciprocal = approximate(valu, "rcp", valu.format(), x[1]);
+        valu.compute(Mul, valu.format(), &[x[0], reciprocal])
+    });
+}
+
+/// libclc's fast reciprocal: the instruction for a scalar f32, and a true division for all else.
+pub(super) fn fast_reciprocal(valu: &mut Valu) {
+    valu.elementwise(1, |valu, x| {
+        if valu.format() == F32 && !valu.has("pk") {
+            return approximate(valu, "rcp", F32, x[0]);
+        }
+        let one = valu.circuit.constant(valu.format().layout().power_of_two(0));
+        true_quotient(valu, one, x[0])
+    });
+}
