@@ -80,6 +80,14 @@ impl Chip {
         }
     }
 
+    /// For NVIDIA's chips, the number in the target's name.
+    pub fn compute_capability(self) -> Option<u32> {
+        match self.0.family {
+            Family::Nvidia(target) => Some(target.sm),
+            _ => None,
+        }
+    }
+
     /// Whether this is the fullest target of its silicon: `sm_90a` is, and `sm_90` is not.
     pub fn is_fullest_target(self) -> bool {
         !self.products().is_empty() || self.vendor() == Vendor::Ieee
@@ -178,6 +186,12 @@ impl FromStr for Chip {
     fn from_str(name: &str) -> Result<Self> {
         let key = |name: &str| name.to_ascii_lowercase().replace([' ', '_', '-'], "");
         let wanted = key(name);
+        if wanted == "all" || wanted.contains(',') {
+            return Err(Error::new(
+                ErrorKind::UnknownName,
+                format!("one chip is needed here, not {}", Quoted(name)),
+            ));
+        }
         Self::all()
             .find(|chip| chip.aliases().any(|alias| key(alias) == wanted))
             .ok_or_else(|| Error::unknown("chip", name, Self::all().flat_map(Self::aliases)))

@@ -26,6 +26,8 @@ pub enum ErrorKind {
     BadOperands,
     /// A file cannot be read or written, or is malformed.
     BadFile,
+    /// There is no GPU or driver to run on, or it failed.
+    Device,
 }
 
 impl Error {

@@ -29,7 +29,8 @@
 //! - Bad input gives an [`Error`], never a panic.
 //!
 //! With default features off, that is all there is. The feature `query` adds reports that print as
-//! text or JSON, `files` the readers of cases and captures, and `cli` the command.
+//! text or JSON, `files` the readers of cases and captures, `cuda` and `wgpu` real GPUs, and `cli`
+//! the command.
 
 mod alu;
 mod arith;
@@ -38,6 +39,8 @@ mod error;
 #[cfg(feature = "files")]
 pub mod files;
 mod format;
+#[cfg(feature = "files")]
+pub mod gpu;
 mod isa;
 #[path = "../models/mod.rs"]
 mod models;
@@ -51,7 +54,7 @@ pub mod validate;
 
 pub use alu::Alu;
 pub use arith::{Flags, Overflow, Rounding};
-pub use bulk::{Cpu, Sweep};
+pub use bulk::{Cpu, Evaluator, Sweep};
 pub use error::{Error, ErrorKind, Result};
 pub use float8;
 pub use format::{Class, Float, Format};

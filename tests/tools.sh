@@ -1,7 +1,8 @@
 # Installs what the tests lack into .tools/, and puts it where they look. Source it from the root.
 tools=$PWD/.tools
 
-# cmake builds SoftFloat; ptxas and LLVM judge which chip has which instruction.
+# cmake builds SoftFloat; ptxas and LLVM judge which chip has which instruction; lavapipe
+# stands in for a card.
 install_test_tools() {
     if [ ! -e "$tools/python/complete" ]; then
         python3 -m venv "$tools/python"
@@ -11,10 +12,15 @@ install_test_tools() {
     if [ ! -x "$tools/llvm/bin/opt" ]; then
         micromamba create --quiet --yes --prefix "$tools/llvm" --channel conda-forge llvm-tools=22.1.2
     fi
+    if [ ! -d "$tools/lavapipe/share/vulkan/icd.d" ]; then
+        micromamba create --quiet --yes --prefix "$tools/lavapipe" --channel conda-forge \
+            mesa-lavapipe=26.2 libvulkan-loader
+    fi
+    LAVAPIPE=$tools/lavapipe
     LLVM_BIN=$tools/llvm/bin
     PATH=$tools/python/bin:$PATH
     PTXAS=$(find "$tools/python" -name ptxas -type f)
-    export LLVM_BIN PATH PTXAS
+    export LAVAPIPE LLVM_BIN PATH PTXAS
 }
 
 # Where rustup cannot add the target, its standard library is built from conda-forge's rust-src.

@@ -17,7 +17,14 @@ pub(super) fn sum(valu: &mut Valu) {
     valu.elementwise(2, |valu, x| match valu.operation() {
         "add" => valu.compute(Add, valu.format(), x),
         "sub" => valu.compute(Sub, valu.format(), x),
-        _ => valu.compute(Sub, valu.format(), &[x[1], x[0]]),
+        _ => {
+            // The operands swap, but the first NaN in source order still wins.
+            let (format, mut unit) = (valu.format(), valu.arithmetic_unit(Sub, valu.format()));
+            unit.nans.prefer = Prefer::B;
+            let result = valu.step(unit, &[x[1], x[0]]);
+            valu.watch_denormals(format, x, format, result);
+            result
+        }
     });
 }
 

@@ -7,7 +7,7 @@ use crate::{
     Type,
     arith::{Kind, Value},
     isa::Wire,
-    unit::{Operation::Fma, Unit, plain},
+    unit::{Nans, Operation::Fma, Unit, plain},
 };
 
 /// The power of two by which operands are moved away from the ends of the range.
@@ -73,10 +73,11 @@ pub(super) fn div_scale(valu: &mut Valu) {
     valu.circuit.result(Type::Predicate, moved);
 }
 
-/// An fma that keeps subnormal operands, and with VCC undoes the scaling before it rounds.
+/// An fma that keeps subnormal operands, and with VCC undoes the scaling before it rounds. It and
+/// the fixup quiet a NaN whatever MODE says.
 pub(super) fn fmas(valu: &mut Valu, format: Format, operands: [Wire; 4]) -> Wire {
     let mut fma = valu.arithmetic_unit(Fma, format);
-    fma.flush = false;
+    (fma.flush, fma.nans.quiet) = (false, true);
     let definition = plain(move |[a, b, c, vcc], flags| {
         let [x, y, z] = [a, b, c].map(|bits| Value::decode(&fma.from, bits));
         let exponent = vcc as i32 * scale_step(format) * if z.exponent >= 1 { 1 } else { -1 };
@@ -97,8 +98,12 @@ pub(super) fn div_fmas(valu: &mut Valu) {
 
 /// Gives a quotient its sign, and replaces it where the division is special or leaves the range.
 pub(super) fn fixup(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> Wire {
-    let (layout, flush, rounder, nans) =
-        (format.layout(), valu.flushes(format), valu.rounder(format), valu.nans(format));
+    let (layout, flush, rounder, nans) = (
+        format.layout(),
+        valu.flushes(format),
+        valu.rounder(format),
+        Nans { quiet: true, ..valu.nans(format) },
+    );
     let vanishing = -format.bias() - format.fraction_bits() as i32;
     let definition = plain(move |[quotient, denominator, numerator, _], flags: &mut Flags| {
         let [below, above] = [denominator, numerator].map(|bits| Value::read(layout, flush, bits));

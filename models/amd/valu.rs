@@ -149,10 +149,8 @@ impl Valu {
         result
     }
 
-    /// Narrowing always quiets a NaN, which might otherwise lose all of its payload.
     pub fn converter(&self, to: Format, from: Format) -> Convert {
-        let mut nans = self.nans(to);
-        nans.quiet |= to.bits() < from.bits();
+        let nans = self.nans(to);
         Convert {
             from: *from.layout(),
             flush: self.flushes(from),

@@ -74,10 +74,11 @@ pub(super) fn approximate(form: &Form) -> Circuit {
     approximating(form, |circuit, x| {
         // The unit takes a subnormal for zero, so it is scaled up, and the result is put right.
         let mut rescaled = |before, operation, after| {
-            let [before, after] = [before, after].map(|choices| by_size(circuit, x, choices));
-            let scaled = multiply(circuit, false, x, before);
+            let scale = by_size(circuit, x, before);
+            let scaled = multiply(circuit, false, x, scale);
             let y = mufu(circuit, function, scaled);
-            circuit.step(unit(operation, F32, NearestEven, false), &[y, after])
+            let correction = if after == before { scale } else { by_size(circuit, x, after) };
+            circuit.step(unit(operation, F32, NearestEven, false), &[y, correction])
         };
         let up = [power(24), one, one];
         match function {

@@ -24,7 +24,7 @@ const MEASURED: u32 = 90;
 
 #[derive(Clone, Copy)]
 pub(super) struct Target {
-    sm: u32,
+    pub sm: u32,
     /// Whether it ends in `a` or `f`, and so has instructions that later chips may lack.
     specific: bool,
 }

@@ -1,6 +1,7 @@
 //! Slice calls: vectorised, and threaded when large.
 
 mod column;
+mod evaluator;
 mod runner;
 mod sweep;
 mod threads;
@@ -8,6 +9,7 @@ mod threads;
 use std::sync::LazyLock;
 
 use bytemuck::Pod;
+pub use evaluator::Evaluator;
 use runner::{Runner, needs_wide_lanes};
 pub use sweep::Sweep;
 use threads::in_parallel;
@@ -118,7 +120,8 @@ impl Cpu {
         operands: &[Column],
         mut results: ColumnMut,
     ) -> Result<Flags> {
-        let length = self.check(instruction, operands, std::slice::from_ref(&results))?;
+        let length =
+            instruction.check_columns(operands, std::slice::from_ref(&results), self.simd)?;
         let mut flags = Flags::NONE;
         for lane in (0..length).filter(|lane| exec >> lane & 1 == 1) {
             let operands: Vec<_> =
@@ -128,31 +131,6 @@ impl Cpu {
         Ok(flags)
     }
 
-    /// The length that all the slices share.
-    fn check(
-        self,
-        instruction: &Instruction,
-        operands: &[Column],
-        results: &[ColumnMut],
-    ) -> Result<usize> {
-        let operand_holders: Vec<_> = operands.iter().map(|column| column.holder).collect();
-        let result_holders: Vec<_> = results.iter().map(|column| column.holder).collect();
-        instruction.check_holders(&operand_holders, &result_holders)?;
-        let length = results[0].len();
-        for (index, column) in operands.iter().enumerate() {
-            if column.len() != length {
-                let (place, given) = (index + 1, column.len());
-                return Err(instruction.misused(format_args!(
-                    "needs slices of one length, but operand {place} has {given} elements and the result {length}"
-                )));
-            }
-            if column.holder.bytes * 8 > instruction.operands()[index].bits() as usize {
-                instruction.check_width(index, column.largest(self.simd))?;
-            }
-        }
-        Ok(length)
-    }
-
     fn run(
         self,
         instruction: &Instruction,
@@ -160,7 +138,7 @@ impl Cpu {
         results: Vec<ColumnMut>,
         wants_flags: bool,
     ) -> Result<Flags> {
-        let length = self.check(instruction, operands, &results)?;
+        let length = instruction.check_columns(operands, &results, self.simd)?;
         let (circuit, settings) =
             (instruction.circuit(), Settings { simd: self.simd, wants_flags });
         let mut result_shares: Vec<_> =
@@ -200,5 +178,40 @@ impl Instruction {
         results: &mut [R],
     ) -> Result<Flags> {
         Cpu::detect()?.map_with_flags(self, operands, results)
+    }
+
+    /// The length that all the slices share.
+    fn check_columns(
+        &self,
+        operands: &[Column],
+        results: &[ColumnMut],
+        simd: Simd,
+    ) -> Result<usize> {
+        let operand_holders: Vec<_> = operands.iter().map(|column| column.holder).collect();
+        let result_holders: Vec<_> = results.iter().map(|column| column.holder).collect();
+        self.check_holders(&operand_holders, &result_holders)?;
+        let length = results.first().map_or_else(|| operands[0].len(), ColumnMut::len);
+        for (index, column) in operands.iter().enumerate() {
+            if column.len() != length {
+                let (place, given) = (index + 1, column.len());
+                return Err(self.misused(format_args!(
+                    "needs slices of one length, but operand {place} has {given} elements and another {length}"
+                )));
+            }
+            if column.holder.bytes * 8 > self.operands()[index].bits() as usize {
+                self.check_width(index, column.largest(simd))?;
+            }
+        }
+        Ok(length)
+    }
+
+    /// The length that these columns of raw operands share.
+    #[cfg(feature = "cuda")]
+    pub(crate) fn check_bit_columns(&self, operands: &[&[u64]]) -> Result<usize> {
+        self.check_columns(
+            &Vec::from_iter(operands.iter().map(|column| Column::of(column))),
+            &[],
+            Simd::Portable,
+        )
     }
 }

@@ -11,7 +11,7 @@ use crate::{
     unit::{Lanes, Settings},
 };
 
-/// Enough lanes to hide the cost of a step's call, and few enough to stay in the first cache.
+/// Enough lanes to hide the cost of a step's call, and few enough to stay in the cache.
 pub(super) const CHUNK: usize = 2048;
 /// A lone step passes nothing on through the cache, so it can take more.
 const LONE_STEP_CHUNK: usize = 4096;
@@ -62,7 +62,8 @@ pub(super) struct Runner<'a, W> {
     circuit: &'a Circuit,
     settings: Settings,
     chunk: usize,
-    /// A chunk of lanes for each wire.
+    /// Where each wire's chunk of lanes begins.
+    starts: Vec<usize>,
     wires: Aligned<W>,
     _environment: DefaultEnvironment,
 }
@@ -71,8 +72,9 @@ impl<'a, W: Lane> Runner<'a, W> {
     /// `length` only spares a short slice the room for a whole chunk.
     pub fn new(circuit: &'a Circuit, settings: Settings, length: usize) -> Self {
         let chunk = length.clamp(1, if circuit.steps.len() == 1 { LONE_STEP_CHUNK } else { CHUNK });
-        let wires = Aligned::new((circuit.last_wire().0 + 1) * chunk);
-        Self { circuit, settings, chunk, wires, _environment: DefaultEnvironment::enter() }
+        let starts: Vec<_> = circuit.slots().into_iter().map(|slot| slot * chunk).collect();
+        let wires = Aligned::new(starts.iter().max().unwrap_or(&0) + chunk);
+        Self { circuit, settings, chunk, starts, wires, _environment: DefaultEnvironment::enter() }
     }
 
     /// Fills as many of the circuit's results as are given.
@@ -95,7 +97,7 @@ impl<'a, W: Lane> Runner<'a, W> {
         results: &mut [ColumnMut],
         range: Range<usize>,
     ) -> Flags {
-        let Self { circuit, settings, chunk, .. } = *self;
+        let (circuit, settings, starts) = (self.circuit, self.settings, &self.starts);
         let (wires, length) = (self.wires.lanes(), range.len());
         let steps = circuit.steps.iter().zip(in_place.len()..circuit.last_wire().0 + 1);
         let steps = steps.filter(|(step, _)| step.runs(settings));
@@ -108,16 +110,22 @@ impl<'a, W: Lane> Runner<'a, W> {
         for (operand, wire) in
             operands.iter().zip(1..).filter(|(_, wire)| in_place[*wire].is_none())
         {
-            operand.slice(range.clone()).load(&mut wires[wire * chunk..][..length], settings.simd);
+            operand.slice(range.clone()).load(&mut wires[starts[wire]..][..length], settings.simd);
         }
         let mut flags = Flags::NONE;
         for (step, wire) in steps {
-            let (earlier, rest) = wires.split_at_mut(wire * chunk);
-            let read = |i: usize| read(step.inputs[i], in_place, earlier, chunk, &range);
+            let (before, rest) = wires.split_at_mut(starts[wire]);
+            let (own, after) = rest.split_at_mut(length);
+            let read = |i: usize| {
+                let (input, start) = (step.inputs[i], starts[step.inputs[i].0]);
+                let lanes =
+                    before.get(start..).unwrap_or_else(|| &after[start - starts[wire] - length..]);
+                read(input, in_place, lanes, &range)
+            };
             let output = if ends_in_place && Wire(wire) == circuit.result_wires[0] {
                 bytemuck::cast_slice_mut(results[0].slice(range.clone()).bytes)
             } else {
-                &mut rest[..length]
+                own
             };
             let inputs = [read(0), read(1), read(2), read(3)];
             let mut lanes = Lanes { inputs, output, settings: step.settings(settings) };
@@ -132,7 +140,7 @@ impl<'a, W: Lane> Runner<'a, W> {
         {
             result
                 .slice(range.clone())
-                .store(read(*wire, in_place, wires, chunk, &range), settings.simd);
+                .store(read(*wire, in_place, &wires[starts[wire.0]..], &range), settings.simd);
         }
         flags
     }
@@ -142,12 +150,11 @@ impl<'a, W: Lane> Runner<'a, W> {
 fn read<'a, W>(
     wire: Wire,
     in_place: &[Option<&'a [W]>],
-    wires: &'a [W],
-    chunk: usize,
+    lanes: &'a [W],
     range: &Range<usize>,
 ) -> &'a [W] {
     match in_place.get(wire.0) {
         Some(Some(operand)) => &operand[range.clone()],
-        _ => &wires[wire.0 * chunk..][..range.len()],
+        _ => &lanes[..range.len()],
     }
 }

@@ -1,6 +1,6 @@
 //! Sweeps over every input, reduced to one digest per block.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, ops::RangeInclusive, str::FromStr};
 
 use super::{
     Cpu,
@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Instruction, Result,
+    format::Word,
     isa::{Column, ColumnMut},
     unit::Settings,
 };
@@ -65,20 +66,55 @@ impl Sweep {
         if matches!(self, Self::A16) { 1 << 16 } else { 1 << BLOCK_BITS }
     }
 
+    /// As [`Self::of`], and it is an error if the sweep lacks one of `blocks`.
+    pub(crate) fn with_blocks(instruction: &Instruction, blocks: &[u32]) -> Result<Self> {
+        let sweep = Self::of(instruction)?;
+        let last = sweep.blocks() - 1;
+        match blocks.iter().find(|block| **block > last) {
+            Some(block) => {
+                Err(instruction.misused(format_args!("has no block {block}: its last is {last}")))
+            }
+            None => Ok(sweep),
+        }
+    }
+
+    /// With these, a = i >> right << left, and b = i & mask.
+    #[inline(always)]
+    pub(crate) fn shifts_and_mask(self) -> (u32, u32, u64) {
+        match self {
+            Self::A16 | Self::A32 | Self::A32A32 => (0, 0, u32::MAX.into()),
+            Self::A16B16 => (16, 0, 0xffff),
+            Self::Hi32 => (0, 32, 0),
+        }
+    }
+
     /// Operands a and b for an index.
     #[inline(always)]
-    pub(crate) fn operands(self, index: u32) -> [u64; 2] {
-        match self {
-            Self::A16 | Self::A32 | Self::A32A32 => [index.into(); 2],
-            Self::A16B16 => [(index >> 16).into(), (index & 0xffff).into()],
-            Self::Hi32 => [u64::from(index) << 32, 0],
-        }
+    fn operands<W: Word>(self, index: u32) -> [W; 2] {
+        let (index, (right, left, mask)) = (W::cut(index.into()), self.shifts_and_mask());
+        [index >> right << left, index & W::cut(mask)]
+    }
+
+    /// A block's indices, in pieces that are quick to hold in memory.
+    pub(crate) fn pieces(self, block: u32) -> impl Iterator<Item = RangeInclusive<u32>> {
+        const PIECE: u32 = 1 << 16;
+        let firsts = (0..self.block_length())
+            .step_by(PIECE as usize)
+            .map(move |offset| block << BLOCK_BITS | offset);
+        firsts.map(|first| first..=first + (PIECE - 1))
+    }
+
+    /// A column for each operand.
+    pub(crate) fn columns(self, indices: RangeInclusive<u32>) -> Vec<Vec<u64>> {
+        let column =
+            |operand: usize| indices.clone().map(|index| self.operands(index)[operand]).collect();
+        (0..SWEEPS[self as usize].2.len()).map(column).collect()
     }
 }
 
 /// What one result adds to its block's digest.
 #[inline(always)]
-fn hash(index: u64, result: u64) -> u64 {
+pub(super) fn hash(index: u64, result: u64) -> u64 {
     let mixed =
         (result ^ index.wrapping_mul(0x9E37_79B9_7F4A_7C15)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     mixed ^ mixed >> 32
@@ -93,13 +129,7 @@ impl Cpu {
     /// # Ok::<(), gpufloat::Error>(())
     /// ```
     pub fn digests(self, instruction: &Instruction, blocks: &[u32]) -> Result<Vec<u64>> {
-        let sweep = Sweep::of(instruction)?;
-        if let Some(block) = blocks.iter().find(|block| **block >= sweep.blocks()) {
-            let last = sweep.blocks() - 1;
-            return Err(
-                instruction.misused(format_args!("has no block {block}: its last is {last}"))
-            );
-        }
+        let sweep = Sweep::with_blocks(instruction, blocks)?;
         let settings = Settings { simd: self.simd, wants_flags: false };
         let wide = needs_wide_lanes(instruction.circuit(), settings);
         let digest = if wide { digest::<u64> } else { digest::<u32> };
@@ -121,7 +151,7 @@ fn digest<W: Lane>(instruction: &Instruction, settings: Settings, sweep: Sweep, 
             || {
                 let (sweep, first) = (sweep, first);
                 for (offset, (a, b)) in a.iter_mut().zip(b.iter_mut()).enumerate() {
-                    [*a, *b] = sweep.operands(first + offset as u32).map(W::cut);
+                    [*a, *b] = sweep.operands(first + offset as u32);
                 }
             },
         );

@@ -2,7 +2,7 @@
 
 use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf};
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 /// The very bits that a GPU's arithmetic units give.
 #[derive(Parser)]
@@ -61,9 +61,11 @@ Examples:
         after_help = "Examples:\n  gpufloat cast fp4 0.25 0.75 5 7\n  gpufloat cast bf16 0x3f808000 --from f32"
     )]
     Cast(Cast),
-    /// Check a model against captures from a real card
+    /// Check a model against the card in this machine, or against captures from one
     #[command(after_help = "\
 Examples:
+  gpufloat validate --exhaustive --save my-card
+  gpufloat validate --backend wgpu
   gpufloat validate --replay tests/captures/sm90 --chip sm_90 --only 'cvt*e4m3'
   gpufloat validate --replay tests/captures/sm90 --chip sm_90 --exhaustive --resume sweeps.log")]
     Validate(Validate),
@@ -88,7 +90,7 @@ pub struct Eval {
     #[arg(long, value_name = "A,B,...")]
     pub chip: Vec<String>,
     #[command(flatten)]
-    pub mode: ModeText,
+    pub how: How,
     #[command(flatten)]
     pub output: Output,
 }
@@ -100,18 +102,37 @@ pub struct Selection {
     #[arg(value_name = "OP")]
     pub instruction: String,
     /// A target, product or architecture
-    #[arg(long)]
-    pub chip: String,
+    #[arg(long, required_unless_present = "backend")]
+    pub chip: Option<String>,
     #[command(flatten)]
-    pub mode: ModeText,
+    pub how: How,
 }
 
 #[derive(Args)]
-pub struct ModeText {
+pub struct How {
     /// AMD's MODE register: in hex (0x3f0), as a preset (compute, graphics), or as fields
     /// (round32=up,denorm32=flush,ieee=0)
-    #[arg(long = "mode", value_name = "M")]
-    pub text: Option<String>,
+    #[arg(long, value_name = "M")]
+    pub mode: Option<String>,
+    /// What runs the instruction [default: cpu]
+    #[arg(long)]
+    pub backend: Option<Backend>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Backend {
+    /// The model
+    Cpu,
+    /// The NVIDIA card in this machine
+    Cuda,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Validator {
+    /// An NVIDIA card, instruction by instruction
+    Cuda,
+    /// Any card, through WGSL
+    Wgpu,
 }
 
 #[derive(Args)]
@@ -174,13 +195,19 @@ pub struct Cast {
 
 #[derive(Args)]
 pub struct Validate {
-    /// The folder of captures
+    /// How the card is reached
+    #[arg(long, default_value = "cuda")]
+    pub backend: Validator,
+    /// Write what the card returned into this new folder
     #[arg(long, value_name = "DIR")]
-    pub replay: PathBuf,
-    /// The model to check
+    pub save: Option<PathBuf>,
+    /// Use no card, but the captures in this folder
+    #[arg(long, value_name = "DIR", requires = "chip", conflicts_with_all = ["backend", "save"])]
+    pub replay: Option<PathBuf>,
+    /// The model that the captures are compared with
     #[arg(long)]
-    pub chip: String,
-    /// Check every block of every sweep, and not only a sample
+    pub chip: Option<String>,
+    /// Check every input where there are at most 2^32; in a replay, every block of every sweep
     #[arg(long)]
     pub exhaustive: bool,
     /// Check only the instructions whose names hold this; `*` stands for anything
@@ -190,7 +217,7 @@ pub struct Validate {
     #[arg(long, default_value_t = 0)]
     pub seed: u64,
     /// Note each sweep that matches in this file, and skip those that it already holds
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", requires = "replay")]
     pub resume: Option<PathBuf>,
     #[command(flatten)]
     pub output: Output,
@@ -198,7 +225,13 @@ pub struct Validate {
 
 impl Arguments {
     pub fn from_command_line() -> Self {
-        Self::parse_from(std::env::args_os().map(shield_negative))
+        let takes_values = std::env::args_os()
+            .any(|word| ["eval", "decode", "cast"].iter().any(|name| word == *name));
+        if takes_values {
+            Self::parse_from(std::env::args_os().map(shield_negative))
+        } else {
+            Self::parse()
+        }
     }
 }
 
@@ -211,4 +244,9 @@ fn shield_negative(argument: OsString) -> OsString {
     };
     let negative = argument.to_str().and_then(|text| text.strip_prefix('-')).filter(is_number);
     negative.map(|rest| format!("\u{2212}{rest}").into()).unwrap_or(argument)
+}
+
+/// A message that quotes what was really typed.
+pub fn unshield(message: &str) -> String {
+    message.replace('\u{2212}', "-")
 }

@@ -2,7 +2,7 @@
 //! reports into text.
 
 mod arguments;
-mod progress;
+mod validate;
 
 use std::{
     fmt::Display,
@@ -11,18 +11,17 @@ use std::{
     process::ExitCode,
 };
 
-use arguments::{Arguments, Batch, Command, Digest, Output, Selection, Validate};
+use arguments::{Arguments, Backend, Batch, Command, Digest, Eval, How, Output, Selection};
 use gpufloat::{
-    Cpu, Instruction, Sweep,
+    Cpu, Evaluator, Instruction, Sweep,
     files::{self, BatchOptions},
+    gpu::{Card, Cuda},
     query::{self, Chips},
-    validate,
 };
 use serde::Serialize;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const DIFFERENCES: u8 = 1;
 const BAD_INPUT: u8 = 2;
 
 fn main() -> ExitCode {
@@ -33,7 +32,7 @@ fn main() -> ExitCode {
         {
             return ExitCode::SUCCESS;
         }
-        _ = writeln!(io::stderr(), "error: {error}");
+        _ = writeln!(io::stderr(), "error: {}", arguments::unshield(&error.to_string()));
         BAD_INPUT.into()
     })
 }
@@ -41,16 +40,7 @@ fn main() -> ExitCode {
 fn run(Arguments { command, threads }: Arguments) -> Result<ExitCode> {
     let cpu = Cpu::detect()?.with_threads(threads.map_or(usize::MAX, usize::from));
     match command {
-        Command::Eval(eval) => {
-            let chips =
-                if eval.chip.is_empty() { Chips::Handful } else { eval.chip.join(",").parse()? };
-            eval.output.print(&query::eval(
-                &eval.instruction,
-                &eval.operands,
-                &chips,
-                eval.mode.text.as_deref(),
-            )?)?;
-        }
+        Command::Eval(arguments) => eval(arguments)?,
         Command::Batch(arguments) => batch(arguments, cpu)?,
         Command::Digest(arguments) => digest(arguments, cpu)?,
         Command::List(list) => match list.chip {
@@ -69,13 +59,24 @@ fn run(Arguments { command, threads }: Arguments) -> Result<ExitCode> {
             let from = cast.from.as_deref().map(str::parse).transpose()?;
             cast.output.print(&query::cast(cast.format.parse()?, &cast.values, from)?)?;
         }
-        Command::Validate(arguments) => return validate(arguments, cpu),
+        Command::Validate(arguments) => return validate::run(arguments, cpu),
     }
     Ok(ExitCode::SUCCESS)
 }
 
+fn eval(Eval { instruction, operands, chip, how, output }: Eval) -> Result {
+    if let Some(cuda) = how.card(&chip)? {
+        return output.print(&query::eval_on(cuda.card(), &cuda, &instruction, &operands)?);
+    }
+    let chips = if chip.is_empty() { Chips::Handful } else { chip.join(",").parse()? };
+    output.print(&query::eval(&instruction, &operands, &chips, how.mode.as_deref())?)
+}
+
 fn batch(arguments: Batch, cpu: Cpu) -> Result {
-    let instruction = arguments.selection.resolve()?;
+    if arguments.flags && arguments.selection.how.backend == Some(Backend::Cuda) {
+        return Err("--flags cannot come from the card: NVIDIA has none in hardware".into());
+    }
+    let (instruction, evaluator) = arguments.selection.resolve(cpu)?;
     let (name, input): (_, Box<dyn Read>) = match arguments.file.filter(|path| path != "-") {
         None => ("standard input".into(), Box::new(io::stdin())),
         Some(path) => {
@@ -86,46 +87,63 @@ fn batch(arguments: Batch, cpu: Cpu) -> Result {
     };
     let mut options = BatchOptions::default();
     (options.header, options.flags) = (arguments.header, arguments.flags);
-    for text in files::Batch::new(instruction, cpu, options, input) {
+    for text in files::Batch::new(instruction, &*evaluator, options, input) {
         print(text.map_err(|error| format!("{name}: {error}"))?)?;
     }
     Ok(())
 }
 
 fn digest(Digest { selection, mut blocks }: Digest, cpu: Cpu) -> Result {
-    let instruction = selection.resolve()?;
+    let (instruction, evaluator) = selection.resolve(cpu)?;
     // Blocks that were named go in one call, so that a bad one is refused before any is printed.
     let mut at_once = blocks.len();
     if blocks.is_empty() {
         (blocks, at_once) = ((0..Sweep::of(&instruction)?.blocks()).collect(), 8 * cpu.threads());
     }
     for blocks in blocks.chunks(at_once) {
-        for digest in cpu.digests(&instruction, blocks)? {
+        for digest in evaluator.digests(&instruction, blocks)? {
             print(format_args!("{digest:016x}\n"))?;
         }
     }
     Ok(())
 }
 
-fn validate(arguments: Validate, cpu: Cpu) -> Result<ExitCode> {
-    let mut options = validate::Options::default();
-    (options.exhaustive, options.only) = (arguments.exhaustive, arguments.only);
-    (options.seed, options.journal) = (arguments.seed, arguments.resume);
-    let report = validate::replay(
-        &arguments.replay,
-        arguments.chip.parse()?,
-        cpu,
-        &options,
-        progress::bar(),
-    )?;
-    let printed = arguments.output.print(&report);
-    // A reader that stops early must not turn differences into success.
-    if report.mismatches > 0 { Ok(DIFFERENCES.into()) } else { printed.map(|()| ExitCode::SUCCESS) }
+impl How {
+    /// The card, if one is asked for. There is never a silent fall-back to the model.
+    fn card(&self, chips: &[String]) -> Result<Option<Cuda>> {
+        if self.backend != Some(Backend::Cuda) {
+            return Ok(None);
+        }
+        if self.mode.is_some() {
+            return Err("--mode is for AMD's chips, and --backend cuda for NVIDIA's".into());
+        }
+        let cuda = Cuda::open()?;
+        check_chip(cuda.card(), chips)?;
+        Ok(Some(cuda))
+    }
+}
+
+fn check_chip(card: &Card, names: &[String]) -> Result {
+    for name in names.iter().flat_map(|names| names.split(',')) {
+        if gpufloat::chip(name)?.compute_capability() != card.chip.compute_capability() {
+            return Err(format!(
+                "--chip names {name}, but the card is {}, modelled as {}",
+                card.name, card.chip
+            )
+            .into());
+        }
+    }
+    Ok(())
 }
 
 impl Selection {
-    fn resolve(&self) -> gpufloat::Result<Instruction> {
-        query::resolve(self.chip.parse()?, &self.instruction, self.mode.text.as_deref())
+    fn resolve(&self, cpu: Cpu) -> Result<(Instruction, Box<dyn Evaluator>)> {
+        if let Some(cuda) = self.how.card(self.chip.as_slice())? {
+            return Ok((cuda.card().chip.instruction(&self.instruction)?, Box::new(cuda)));
+        }
+        let chip =
+            self.chip.as_ref().ok_or("--chip is needed, unless the back end is cuda")?.parse()?;
+        Ok((query::resolve(chip, &self.instruction, self.how.mode.as_deref())?, Box::new(cpu)))
     }
 }
 

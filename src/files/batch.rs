@@ -2,16 +2,16 @@
 
 use std::{fmt::Write, io::Read};
 
-use super::Lines;
-use crate::{Cpu, Error, Flags, Instruction, Result};
+use super::{Lines, bad_file};
+use crate::{Error, Evaluator, Flags, Instruction, Result, text::parse_hex};
 
 /// How a [`Batch`] reads and prints.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct BatchOptions {
-    /// Whether the first line that is not blank is a header, to be skipped.
+    /// Whether the first line is a header, to be skipped. Blank lines and comments may precede it.
     pub header: bool,
-    /// Whether each result is followed by its flags, as two hexadecimal digits.
+    /// Whether each result is followed by the model's flags, as two hexadecimal digits.
     pub flags: bool,
 }
 
@@ -19,26 +19,34 @@ pub struct BatchOptions {
 ///
 /// Each item is the text for the cases that have arrived so far. After a bad line come the results
 /// before it, then the error, then nothing.
-pub struct Batch<R> {
+pub struct Batch<'a, R> {
     instruction: Instruction,
-    cpu: Cpu,
+    evaluator: &'a dyn Evaluator,
     options: BatchOptions,
     lines: Lines<R>,
     columns: Vec<Vec<u64>>,
+    /// Whether a comment has come while the header was awaited.
+    commented: bool,
     ended: bool,
     error: Option<Error>,
 }
 
-impl<R: Read> Batch<R> {
+impl<'a, R: Read> Batch<'a, R> {
     /// Nothing is read until the first item is asked for.
-    pub fn new(instruction: Instruction, cpu: Cpu, options: BatchOptions, input: R) -> Self {
+    pub fn new(
+        instruction: Instruction,
+        evaluator: &'a dyn Evaluator,
+        options: BatchOptions,
+        input: R,
+    ) -> Self {
         let columns = vec![Vec::new(); instruction.operands().len()];
         Self {
             instruction,
-            cpu,
+            evaluator,
             options,
             lines: Lines::new(input),
             columns,
+            commented: false,
             ended: false,
             error: None,
         }
@@ -47,9 +55,7 @@ impl<R: Read> Batch<R> {
     /// Reads cases until input runs dry, and says whether more may come.
     fn read(&mut self) -> Result<bool> {
         while self.lines.advance()? {
-            if self.options.header {
-                self.options.header = self.lines.is_blank();
-            } else {
+            if !self.skips_as_header() {
                 self.read_case().map_err(|error| self.lines.locate(error))?;
             }
             if self.lines.may_wait() {
@@ -59,18 +65,38 @@ impl<R: Read> Batch<R> {
         Ok(false)
     }
 
+    /// A comment at the top may itself be the header. So the line after one is skipped only if it
+    /// names the operands, or is no case.
+    fn skips_as_header(&mut self) -> bool {
+        if !self.options.header {
+            return false;
+        }
+        let line = self.lines.content();
+        if fields(&line).next().is_none() {
+            self.commented |= self.lines.has_comment();
+            return true;
+        }
+        self.options.header = false;
+        let names_operands = fields(&line)
+            .zip(["a", "b", "c", "d"])
+            .all(|(field, name)| field.eq_ignore_ascii_case(name));
+        !self.commented || names_operands || fields(&line).any(|field| parse_hex(field).is_err())
+    }
+
     fn read_case(&mut self) -> Result<()> {
         let line = self.lines.content();
-        let fields =
-            line.split(|c: char| c.is_whitespace() || c == ',').filter(|field| !field.is_empty());
-        let count = fields.clone().count();
-        if count > 0 {
-            self.instruction.check_count(count)?;
+        let cells = line.trim_end_matches(is_separator);
+        if cells.is_empty() {
+            return Ok(());
         }
+        if let Some(place) = cells.split(',').position(|cell| cell.trim().is_empty()) {
+            return Err(bad_file(format_args!("cell {} is empty", place + 1)));
+        }
+        self.instruction.check_count(fields(cells).count())?;
         for ((field, kind), column) in
-            fields.zip(self.instruction.operands()).zip(&mut self.columns)
+            fields(cells).zip(self.instruction.operands()).zip(&mut self.columns)
         {
-            column.push(kind.parse_hex(field.trim_matches('"'))?);
+            column.push(kind.parse_hex(field)?);
         }
         Ok(())
     }
@@ -79,7 +105,7 @@ impl<R: Read> Batch<R> {
         // A bad line may have left its first operands behind.
         let cases = self.columns.iter().map(Vec::len).min().unwrap_or(0);
         let operands: Vec<_> = self.columns.iter().map(|column| &column[..cases]).collect();
-        let results = self.cpu.map_bits(&self.instruction, &operands)?;
+        let results = self.evaluator.map_bits(&self.instruction, &operands)?;
         let mut text = String::new();
         for case in 0..cases {
             for (column, kind) in results.iter().zip(self.instruction.results()) {
@@ -102,7 +128,15 @@ impl<R: Read> Batch<R> {
     }
 }
 
-impl<R: Read> Iterator for Batch<R> {
+fn is_separator(character: char) -> bool {
+    character.is_whitespace() || character == ','
+}
+
+fn fields(line: &str) -> impl Iterator<Item = &str> {
+    line.split(is_separator).filter(|field| !field.is_empty()).map(|field| field.trim_matches('"'))
+}
+
+impl<R: Read> Iterator for Batch<'_, R> {
     type Item = Result<String>;
 
     fn next(&mut self) -> Option<Self::Item> {

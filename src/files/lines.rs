@@ -10,6 +10,11 @@ use crate::{Error, Result};
 /// The longest line that is read, in bytes.
 pub const MAX_LINE_BYTES: usize = 1 << 16;
 
+/// Text as UTF-8, whatever byte-order mark it begins with.
+pub(crate) fn decoded<R: Read>(reader: R) -> DecodeReaderBytes<R, Vec<u8>> {
+    DecodeReaderBytesBuilder::new().strip_bom(true).build(reader)
+}
+
 pub(crate) struct Lines<R> {
     reader: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
     line: Vec<u8>,
@@ -19,8 +24,7 @@ pub(crate) struct Lines<R> {
 
 impl<R: Read> Lines<R> {
     pub fn new(reader: R) -> Self {
-        let decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(reader);
-        let reader = BufReader::with_capacity(MAX_LINE_BYTES, decoded);
+        let reader = BufReader::with_capacity(MAX_LINE_BYTES, decoded(reader));
         Self { reader, line: Vec::new(), number: 0, after_carriage_return: false }
     }
 
@@ -66,14 +70,18 @@ impl<R: Read> Lines<R> {
         String::from_utf8_lossy(self.line.split(|byte| *byte == b'#').next().unwrap_or_default())
     }
 
-    pub fn is_blank(&self) -> bool {
-        self.line.trim_ascii().is_empty()
+    pub fn has_comment(&self) -> bool {
+        self.line.contains(&b'#')
     }
 
     /// Whether reading another line may have to wait for input.
     pub fn may_wait(&self) -> bool {
         let ends = self.reader.buffer().iter().skip(self.after_carriage_return.into());
         !ends.into_iter().any(|byte| matches!(byte, b'\n' | b'\r'))
+    }
+
+    pub fn number(&self) -> usize {
+        self.number
     }
 
     pub fn locate(&self, error: Error) -> Error {

@@ -6,8 +6,8 @@ mod lines;
 use std::{fmt::Display, fs::File, io::Read, path::Path};
 
 pub use batch::{Batch, BatchOptions};
-pub(crate) use lines::Lines;
 pub use lines::MAX_LINE_BYTES;
+pub(crate) use lines::{Lines, decoded};
 
 use crate::{Error, ErrorKind, Result};
 

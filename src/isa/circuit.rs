@@ -169,6 +169,32 @@ impl Circuit {
             && self.result_wires == [self.last_wire()]
     }
 
+    /// A place to keep each wire. One that is read no more passes its place on, so that slice calls
+    /// stay in the cache.
+    pub fn slots(&self) -> Vec<usize> {
+        let first_step = self.operands.len() + 1;
+        let mut last_read: Vec<_> = (0..=self.last_wire().0).collect();
+        for (step, wire) in self.steps.iter().zip(first_step..) {
+            step.inputs.iter().for_each(|input| last_read[input.0] = wire);
+        }
+        self.result_wires
+            .iter()
+            .chain([&Wire::ZERO])
+            .for_each(|kept| last_read[kept.0] = usize::MAX);
+        let (mut slots, mut holders) =
+            (Vec::from_iter(0..first_step), Vec::from_iter(0..first_step));
+        for wire in first_step..last_read.len() {
+            let slot = holders
+                .iter()
+                .position(|holder| last_read[*holder] < wire)
+                .unwrap_or(holders.len());
+            holders.resize(holders.len().max(slot + 1), wire);
+            holders[slot] = wire;
+            slots.push(slot);
+        }
+        slots
+    }
+
     /// Runs the definition, and shows `read` the value of every wire.
     pub fn eval<R>(
         &self,

@@ -47,7 +47,7 @@ impl Chips {
             }
             match resolve(chip, text, mode) {
                 Ok(instruction) => found.push((chip, instruction)),
-                Err(error) => refusal = Some(error),
+                Err(error) => refusal = refusal.or(Some(error)),
             }
         }
         if found.is_empty() {

@@ -43,6 +43,8 @@ pub struct Answer {
     pub evidence: Evidence,
     /// What the evidence consists of.
     pub basis: String,
+    /// The real card that gave the result, if one did. Flags and evidence are still the model's.
+    pub card: Option<String>,
     /// What else a reader should know, a sentence each.
     pub notes: Vec<String>,
 }
@@ -91,10 +93,36 @@ pub fn eval(
             flags_in_hardware: chip.vendor() == Vendor::Amd,
             evidence: instruction.evidence(),
             basis: instruction.basis().into(),
+            card: None,
             notes,
         });
     }
     Ok(EvalReport { answers })
+}
+
+/// As [`eval`] on the card's model, but the result is the one that `device` gives.
+#[cfg(feature = "files")]
+pub fn eval_on(
+    card: &crate::gpu::Card,
+    device: &dyn crate::Evaluator,
+    instruction: &str,
+    operands: &[impl AsRef<str>],
+) -> Result<EvalReport> {
+    let mut report = eval(instruction, operands, &Chips::Named(vec![card.chip]), None)?;
+    let instruction = card.chip.instruction(instruction)?;
+    let results = device
+        .map_bits(&instruction, &Vec::from_iter(instruction.parse_operands(operands)?.chunks(1)))?;
+    let answer = &mut report.answers[0];
+    let modelled =
+        std::mem::replace(&mut answer.result, Shown::new(instruction.results()[0], results[0][0]));
+    let verdict =
+        if modelled == answer.result { "agrees".into() } else { format!("gives {modelled}") };
+    answer.notes.push(format!(
+        "This result is from {} with {}. The model {verdict}.",
+        card.name, card.driver
+    ));
+    answer.card = Some(card.name.clone());
+    Ok(report)
 }
 
 impl fmt::Display for EvalReport {

@@ -19,6 +19,8 @@ mod table;
 pub use cast::{Cast, CastReport, cast};
 pub use chips::{Chips, resolve};
 pub use decode::{DecodeReport, Decoded, decode};
+#[cfg(feature = "files")]
+pub use eval::eval_on;
 pub use eval::{Answer, EvalReport, eval};
 pub use list::{
     ChipEntry, ChipList, InstructionEntry, InstructionList, list_chips, list_instructions,

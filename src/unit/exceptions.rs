@@ -1,6 +1,6 @@
 //! Units that only raise flags.
 
-use super::{Inputs, Logic};
+use super::{Inputs, Lanes, Logic, Unit};
 use crate::{
     Flags,
     format::{Layout, Word},
@@ -26,12 +26,37 @@ pub(crate) struct Exceptions {
     pub exact_at: ExactAt,
 }
 
-impl Logic for Exceptions {
+impl Unit for Exceptions {
+    fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
+        self.apply(inputs, flags)
+    }
+
+    fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
+        let unit = *self;
+        // The same rule each time. In the copies, the tests for other functions fall away.
+        macro_rules! each {
+            ($($exact_at:ident),*) => {
+                match self.exact_at {
+                    $(ExactAt::$exact_at => lanes.each(
+                        #[inline(always)]
+                        move |inputs, _, flags| Self { exact_at: ExactAt::$exact_at, ..unit }.apply(inputs, flags),
+                    ),)*
+                }
+            };
+        }
+        each!(Nowhere, Integers, QuarterTurns, PowersOfTwo, PowersToPowers)
+    }
+}
+
+impl Exceptions {
     #[inline(always)]
     fn apply<W: Word>(self, [a, b, ..]: Inputs<W>, flags: &mut Flags) -> W {
         let layout = &self.layout;
-        let (a, min_normal) = (layout.flush_if(self.flush, a), W::cut(layout.min_normal));
+        let min_normal = W::cut(layout.min_normal);
         let (argument, result) = (layout.magnitude_of(a), layout.magnitude_of(b));
+        let (largest, least) =
+            (W::cut(layout.largest), if self.flush { min_normal } else { W::ONE });
+        let (zero, infinite, nan) = (argument < least, result == largest, result > largest);
         let is_power = |x: W| x & x.min(min_normal).minus(W::ONE) == W::ZERO;
         let unit = if self.exact_at == ExactAt::QuarterTurns { -2 } else { 0 };
         let places = (argument >> layout.fraction_bits).minus(W::cut((layout.bias + unit) as u64));
@@ -39,7 +64,7 @@ impl Logic for Exceptions {
             min_normal.minus(W::ONE).shr_by(places.min(W::cut(layout.fraction_bits.into())));
         let is_multiple =
             (argument >= W::cut(layout.power_of_two(unit))) & (argument & fraction == W::ZERO);
-        let in_range = (result != W::ZERO) & !layout.is_infinite(b);
+        let in_range = (result != W::ZERO) & !infinite;
         let exact = (self.exact_at == ExactAt::Integers) & is_multiple & in_range
             | (self.exact_at == ExactAt::QuarterTurns) & is_multiple
             | (self.exact_at == ExactAt::PowersOfTwo) & is_power(argument)
@@ -47,16 +72,11 @@ impl Logic for Exceptions {
                 & is_power(argument)
                 & is_power(result)
                 & in_range;
-        let ordinary =
-            (argument != W::ZERO) & (argument < W::cut(layout.largest)) & !layout.is_nan(b);
-        let inexact = ordinary & !exact;
-        flags.raise_if(
-            layout.is_signalling(a) | layout.is_nan(b) & !layout.is_nan(a),
-            Flags::INVALID,
-        );
-        flags.raise_if((argument == W::ZERO) & layout.is_infinite(b), Flags::DIVIDE_BY_ZERO);
+        let inexact = !zero & (argument < largest) & !nan & !exact;
+        flags.raise_if(nan & (argument < W::cut(layout.nan)), Flags::INVALID);
+        flags.raise_if(zero & infinite, Flags::DIVIDE_BY_ZERO);
         flags.raise_if(inexact, Flags::INEXACT);
-        flags.raise_if(inexact & layout.is_infinite(b), Flags::OVERFLOW);
+        flags.raise_if(inexact & infinite, Flags::OVERFLOW);
         flags.raise_if(inexact & (result < min_normal), Flags::UNDERFLOW);
         b
     }

@@ -5,10 +5,13 @@ use crate::{Flags, format::Word};
 
 const ROWS: usize = 128;
 
-/// One column of a table, at the row `a >> shift`.
+/// One column of a table, at the row `a >> shift`, which it must have.
 pub(crate) struct Lookup {
     words: [u32; ROWS],
     shift: u32,
+    /// Whether the upper half of the rows is unused.
+    #[cfg(target_arch = "x86_64")]
+    short: bool,
 }
 
 impl Lookup {
@@ -16,6 +19,8 @@ impl Lookup {
         Self {
             words: std::array::from_fn(|row| rows.get(row).map_or(0, |row| row[column] as u32)),
             shift,
+            #[cfg(target_arch = "x86_64")]
+            short: rows.len() <= ROWS / 2,
         }
     }
 }
@@ -58,8 +63,9 @@ impl Lookup {
                     set,
                 )
             };
-            let halves = [by_bit(32, quarter(0), quarter(1)), by_bit(32, quarter(2), quarter(3))];
-            *output = bytemuck::cast(by_bit(64, halves[0], halves[1]));
+            let half = |i: usize| by_bit(32, quarter(2 * i), quarter(2 * i + 1));
+            *output =
+                bytemuck::cast(if self.short { half(0) } else { by_bit(64, half(0), half(1)) });
         }
     }
 }

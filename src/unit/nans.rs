@@ -64,9 +64,11 @@ impl Nans {
         let fraction = from.magnitude_of(nan) & W::cut((!from.largest).when(from.has_infinity()));
         let aligned = fraction << (W::BITS - from.exponent_shift()).min(W::BITS - 1);
         let payload = aligned >> (W::BITS - to.exponent_shift()).min(W::BITS - 1);
-        let plain = if self.quiet | !from.has_infinity() { to.nan } else { to.nan ^ to.quiet };
+        let payload = to.magnitude_of(payload).when(to.has_infinity());
+        // With no payload left, a signalling NaN would be infinity.
+        let signals = !self.quiet & (payload != W::ZERO);
         W::cut(to.sign).when(from.is_negative(nan))
-            | W::cut(plain)
-            | to.magnitude_of(payload).when(to.has_infinity())
+            | W::cut(to.nan) ^ W::cut(to.quiet).when(signals)
+            | payload
     }
 }

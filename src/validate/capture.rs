@@ -2,12 +2,47 @@
 
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
-    Result, Sweep, Type,
+    Instruction, Result, Sweep, Type,
     error::Quoted,
-    files::{Lines, bad_file, read_capture},
+    files::{Lines, bad_file, decoded, read_capture},
     text::parse_hex,
 };
+
+pub(super) const MANIFEST: &str = "manifest.json";
+/// Marks a folder whose saving was interrupted.
+pub(super) const UNFINISHED: &str = "UNFINISHED";
+/// A folder without a manifest has version 1.
+pub(super) const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Manifest {
+    pub format_version: u32,
+    pub card: String,
+    pub driver: String,
+    pub chip: String,
+    pub seed: u64,
+}
+
+impl Manifest {
+    pub fn read(path: &Path) -> Result<Self> {
+        // The version comes first, since a later one may have other fields.
+        #[derive(Deserialize)]
+        struct Versioned {
+            format_version: u32,
+        }
+        let text = std::io::read_to_string(decoded(&read_capture(path)?[..])).map_err(bad_file)?;
+        let Versioned { format_version } = serde_json::from_str(&text).map_err(bad_file)?;
+        if format_version > FORMAT_VERSION {
+            return Err(bad_file(format_args!(
+                "format version {format_version} needs a newer gpufloat"
+            )));
+        }
+        serde_json::from_str(&text).map_err(bad_file)
+    }
+}
 
 /// What a file holds, going by its name.
 pub(super) enum Kind {
@@ -37,7 +72,10 @@ impl Kind {
 }
 
 /// Columns of operands, and for each form the column of its results.
+#[derive(Default)]
 pub(super) struct Vectors {
+    /// The line that each case was read from.
+    lines: Vec<usize>,
     pub operands: Vec<Vec<u64>>,
     pub forms: Vec<(String, Vec<u64>)>,
 }
@@ -51,19 +89,39 @@ impl Vectors {
         let arity = names
             .iter()
             .zip(["a", "b", "c", "d"])
-            .take_while(|(name, letter)| name == letter)
+            .take_while(|(name, letter)| name.eq_ignore_ascii_case(letter))
             .count();
         if arity == 0 {
             return Err(lines.locate(bad_file("the header must begin with the operand column `a`")));
         }
         let mut columns = vec![Vec::new(); names.len()];
-        let mut digits = Vec::new();
+        let (mut digits, mut numbers) = (Vec::new(), Vec::new());
         while lines.advance_to_content()? {
+            numbers.push(lines.number());
             read_row(&lines.content(), &mut columns, &mut digits)
                 .map_err(|error| lines.locate(error))?;
         }
         let forms = names.into_iter().skip(arity).zip(columns.split_off(arity)).collect();
-        Ok(Self { operands: columns, forms })
+        Ok(Self { lines: numbers, operands: columns, forms })
+    }
+
+    pub fn of(operands: Vec<Vec<u64>>) -> Self {
+        Self { operands, ..Self::default() }
+    }
+
+    /// It is an error if a word is too wide for its place in the instruction.
+    pub fn check_widths(&self, instruction: &Instruction, results: &[u64]) -> Result<()> {
+        let operands = instruction.operands().iter().zip(self.operands.iter().map(Vec::as_slice));
+        for (kind, column) in operands.chain([(&instruction.results()[0], results)]) {
+            if let Some((bits, line)) =
+                column.iter().zip(&self.lines).find(|(bits, _)| **bits > kind.mask())
+            {
+                return Err(bad_file(format_args!(
+                    "line {line}: {bits:x} does not fit {kind}, in `{instruction}`"
+                )));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -78,7 +136,7 @@ fn read_row(line: &str, columns: &mut [Vec<u64>], digits: &mut Vec<usize>) -> Re
         )));
     }
     if digits.is_empty() {
-        digits.extend(words.iter().map(|word| word.len()));
+        digits.extend(words.iter().map(|word| digit_count(word)));
     }
     for ((word, column), digits) in words.into_iter().zip(columns).zip(digits) {
         column.push(word_of(word, *digits)?);
@@ -86,9 +144,13 @@ fn read_row(line: &str, columns: &mut [Vec<u64>], digits: &mut Vec<usize>) -> Re
     Ok(())
 }
 
+fn digit_count(word: &str) -> usize {
+    word.rsplit(['x', 'X']).next().map_or(0, str::len)
+}
+
 fn word_of(word: &str, digits: usize) -> Result<u64> {
     let bits = parse_hex(word)?;
-    if word.len() != digits {
+    if digit_count(word) != digits {
         return Err(bad_file(format_args!("{} should have {digits} digits", Quoted(word))));
     }
     Ok(bits)
@@ -117,7 +179,7 @@ impl Digests {
             return Err(bad_file("expected a form, a sweep and its digests"));
         };
         let sweep: Sweep = sweep.parse()?;
-        let digest = |word: &str| word_of(word.trim_start_matches("0x"), 16);
+        let digest = |word: &str| word_of(word, 16);
         let blocks = words.map(digest).collect::<Result<Vec<_>>>()?;
         if blocks.len() != sweep.blocks() as usize {
             return Err(bad_file(format_args!(

@@ -1,14 +1,22 @@
 //! Checks the models against what real cards returned.
 
 mod capture;
+mod cases;
 mod journal;
+mod live;
 mod replay;
 mod report;
+mod save;
+#[cfg(feature = "wgpu")]
+mod survey;
 
 use std::path::PathBuf;
 
+pub use live::live;
 pub use replay::replay;
 pub use report::{Mismatch, PassedOver, Report};
+#[cfg(feature = "wgpu")]
+pub use survey::{Resemblance, Survey, survey};
 
 use crate::{Error, ErrorKind, Result, error::Quoted};
 
@@ -22,8 +30,10 @@ pub struct Options {
     pub only: Option<String>,
     /// Chooses the sample.
     pub seed: u64,
-    /// A file that remembers which sweeps have matched, so that a run can be resumed.
+    /// For [`replay`]: a file that remembers which sweeps have matched, so that a run can resume.
     pub journal: Option<PathBuf>,
+    /// For [`live`]: a new folder, to hold what the card returned.
+    pub save: Option<PathBuf>,
 }
 
 /// How far a run has come.

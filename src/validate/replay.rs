@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::{
     Options, Progress, Random, Report,
-    capture::{Digests, Kind, Vectors, read_table},
+    capture::{Digests, Kind, MANIFEST, Manifest, UNFINISHED, Vectors, read_table},
     journal::Journal,
 };
-use crate::{Chip, Cpu, Instruction, Result, Sweep, files::bad_file};
+use crate::{Chip, Cpu, Instruction, Result, Sweep, Type, files::bad_file};
 
 /// The blocks of each sweep that are checked when not all are.
 const SAMPLED_BLOCKS: usize = 2;
@@ -34,7 +34,16 @@ pub fn replay(
         report: Report::new(chip, folder.display().to_string()),
         sweeps: Vec::new(),
     };
-    let paths = files_under(folder, MAX_DEPTH)?;
+    let mut paths = files_under(folder, MAX_DEPTH)?;
+    if paths.iter().any(|path| path.ends_with(UNFINISHED)) {
+        return Err(bad_file("its saving was interrupted").at(folder.display()));
+    }
+    for path in paths.extract_if(.., |path| *path == folder.join(MANIFEST)) {
+        let Manifest { card, driver, .. } =
+            Manifest::read(&path).map_err(|error| error.at(path.display()))?;
+        run.report.source +=
+            &format!(", from {} with {}", card.escape_debug(), driver.escape_debug());
+    }
     for (done, path) in paths.iter().enumerate() {
         let name = path.strip_prefix(folder).unwrap_or(path).display().to_string();
         progress(Progress { done, total: paths.len(), current: &name });
@@ -95,10 +104,11 @@ impl Replay<'_> {
         match Kind::of(path).filter(|_| path.is_file()) {
             None => self.report.pass_over(name, "not a kind of capture that is replayed"),
             Some(Kind::Vectors) => {
-                let Vectors { operands, forms } = Vectors::read(path)?;
-                for (form, card) in forms {
-                    if let Some(instruction) = self.instruction(&form)? {
-                        self.cases(&instruction, &operands, &card)?;
+                let vectors = Vectors::read(path)?;
+                for (form, card) in &vectors.forms {
+                    if let Some(instruction) = self.instruction(form)? {
+                        vectors.check_widths(&instruction, card)?;
+                        self.cases(&instruction, &vectors.operands, card)?;
                     }
                 }
             }
@@ -116,12 +126,17 @@ impl Replay<'_> {
             }
             Some(Kind::Table { form, first, step }) => {
                 let Some(instruction) = self.instruction(&form)? else { return Ok(()) };
-                // Tables of f64 forms hold high words.
-                let widen = |word: u32| {
-                    u64::from(word) << instruction.results()[0].bits().saturating_sub(32)
+                // For f64, a table holds high words.
+                let widen = |kinds: &[Type], word: u32| {
+                    u64::from(word) << kinds[0].bits().saturating_sub(32)
                 };
-                let card: Vec<_> = read_table(path)?.into_iter().map(widen).collect();
-                let input = |i: usize| widen(first.wrapping_add(step.wrapping_mul(i as u32)));
+                let card: Vec<_> = read_table(path)?
+                    .into_iter()
+                    .map(|word| widen(instruction.results(), word))
+                    .collect();
+                let input = |i: usize| {
+                    widen(instruction.operands(), first.wrapping_add(step.wrapping_mul(i as u32)))
+                };
                 self.cases(&instruction, &[(0..card.len()).map(input).collect()], &card)?;
             }
         }
@@ -148,8 +163,7 @@ impl Replay<'_> {
             blocks.truncate(SAMPLED_BLOCKS);
         }
         let expected: Vec<_> = blocks.iter().map(|block| card.blocks[*block as usize]).collect();
-        self.report.count(instruction, blocks.len() as u64 * u64::from(card.sweep.block_length()));
-        self.report.blocks += blocks.len() as u64;
+        self.report.count_blocks(instruction, card.sweep, blocks.len());
 
         let fingerprint = expected.iter().fold(0, |sum, digest| Random(sum ^ digest).next());
         let (version, chip, simd) = (env!("CARGO_PKG_VERSION"), self.report.chip, self.cpu.simd());

@@ -5,12 +5,13 @@ use std::{collections::BTreeSet, fmt};
 use serde::Serialize;
 
 use crate::{
-    Chip, Instruction, Type,
+    Chip, Instruction, Sweep, Type,
+    gpu::Card,
     query::{Shown, Table},
 };
 
 /// The mismatches that a report spells out for each instruction. The rest are only counted.
-const EXAMPLES_PER_FORM: usize = 3;
+pub(super) const EXAMPLES_PER_FORM: usize = 3;
 
 /// What a run checked, and what differed.
 #[derive(Clone, Debug, Serialize)]
@@ -20,6 +21,8 @@ pub struct Report {
     pub chip: Chip,
     /// What it was compared with.
     pub source: String,
+    /// The card, if it was at hand.
+    pub card: Option<Card>,
     /// The number of instructions.
     pub forms: usize,
     /// The number of results, those inside digests included.
@@ -52,7 +55,7 @@ pub struct Mismatch {
     pub card: String,
     /// The model's bits or digest.
     pub model: String,
-    /// A command that shows the model's side.
+    /// A command that shows the model's side. With `--backend cuda`, it shows the card's.
     pub command: String,
 }
 
@@ -72,6 +75,7 @@ impl Report {
         Self {
             chip,
             source,
+            card: None,
             forms: 0,
             cases: 0,
             blocks: 0,
@@ -89,6 +93,11 @@ impl Report {
         }
         self.forms = self.names.len();
         self.cases += cases;
+    }
+
+    pub(super) fn count_blocks(&mut self, instruction: &Instruction, sweep: Sweep, blocks: usize) {
+        self.count(instruction, blocks as u64 * u64::from(sweep.block_length()));
+        self.blocks += blocks as u64;
     }
 
     pub(super) fn pass_over(&mut self, name: impl fmt::Display, reason: impl fmt::Display) {
@@ -171,8 +180,16 @@ impl fmt::Display for Report {
             writeln!(f)?;
         }
         let mut table = Table::default();
-        table.row(&[&"model", &self.chip]);
-        table.row(&[&"compared with", &self.source]);
+        let nearest = self.card.as_ref().is_some_and(|card| !card.known);
+        let caveat = if nearest { " (the nearest: this card has no model of its own)" } else { "" };
+        table.row(&[&"model", &format_args!("{}{caveat}", self.chip)]);
+        match &self.card {
+            Some(card) => {
+                table.row(&[&"card", &card.name]);
+                table.row(&[&"driver", &card.driver]);
+            }
+            None => table.row(&[&"captures", &self.source]),
+        }
         table.row(&[&"forms", &self.forms]);
         table.row(&[&"cases", &self.cases]);
         table.row(&[&"digest blocks", &self.blocks]);

@@ -101,6 +101,9 @@ fn bad_input_names_its_cause() {
     refuses("cast f16 0x3c00", "", &["which format"]);
     refuses("digest fma.rn.f32 --chip h100", "", &["no sweep"]);
     refuses("digest abs.f32 --chip h100 --blocks 0,512", "", &["no block 512"]);
+    refuses("eval abs.f32 -0x1", "", &["`-0x1`"]);
+    refuses("list --chip all", "", &["one chip"]);
+    refuses("batch add.f16 --chip h100", "1,,2\n", &["line 1", "cell 2 is empty"]);
     refuses("batch abs.f32 --chip h100 missing.txt", "", &["missing.txt"]);
     refuses("batch abs.f16 --chip h100", "1\n\n10000\n", &["line 3", "16 bits"]);
     refuses("batch abs.f16 --chip h100", &"0".repeat(70_000), &["line 1", "longer than"]);
@@ -119,6 +122,12 @@ fn batch_reads_files_as_people_save_them() {
     let utf16: Vec<_> = untidy.encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(run("batch add.f16 --chip h100 --header --flags", &utf16).1, expected);
     assert_eq!(output("batch setp.lt.f16 --chip h100", "a b\nb a\n"), "1\n0\n");
+    for top in ["# note\na b", "# note\nx,y", "# a b", "1 1"] {
+        assert_eq!(
+            output("batch add.f16 --chip h100 --header", &format!("{top}\n1,2,\n,,\n")),
+            "0003\n"
+        );
+    }
     assert_eq!(output("batch abs.f32 --chip h100", ""), "");
 }
 

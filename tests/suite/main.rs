@@ -11,4 +11,5 @@ mod oracle;
 mod patterns;
 mod ptxas;
 mod text;
+mod validate;
 mod vectors;

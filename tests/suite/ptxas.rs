@@ -57,3 +57,27 @@ fn a_target_has_just_the_forms_that_ptxas_accepts() {
         );
     }
 }
+
+#[test]
+fn every_kernel_assembles_for_every_target_that_claims_it() {
+    let Some(ptxas) = optional(std::env::var_os("PTXAS").map(Into::into), "ptxas") else { return };
+    let folder = tempfile::tempdir().unwrap();
+    for chip in Chip::all().filter(|chip| chip.vendor() == Vendor::Nvidia) {
+        // One whole module, then every instruction's own kernel under a name of its own.
+        let mut module = gpufloat::gpu::ptx(chip, "abs.f32").unwrap();
+        for (number, name) in chip.instruction_names().iter().enumerate() {
+            let own = gpufloat::gpu::ptx(chip, name).unwrap();
+            let kernel = own.split_once(".entry map").unwrap().1.split_once("\n}").unwrap().0;
+            module += &format!(".visible .entry map{number}{kernel}\n}}\n");
+        }
+        std::fs::write(folder.path().join("k.ptx"), module).unwrap();
+        // ptxas 13 makes no code for older chips, but still holds their PTX to its own target.
+        let target = if chip.compute_capability() < Some(75) { "sm_75" } else { chip.name() };
+        let output = Command::new(&ptxas)
+            .current_dir(&folder)
+            .args(["-arch", target, "k.ptx"])
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{chip}: {}", String::from_utf8_lossy(&output.stderr));
+    }
+}

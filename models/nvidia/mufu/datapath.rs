@@ -11,6 +11,9 @@ const NAN: u32 = 0x7fff_ffff;
 const TANH_RUNS: [(i32, u32, u32); 6] =
     [(-8, 0, 0), (-5, 1, 3), (-3, 2, 7), (0, 3, 19), (1, 4, 27), (2, 3, 43)];
 
+/// From 8 on, tanh is 1.
+const TANH_END: u32 = 0x4100_0000;
+
 /// The bits of a reduced argument below its row.
 pub const OFFSET_BITS: u32 = 17;
 /// The bits of a [`Sum`]'s low part.
@@ -100,7 +103,7 @@ impl Function {
             Self::Tanh => {
                 let mut argument = 0;
                 for (exponent, row_bits, first_row) in TANH_RUNS {
-                    let past = ((x & !SIGN) as i32) - ((exponent + 127) << 23);
+                    let past = (x & !SIGN).min(TANH_END - 1) as i32 - ((exponent + 127) << 23);
                     let within = (first_row << OFFSET_BITS) + (past as u32 >> (6 - row_bits));
                     argument = select(past >= 0, within, argument);
                 }

@@ -159,3 +159,21 @@ fn every_instruction_is_the_same_at_every_level_in_many_modes() {
         vectors::check(&choices.find_map(Result::ok).unwrap(), 301);
     }
 }
+
+#[test]
+fn signalling_nans_pass_unchanged_without_ieee_except_where_they_cannot() {
+    let cases: [(_, &[u64], _); 5] = [
+        ("v_subrev_f32", &[0x7f80_0001, 0x7f80_0002], 0x7f80_0001),
+        ("v_cvt_f16_f32", &[0xffa0_0000], 0xfd00),
+        ("v_cvt_f16_f32", &[0x7f80_0001], 0x7e00),
+        ("v_div_fixup_f32", &[0, 0, 0x7f80_0001], 0x7fc0_0001),
+        ("v_div_fmas_f32", &[0x7f80_0001, 0, 0, 0], 0x7fc0_0001),
+    ];
+    for (name, operands, expected) in cases {
+        assert_eq!(
+            resolve_in("gfx1100", "ieee=0", name).eval_bits(operands).unwrap().results,
+            [expected],
+            "{name}"
+        );
+    }
+}

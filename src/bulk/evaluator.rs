@@ -1,0 +1,71 @@
+//! What can run an instruction over slices: the host's processor, or a real GPU.
+
+use bytemuck::Pod;
+
+use super::{Cpu, Sweep, sweep::hash};
+use crate::{Element, Instruction, OperandSlices, Result, Simd, isa::ColumnMut};
+
+/// Something that runs instructions on many operands at once. Checking a model is comparing two.
+pub trait Evaluator {
+    /// A column of raw bits in for each operand, and one out for each result.
+    fn map_bits(&self, instruction: &Instruction, operands: &[&[u64]]) -> Result<Vec<Vec<u64>>>;
+
+    /// The digest of each of these blocks of the instruction's [`Sweep`].
+    fn digests(&self, instruction: &Instruction, blocks: &[u32]) -> Result<Vec<u64>> {
+        let sweep = Sweep::with_blocks(instruction, blocks)?;
+        let digest = |block: &u32| {
+            sweep.pieces(*block).try_fold(0u64, |sum, indices| {
+                let operands = sweep.columns(indices.clone());
+                let results = self
+                    .map_bits(instruction, &Vec::from_iter(operands.iter().map(Vec::as_slice)))?;
+                Ok(indices
+                    .zip(&results[0])
+                    .fold(sum, |sum, (i, result)| sum.wrapping_add(hash(i.into(), *result))))
+            })
+        };
+        blocks.iter().map(digest).collect()
+    }
+
+    /// As [`Instruction::map`].
+    fn map<'a, R: Element + Pod>(
+        &self,
+        instruction: &Instruction,
+        operands: impl OperandSlices<'a>,
+        results: &mut [R],
+    ) -> Result<()>
+    where
+        Self: Sized,
+    {
+        let (operands, results) = (operands.columns(), ColumnMut::of(results));
+        let length =
+            instruction.check_columns(&operands, std::slice::from_ref(&results), Simd::Portable)?;
+        let mut columns = vec![vec![0; length]; operands.len()];
+        operands
+            .iter()
+            .zip(&mut columns)
+            .for_each(|(operand, column)| operand.load(column, Simd::Portable));
+        let bits =
+            self.map_bits(instruction, &Vec::from_iter(columns.iter().map(Vec::as_slice)))?;
+        results.store(&bits[0], Simd::Portable);
+        Ok(())
+    }
+}
+
+impl Evaluator for Cpu {
+    fn map_bits(&self, instruction: &Instruction, operands: &[&[u64]]) -> Result<Vec<Vec<u64>>> {
+        Cpu::map_bits(*self, instruction, operands)
+    }
+
+    fn digests(&self, instruction: &Instruction, blocks: &[u32]) -> Result<Vec<u64>> {
+        Cpu::digests(*self, instruction, blocks)
+    }
+
+    fn map<'a, R: Element + Pod>(
+        &self,
+        instruction: &Instruction,
+        operands: impl OperandSlices<'a>,
+        results: &mut [R],
+    ) -> Result<()> {
+        Cpu::map(*self, instruction, operands, results)
+    }
+}

@@ -1,0 +1,130 @@
+//! The operands that a card is tried on: corners crossed, then seeded random ones.
+
+use super::Random;
+use crate::{Float, Format, Type};
+
+const RANDOM_CASES: usize = 8192;
+
+/// A column for each operand. Instructions with the same operand types get the same cases.
+pub(super) fn columns(types: &[Type], seed: u64) -> Vec<Vec<u64>> {
+    if let [only] = types
+        && only.bits() <= 8
+    {
+        return vec![(0..=only.mask()).collect()];
+    }
+    let corners: Vec<_> = types.iter().map(|kind| corners(*kind, types.len() == 1)).collect();
+    let crossed: usize = corners.iter().map(Vec::len).product();
+    let (mut period, mut random) = (crossed, Random::new(seed, &signature(types)));
+    let column = |(kind, corners): (&Type, &Vec<u64>)| {
+        period /= corners.len();
+        let fixed = (0..crossed).map(|case| corners[case / period % corners.len()]);
+        fixed.chain((0..RANDOM_CASES).map(|_| pattern(*kind, &mut random))).collect()
+    };
+    types.iter().zip(&corners).map(column).collect()
+}
+
+/// The types, as in the name of a file of vectors.
+pub(super) fn signature(types: &[Type]) -> String {
+    types.iter().map(Type::to_string).collect::<Vec<_>>().join("_")
+}
+
+/// With `thresholds`, also where every narrower format and integer ends, ties included.
+fn corners(kind: Type, thresholds: bool) -> Vec<u64> {
+    let mut corners = match kind {
+        Type::Float(format) => {
+            let layout = format.layout();
+            let (one, small, large) =
+                (layout.power_of_two(0), layout.min_normal, layout.max_finite);
+            let mut magnitudes = vec![
+                0,
+                1,
+                small.saturating_sub(1),
+                small,
+                one - 1,
+                one,
+                one + 1,
+                one + small * 3 / 2,
+            ];
+            magnitudes.extend(
+                [large, large + 1, large + 4, layout.nan + 5]
+                    .map(|bits| bits.min(layout.magnitude)),
+            );
+            if thresholds {
+                magnitudes.extend(
+                    marks(format).flat_map(|bits| [bits.saturating_sub(1), bits, bits + 1]),
+                );
+            }
+            magnitudes
+                .iter()
+                .flat_map(|bits| [0, layout.sign].map(|sign| bits & layout.magnitude | sign))
+                .collect()
+        }
+        Type::Packed { format, count, stride } => {
+            let elements = corners(Type::Float(format), thresholds);
+            let word = |i: usize| {
+                (0..count)
+                    .map(|place| {
+                        elements[(i + 7 * place as usize) % elements.len()] << (place * stride)
+                    })
+                    .sum()
+            };
+            (0..elements.len()).map(word).collect()
+        }
+        _ => {
+            let near = |bit: u32| [(1u64 << bit) - 1, 1 << bit, (1 << bit) + 1];
+            (0..kind.bits())
+                .flat_map(near)
+                .flat_map(|bits| [bits, bits.wrapping_neg()])
+                .map(|bits| bits & kind.mask())
+                .collect::<Vec<_>>()
+        }
+    };
+    corners.sort_unstable();
+    corners.dedup();
+    corners
+}
+
+fn marks(format: Format) -> impl Iterator<Item = u64> {
+    let of_format = |other: &Format| {
+        let (least, most) = (
+            other.layout().min_exponent,
+            (other.max_finite().exponent_field() as i32) - other.bias(),
+        );
+        let precision = other.fraction_bits() as i32;
+        // A 1, that many more ones, and then a tie.
+        let all_ones = |ones: i32| format!("0x{:x}p{}", (2u64 << ones) - 1, most - ones);
+        [
+            format!("2^{least}"),
+            format!("2^{}", least - precision - 1),
+            all_ones(precision),
+            all_ones(precision + 1),
+            other.max_finite().exact(),
+        ]
+    };
+    let integers = [7, 8, 15, 16, 31, 32, 63, 64].map(|bits| format!("2^{bits}"));
+    let texts = Format::ALL
+        .iter()
+        .flat_map(of_format)
+        .chain(integers)
+        .chain(["0.5", "1.5", "2.5"].map(String::from));
+    texts.flat_map(move |text| Float::parse(format, &text)).map(Float::bits)
+}
+
+/// Any bits, or a moderate value whose low bits are often zero, so that sums cancel and tie.
+fn pattern(kind: Type, random: &mut Random) -> u64 {
+    let (bits, shape) = (random.next() & kind.mask(), random.next());
+    match kind {
+        Type::Packed { format, count, stride } => {
+            (0..count).map(|i| pattern(Type::Float(format), random) << (i * stride)).sum()
+        }
+        _ if shape.is_multiple_of(3) => bits,
+        Type::Float(format) => {
+            let (layout, reach) = (format.layout(), format.bias().min(16));
+            let exponent = layout.power_of_two((shape >> 8) as u8 as i32 % (2 * reach) - reach + 1);
+            let zeros = ((shape >> 16) as u32 % (2 * layout.fraction_bits + 1))
+                .saturating_sub(layout.fraction_bits);
+            layout.sign_of(bits) | exponent | (bits % (1 << layout.fraction_bits)) >> zeros << zeros
+        }
+        _ => bits >> ((shape >> 8) as u32 % kind.bits()),
+    }
+}
