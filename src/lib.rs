@@ -32,6 +32,9 @@
 //! text or JSON, `files` the readers of cases and captures, `cuda` and `wgpu` real GPUs, and `cli`
 //! the command.
 
+// What only the optional modules call is unused without them.
+#![cfg_attr(not(feature = "cuda"), allow(dead_code, unused_imports))]
+
 mod alu;
 mod arith;
 mod bulk;

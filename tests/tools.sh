@@ -6,7 +6,8 @@ tools=$PWD/.tools
 install_test_tools() {
     if [ ! -e "$tools/python/complete" ]; then
         python3 -m venv "$tools/python"
-        "$tools/python/bin/pip" install --quiet 'cmake<4' 'nvidia-cuda-nvcc==13.0.*'
+        "$tools/python/bin/pip" install --quiet 'cmake<4' 'nvidia-cuda-runtime==13.0.*' \
+            'nvidia-cuda-nvcc==13.0.88' 'nvidia-nvvm==13.0.88' 'nvidia-cuda-crt==13.0.88'
         touch "$tools/python/complete"
     fi
     if [ ! -x "$tools/llvm/bin/opt" ]; then

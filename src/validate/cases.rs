@@ -46,7 +46,7 @@ fn corners(kind: Type, thresholds: bool) -> Vec<u64> {
                 one + small * 3 / 2,
             ];
             magnitudes.extend(
-                [large, large + 1, large + 4, layout.nan + 5]
+                [large, large + 1, large + 4, layout.nan.saturating_add(5)]
                     .map(|bits| bits.min(layout.magnitude)),
             );
             if thresholds {

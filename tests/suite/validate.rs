@@ -259,10 +259,3 @@ fn wgpu_runs_on_lavapipe() {
     );
     assert!(!matches_fully("sqrt", "sqrt.approx.f32") && !matches_fully("rcp", "v_rcp_f32"));
 }
-
-#[test]
-fn tmp_fixture() {
-    let mut options = options("cvt.rn.f16x2.e4m3x2", true);
-    options.save = Some(in_repository("tests/format-1"));
-    live(90, &Cpu::detect().unwrap(), &options).unwrap();
-}
