@@ -61,9 +61,9 @@ pub fn native(operation: &'static str) -> Peer<u32, u32> {
         }
     }
     assert!(is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma"));
-    // SAFETY: both features were just detected.
     Peer {
         name: "native",
+        // SAFETY: both features were just detected.
         run: Box::new(move |columns, results| unsafe { run(operation, columns, results) }),
     }
 }

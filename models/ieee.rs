@@ -3,9 +3,10 @@
 use super::{
     Family, Spec,
     dotted::{Form, Pattern, Request, shared},
+    language::{Language, recipe},
 };
 use crate::{
-    Evidence, Instruction, Overflow, Rounding, Type,
+    Evidence, Format, Instruction, Overflow, Rounding, Type,
     arith::Rounder,
     isa::{Circuit, Wire},
     unit::*,
@@ -30,11 +31,39 @@ const ROWS: &[Row] = &[
     ("testp CLASS : ANY", |form| shared::testp(form, Classify::NORMAL)),
 ];
 
+#[rustfmt::skip]
+pub(super) const LANGUAGE: Language = Language {
+    contracts: false,
+    flushes: |format| format == Format::F32,
+    spell: |kind| kind.to_string(),
+    recipes: &[
+        recipe("add", "add{ftz}.{T}(a, b)"),
+        recipe("sub", "sub{ftz}.{T}(a, b)"),
+        recipe("mul", "mul{ftz}.{T}(a, b)"),
+        recipe("div", "div{ftz}.{T}(a, b)"),
+        recipe("fma", "fma{ftz}.{T}(a, b, c)"),
+        recipe("sqrt", "sqrt{ftz}.{T}(a)"),
+        recipe("neg", "neg.{T}(a)"),
+        recipe("abs", "abs.{T}(a)"),
+        recipe("copysign", "copysign.{T}(b, a)"),
+        recipe("min", "min{ftz}.{T}(a, b)"),
+        recipe("max", "max{ftz}.{T}(a, b)"),
+        recipe("floor", "cvt.rmi{ftz}.{T}.{T}(a)"),
+        recipe("ceil", "cvt.rpi{ftz}.{T}.{T}(a)"),
+        recipe("trunc", "cvt.rzi{ftz}.{T}.{T}(a)"),
+        recipe("rint", "cvt.rni{ftz}.{T}.{T}(a)"),
+        recipe("round", "cvt.rnai{ftz}.{T}.{T}(a)"),
+        recipe("cast", "cvt.{T}.{F}(a)"),
+        recipe("cast", "cvt.rzi.{T}.{F}(a)"),
+    ],
+};
+
 pub(super) fn find(text: &str) -> Option<Instruction> {
     let request = Request::new(text);
     ROWS.iter().find_map(|(pattern, build)| {
         let form = Pattern(pattern).matching(&request)?;
-        Some(Instruction::new(form.name(), build(&form), (Evidence::Documented, "IEEE 754-2019")))
+        let circuit = Circuit { meaning: form.meaning(), ..build(&form) };
+        Some(Instruction::new(form.name(), circuit, (Evidence::Documented, "IEEE 754-2019")))
     })
 }
 

@@ -1,19 +1,25 @@
 //! The chips, and the registry that resolves their instructions.
 
 mod amd;
+mod cpu;
 mod dotted;
 mod ieee;
+pub(crate) mod language;
 mod nvidia;
+mod remarks;
 mod single;
 
 use std::{fmt, str::FromStr};
+
+use language::Language;
 
 use crate::{Error, ErrorKind, Instruction, Mode, Result, error::Quoted};
 
 /// The longest instruction text that is read, in bytes.
 const MAX_INSTRUCTION_BYTES: usize = 256;
 
-/// A processor, as a compiler targets it: `sm_90`, `sm_90a`, `gfx942`, or the vendor-free `ieee`.
+/// A processor, as a compiler targets it: `sm_90`, `sm_90a`, `gfx942`, `x86`, or the vendor-free
+/// `ieee`.
 #[derive(Clone, Copy)]
 pub struct Chip(&'static Spec);
 
@@ -27,6 +33,8 @@ pub enum Vendor {
     Nvidia,
     /// AMD.
     Amd,
+    /// The makers of x86-64 and AArch64 processors.
+    Cpu,
 }
 
 struct Spec {
@@ -42,6 +50,7 @@ enum Family {
     Ieee,
     Nvidia(nvidia::Target),
     Amd(amd::Generation),
+    Cpu(cpu::Host),
 }
 
 /// Finds a chip by target (`sm_90`), product (`H100`, `RTX 4090`) or architecture (`Hopper`), in
@@ -53,7 +62,7 @@ pub fn chip(name: &str) -> Result<Chip> {
 impl Chip {
     /// Every chip; for each vendor, oldest first.
     pub fn all() -> impl Iterator<Item = Self> {
-        [&ieee::CHIP].into_iter().chain(nvidia::CHIPS).chain(amd::CHIPS).map(Self)
+        [&ieee::CHIP].into_iter().chain(nvidia::CHIPS).chain(amd::CHIPS).chain(cpu::CHIPS).map(Self)
     }
 
     /// The target's name, such as `sm_90a`.
@@ -77,6 +86,7 @@ impl Chip {
             Family::Ieee => Vendor::Ieee,
             Family::Nvidia(_) => Vendor::Nvidia,
             Family::Amd(_) => Vendor::Amd,
+            Family::Cpu(_) => Vendor::Cpu,
         }
     }
 
@@ -125,13 +135,23 @@ impl Chip {
         }
     }
 
-    /// The names of its instructions. Those of `ieee` leave out the optional modifiers, which
-    /// combine freely.
+    /// The names of its instructions. Those of `ieee`, `x86` and `arm` leave out the optional
+    /// modifiers, which combine freely.
     pub fn instruction_names(self) -> Vec<String> {
         match self.0.family {
             Family::Ieee => ieee::names(),
             Family::Nvidia(target) => target.names(),
             Family::Amd(generation) => generation.names(),
+            Family::Cpu(host) => host.names(),
+        }
+    }
+
+    pub(crate) fn language(self) -> &'static Language {
+        match self.0.family {
+            Family::Ieee => &ieee::LANGUAGE,
+            Family::Nvidia(_) => &nvidia::LANGUAGE,
+            Family::Amd(_) => &amd::LANGUAGE,
+            Family::Cpu(host) => host.language(),
         }
     }
 
@@ -147,13 +167,14 @@ impl Chip {
         Ok(match self.0.family {
             Family::Ieee => ieee::find(text),
             Family::Nvidia(target) => target.find(text),
+            Family::Cpu(host) => host.find(text),
             Family::Amd(generation) => {
                 generation.find(self, text, mode.map_or_else(|| Mode::compute(self), Ok)?)?
             }
         })
     }
 
-    fn lacks(self, text: &str) -> Error {
+    pub(crate) fn lacks(self, text: &str) -> Error {
         let owners = Self::all().filter(|chip| !matches!(chip.find(text, None), Ok(None)));
         let owners: Vec<_> = owners.map(Self::name).collect();
         if owners.is_empty() {
@@ -230,6 +251,7 @@ impl fmt::Display for Vendor {
             Self::Ieee => "IEEE",
             Self::Nvidia => "NVIDIA",
             Self::Amd => "AMD",
+            Self::Cpu => "CPU",
         })
     }
 }

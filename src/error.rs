@@ -24,6 +24,8 @@ pub enum ErrorKind {
     BadNumber,
     /// Operands or results differ from the instruction's in number, type or length.
     BadOperands,
+    /// An expression or a kernel is malformed, or goes beyond a limit.
+    BadProgram,
     /// A file cannot be read or written, or is malformed.
     BadFile,
     /// There is no GPU or driver to run on, or it failed.

@@ -39,6 +39,8 @@ mod alu;
 mod arith;
 mod bulk;
 mod error;
+#[cfg(feature = "query")]
+mod exact;
 #[cfg(feature = "files")]
 pub mod files;
 mod format;
@@ -47,6 +49,8 @@ pub mod gpu;
 mod isa;
 #[path = "../models/mod.rs"]
 mod models;
+#[cfg(feature = "query")]
+pub mod program;
 #[cfg(feature = "query")]
 pub mod query;
 mod simd;

@@ -5,6 +5,7 @@ use crate::{
     Denormals,
     Format::{self, F16, F32},
     Mode, Rounding, Type,
+    arith::Rule,
     isa::Wire,
     unit::{Operation::*, *},
 };
@@ -133,7 +134,10 @@ pub(super) fn fraction(valu: &mut Valu, format: Format, x: Wire) -> Wire {
     let difference = valu.compute(Sub, format, &[x, floor]);
     let layout = *format.layout();
     let upper = layout.power_of_two(0) - u64::from(!valu.generation.has_first_generation_bugs());
-    valu.step(Clamp { layout, upper, keeps_nan: true }, &[difference])
+    let result = valu.step(Clamp { layout, upper, keeps_nan: true }, &[difference]);
+    let text = "x - floor(x) rounded up to 1.0, and this chip lacks the cap that later ones have.";
+    valu.circuit.remark(Rule::Bug, text, &[result], move |[y, ..]| y == layout.power_of_two(0));
+    result
 }
 
 pub(super) fn fract(valu: &mut Valu) {

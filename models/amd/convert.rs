@@ -6,7 +6,7 @@ use crate::{
     Format::{F16, F32},
     Rounding::{self, Down, NearestEven, TowardZero},
     Type,
-    arith::{Integer, Value},
+    arith::{Integer, Observer, Value},
     isa::Wire,
     unit::*,
 };
@@ -88,15 +88,18 @@ pub(super) fn to_integer(valu: &mut Valu) {
 pub(super) fn to_integer_downward(valu: &mut Valu) {
     let (single, flush) = (F32.layout(), valu.flushes(F32));
     let (to, adds_half) = (valu.result_type().integer(), valu.has("rpi") || valu.has("nearest"));
-    let definition = move |[x, ..]: Inputs, flags: &mut Flags| {
-        let x = Value::read(
+    let definition = move |[x, ..]: Inputs, observer: &mut dyn Observer| {
+        let x = observer.read(
             single,
             flush,
             if single.is_nan(x) { single.sign_of(x) | single.largest } else { x },
         );
-        let rounded = x.add(Value::scaled(false, adds_half.into(), -1), Down).integral(Down, 0);
-        let result = to.round(rounded, Down, 0, flags).unwrap_or(0);
-        flags.raise_if(flags.is_empty() && x.integral(Down, 0) != x, Flags::INEXACT);
+        let rounded =
+            x.add(Value::scaled(false, adds_half.into(), -1), Down).integral(Down, 0, observer);
+        let mut flags = Flags::NONE;
+        let result = to.round(rounded, Down, 0, &mut flags).unwrap_or(0);
+        let inexact = flags.is_empty() && x.integral(Down, 0, &mut flags) != x;
+        observer.raise_if(true, if inexact { Flags::INEXACT } else { flags });
         result
     };
     to_integers(valu, |valu, x| valu.step(plain(definition), &[x]));
@@ -106,9 +109,9 @@ pub(super) fn to_integer_downward(valu: &mut Valu) {
 pub(super) fn to_normalised(valu: &mut Valu) {
     let (layout, flush, to) =
         (valu.format().layout(), valu.flushes(valu.format()), valu.result_type().integer());
-    let definition = move |[x, ..]: Inputs, _: &mut Flags| {
+    let definition = move |[x, ..]: Inputs, observer: &mut dyn Observer| {
         let limited = layout.sign_of(x) | layout.magnitude_of(x).min(layout.power_of_two(0));
-        let scaled = Value::read(layout, flush, limited).mul(to.decode(to.limit(false)));
+        let scaled = observer.read(layout, flush, limited).mul(to.decode(to.limit(false)));
         to.round(scaled, NearestEven, 0, &mut Flags::default())
             .filter(|_| !layout.is_nan(x))
             .unwrap_or(0)

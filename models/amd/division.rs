@@ -2,12 +2,11 @@
 
 use super::Valu;
 use crate::{
-    Flags,
     Format::{self, F16, F32},
     Type,
     arith::{Kind, Value},
     isa::Wire,
-    unit::{Nans, Operation::Fma, Unit, plain},
+    unit::{Nans, Operation::Fma, plain},
 };
 
 /// The power of two by which operands are moved away from the ends of the range.
@@ -38,7 +37,7 @@ fn scaling(format: Format, denominator: u64, numerator: u64) -> (i32, i32) {
 pub(super) fn scale(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> [Wire; 2] {
     let (layout, flush, unit) =
         (format.layout(), valu.flushes(format), valu.converter(format, format));
-    let scaled = plain(move |[value, denominator, numerator, _], flags| {
+    let scaled = plain(move |[value, denominator, numerator, _], observer| {
         if [denominator, numerator].iter().any(|x| layout.is_zero(layout.flush_if(flush, *x))) {
             return unit.nans.default;
         }
@@ -47,9 +46,9 @@ pub(super) fn scale(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> [Wi
         let result = unit.rounder.round(
             Value::read(layout, flush, value).times_power_of_two(exponent),
             0,
-            flags,
+            observer,
         );
-        result.unwrap_or_else(|| unit.eval([value, 0, 0, 0], flags))
+        result.unwrap_or_else(|| unit.define([value, 0, 0, 0], observer))
     });
     let moved = plain(move |[_, denominator, numerator, _], _| {
         let steps = scaling(format, denominator, numerator);
@@ -78,11 +77,11 @@ pub(super) fn div_scale(valu: &mut Valu) {
 pub(super) fn fmas(valu: &mut Valu, format: Format, operands: [Wire; 4]) -> Wire {
     let mut fma = valu.arithmetic_unit(Fma, format);
     (fma.flush, fma.nans.quiet) = (false, true);
-    let definition = plain(move |[a, b, c, vcc], flags| {
+    let definition = plain(move |[a, b, c, vcc], observer| {
         let [x, y, z] = [a, b, c].map(|bits| Value::decode(&fma.from, bits));
         let exponent = vcc as i32 * scale_step(format) * if z.exponent >= 1 { 1 } else { -1 };
         let exact = x.mul(y).add(z, fma.rounder.rounding).times_power_of_two(exponent);
-        fma.rounder.round(exact, 0, flags).unwrap_or_else(|| fma.eval([a, b, c, 0], flags))
+        fma.rounder.round(exact, 0, observer).unwrap_or_else(|| fma.nan([a, b, c, 0], observer))
     });
     let result = valu.step(definition, &operands);
     valu.watch_denormals(format, &operands[..3], format, result);
@@ -105,9 +104,10 @@ pub(super) fn fixup(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> Wir
         Nans { quiet: true, ..valu.nans(format) },
     );
     let vanishing = -format.bias() - format.fraction_bits() as i32;
-    let definition = plain(move |[quotient, denominator, numerator, _], flags: &mut Flags| {
-        let [below, above] = [denominator, numerator].map(|bits| Value::read(layout, flush, bits));
-        let special = above.div(below, 2, flags);
+    let definition = plain(move |[quotient, denominator, numerator, _], observer| {
+        let [below, above] =
+            [denominator, numerator].map(|bits| observer.read(layout, flush, bits));
+        let special = above.div(below, 2, observer);
         let far = |exponent| Value::scaled(special.negative, 1, exponent);
         let gap = exponent_field(format, numerator) - exponent_field(format, denominator);
         let exact = match special.kind {
@@ -119,8 +119,8 @@ pub(super) fn fixup(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> Wir
             _ => special,
         };
         rounder
-            .round(exact, 0, flags)
-            .unwrap_or_else(|| nans.choose(layout, layout, [numerator, denominator, 0], flags))
+            .round(exact, 0, observer)
+            .unwrap_or_else(|| nans.choose(layout, layout, [numerator, denominator, 0], observer))
     });
     let result = valu.step(definition, &operands);
     valu.watch_denormals(format, &operands[1..], format, result);

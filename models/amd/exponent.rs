@@ -9,7 +9,7 @@ use crate::{
     Flags,
     Format::{F16, F64},
     Rounding, Type,
-    arith::{Kind, Rounder, Value},
+    arith::{Kind, Rounder, Rule, Value, constants},
     unit::plain,
 };
 
@@ -30,6 +30,10 @@ pub(super) fn ldexp(valu: &mut Valu) {
 pub(super) fn frexp_mant(valu: &mut Valu) {
     let (format, buggy) = (valu.format(), valu.generation.has_first_generation_bugs());
     valu.elementwise(1, |valu, x| {
+        if buggy {
+            let text = "This chip takes an infinity for a NaN here.";
+            valu.circuit.remark(Rule::Bug, text, x, move |[a, ..]| format.layout().is_infinite(a));
+        }
         valu.derive(valu.converter(format, format), x, move |a, _| match a.kind {
             Kind::Finite => Value { exponent: -1, ..a },
             Kind::Infinite if buggy => Value::NAN,
@@ -41,8 +45,8 @@ pub(super) fn frexp_mant(valu: &mut Valu) {
 pub(super) fn frexp_exp(valu: &mut Valu) {
     let (format, kind) = (valu.format(), valu.result_type());
     let (flush, buggy) = (valu.flushes(format), valu.generation.has_first_generation_bugs());
-    let exponent = plain(move |[a, ..], _| {
-        let a = Value::read(format.layout(), flush, a);
+    let exponent = plain(move |[a, ..], observer| {
+        let a = observer.read(format.layout(), flush, a);
         let exponent = match a.kind {
             Kind::Finite => a.exponent + 1,
             Kind::Zero => 0,
@@ -55,19 +59,8 @@ pub(super) fn frexp_exp(valu: &mut Valu) {
     valu.finish_unmodified(kind, result);
 }
 
-/// By Machin's formula, pi / 4 = 4 atan(1/5) - atan(1/239).
-static TWO_OVER_PI: LazyLock<BigInt> = LazyLock::new(|| {
-    let one = BigInt::from(1) << (TABLE_BITS + 64);
-    let arccot = |x: i32| {
-        let powers = std::iter::successors(Some(&one / x), |power| Some(power / (-x * x)));
-        powers
-            .take_while(|power| power.bits() > 0)
-            .zip(0..)
-            .map(|(power, i)| power / (2 * i + 1))
-            .sum::<BigInt>()
-    };
-    (&one << TABLE_BITS) / (arccot(5) * 8 - arccot(239) * 2)
-});
+static TWO_OVER_PI: LazyLock<BigInt> =
+    LazyLock::new(|| (BigInt::from(2) << (2 * TABLE_BITS + 64)) / constants::pi(TABLE_BITS + 64));
 
 /// The 53 bits of 2/pi that segment b of an argument reduction needs, for an argument as large as a.
 pub(super) fn trig_preop(valu: &mut Valu) {

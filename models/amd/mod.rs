@@ -7,6 +7,7 @@ mod convert;
 mod division;
 mod evidence;
 mod exponent;
+mod language;
 mod microscaling;
 mod modifiers;
 mod rows;
@@ -17,11 +18,12 @@ mod valu;
 use std::sync::LazyLock;
 
 pub(super) use chips::{CHIPS, Generation};
+pub(super) use language::LANGUAGE;
 use modifiers::Modifiers;
 use rows::{ROWS, Row};
 use valu::Valu;
 
-use crate::{Chip, Instruction, Mode, Result};
+use crate::{Chip, Instruction, Mode, Result, isa::Circuit};
 
 /// Every mnemonic, with its row.
 static MNEMONICS: LazyLock<Vec<(String, &Row)>> = LazyLock::new(|| {
@@ -60,7 +62,8 @@ impl Generation {
             Modifiers::parse(modifiers, row.takes, self).map_err(|error| error.at(place()))?;
         let mut valu = Valu::new(self, mode, name, modifiers.clone());
         (row.build)(&mut valu);
-        let circuit = valu.circuit;
+        let meaning = language::meaning_of(&valu.words).filter(|_| !modifiers.changes_value());
+        let circuit = Circuit { meaning, ..valu.circuit };
         modifiers.check(&circuit.operands).map_err(|error| error.at(place()))?;
         Ok(Some(Instruction::new(
             format!("{name}{modifiers}"),

@@ -93,6 +93,11 @@ impl Modifiers {
         Ok(())
     }
 
+    /// Whether any is set but `clamp`.
+    pub fn changes_value(&self) -> bool {
+        self.multiplier.is_some() || self.lists.values().flatten().any(|set| *set)
+    }
+
     /// The power of two that the result is multiplied by.
     pub fn multiplier(&self) -> Option<i32> {
         self.multiplier.map(|(_, exponent)| exponent)

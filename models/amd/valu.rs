@@ -5,7 +5,7 @@ use crate::{
     Denormals, Flags,
     Format::{self, Bf16, F16, F32},
     Mode, Overflow, Rounding, Type,
-    arith::{Rounder, Value},
+    arith::{Rounder, Rule, Value},
     isa::{Circuit, Wire},
     unit::*,
 };
@@ -111,10 +111,9 @@ impl Valu {
         let single = format == F32 || format == F16 && !self.generation.has_f16_arithmetic();
         let saturates = format != Bf16 && format.bits() <= 16 && self.mode.fp16_ovfl();
         Rounder {
-            layout: *format.layout(),
-            rounding: if single { self.mode.round32() } else { self.mode.round64() },
             flush: self.denormals(format).flushes_results(),
             overflow: if saturates { Overflow::Saturate } else { Overflow::Ieee },
+            ..Rounder::new(format, if single { self.mode.round32() } else { self.mode.round64() })
         }
     }
 
@@ -183,10 +182,11 @@ impl Valu {
         exact: impl Fn(Value, Inputs) -> Value + Send + Sync + 'static,
     ) -> Wire {
         let Convert { from, flush, rounder, nans, .. } = unit;
-        let definition = plain(move |inputs, flags| {
-            let value = exact(Value::read(&from, flush, inputs[0]), inputs);
-            let result = rounder.round(value, inputs[RANDOM] as u32, flags);
-            result.unwrap_or_else(|| nans.choose(&from, &rounder.layout, [inputs[0], 0, 0], flags))
+        let definition = plain(move |inputs, observer| {
+            let value = exact(observer.read(&from, flush, inputs[0]), inputs);
+            let result = rounder.round(value, inputs[RANDOM] as u32, observer);
+            result
+                .unwrap_or_else(|| nans.choose(&from, &rounder.layout, [inputs[0], 0, 0], observer))
         });
         let result = self.step(definition, inputs);
         self.watch_denormals(from.format, &inputs[..1], rounder.layout.format, result);
@@ -283,6 +283,8 @@ impl Valu {
             plain(|[x, ..], _| if layout.magnitude_of(x) < layout.min_normal { 0 } else { x }),
             &[x],
         );
+        let text = "The output multiplier turns a subnormal into +0.";
+        self.circuit.remark(Rule::Flush, text, &[x], |[x, ..]| layout.is_subnormal(x));
         let factor = self.circuit.constant(layout.power_of_two(exponent));
         self.step(multiply, &[normal, factor])
     }

@@ -6,6 +6,7 @@
 
 pub(super) mod shared;
 
+use super::language::meaning;
 use crate::{Format, Rounding, Type, format::Layout};
 
 /// One spelling of a pattern.
@@ -172,6 +173,15 @@ impl Form {
             _ => None,
         };
         self.words.iter().find_map(named).unwrap_or_default()
+    }
+
+    /// What it computes. A conversion to an integer is measured against its operand.
+    pub fn meaning(&self) -> Option<&'static str> {
+        match self.is_integral() && self.result().format().is_some() {
+            _ if self.has("xorsign") => None,
+            true => meaning(self.selector()),
+            false => meaning(self.mnemonic()),
+        }
     }
 
     /// Whether it rounds to an integral value.

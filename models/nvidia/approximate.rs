@@ -9,6 +9,7 @@ use crate::{
     Flags,
     Format::{F32, F64},
     Rounding::{NearestEven, TowardZero},
+    arith::Rule,
     isa::{Circuit, Wire},
     models::dotted::Form,
     unit::{Operation::*, *},
@@ -166,6 +167,10 @@ fn high_word(circuit: &mut Circuit, function: Function, x: Wire) -> Wire {
             if invalid { NAN } else { double.sign_of(x) | magnitude }
         }
     );
+    let text = "The unit ignores the operand's low 32 bits, and gives zeros in the result's.";
+    circuit.remark(Rule::Approximation, text, &[], |_| true);
+    let text = "The approximate unit takes a subnormal operand for zero.";
+    circuit.remark(Rule::Flush, text, &[x], |[x, ..]| double.is_subnormal(x));
     let reduced = circuit.step(reduce, &[x]);
     let y = mufu(circuit, function, reduced);
     circuit.step(assemble, &[x, y])

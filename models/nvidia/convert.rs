@@ -5,7 +5,7 @@ use crate::{
     Flags,
     Format::{self, Bf16, E8M0, F16, F32, F64, Tf32},
     Overflow, Rounding, Type,
-    arith::Rounder,
+    arith::{Rounder, Rule},
     format::Word,
     isa::{Circuit, Wire},
     models::dotted::Form,
@@ -72,7 +72,15 @@ pub(super) fn converter(to: Format, from: Format, rounding: Rounding) -> Convert
 pub(super) fn tf32_by_addition(form: &Form) -> Circuit {
     let unit = AddHalfUlp { saturates: form.has("satfinite") };
     Circuit::elementwise(&[form.source()], form.result(), |circuit, operands| {
-        circuit.step(unit, operands)
+        let rounded = circuit.step(unit, operands);
+        let wires = [operands[0], rounded];
+        let text = "Half a unit is added to the bits, and the low 13 are cleared.";
+        circuit.remark(Rule::Rounding, text, &wires, |[a, rounded, ..]| a != rounded);
+        let text = "This NaN's payload lies all in the cleared bits, so it is a NaN no more.";
+        circuit.remark(Rule::Bug, text, &wires, |[a, rounded, ..]| {
+            F32.layout().is_nan(a) && !F32.layout().is_nan(rounded)
+        });
+        rounded
     })
 }
 

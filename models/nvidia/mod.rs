@@ -4,12 +4,14 @@ mod approximate;
 mod arithmetic;
 mod chips;
 mod convert;
+mod language;
 mod mufu;
 mod rows;
 
 use std::collections::HashSet;
 
 pub(super) use chips::CHIPS;
+pub(super) use language::LANGUAGE;
 use rows::{Basis, ROWS, Row};
 
 use super::dotted::{Form, Pattern, Request};
@@ -38,7 +40,7 @@ impl Target {
         let request = Request::new(text);
         self.rows().find_map(|row| {
             let form = Pattern(row.pattern).matching(&request)?;
-            let circuit = (row.build)(&form);
+            let circuit = Circuit { meaning: form.meaning(), ..(row.build)(&form) };
             let evidence = self.evidence(row.basis, &circuit);
             Some(Instruction::new(form.name(), circuit, evidence))
         })

@@ -1,6 +1,6 @@
 //! Integers, as the other side of a conversion.
 
-use super::{Flags, Kind, Rounding, Value};
+use super::{Flags, Kind, Observer, Rounding, Rule, Value};
 
 /// A two's-complement or unsigned integer type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,9 +45,9 @@ impl Integer {
         x: Value,
         rounding: Rounding,
         random: u32,
-        flags: &mut Flags,
+        observer: &mut impl Observer,
     ) -> Option<u64> {
-        let rounded = x.integral(rounding, random);
+        let rounded = x.integral(rounding, random, observer);
         let magnitude = match rounded.kind {
             Kind::Nan => return None,
             Kind::Zero => 0,
@@ -57,8 +57,13 @@ impl Integer {
             Kind::Finite | Kind::Infinite => u128::MAX,
         };
         let limit = u128::from(self.limit(x.negative));
-        flags.raise_if(magnitude > limit, Flags::INVALID);
-        flags.raise_if(magnitude <= limit && rounded != x, Flags::INEXACT);
+        observer.raise_if(magnitude > limit, Flags::INVALID);
+        observer.raise_if(magnitude <= limit && rounded != x, Flags::INEXACT);
+        observer.decided_if(
+            magnitude > limit,
+            Rule::Saturation,
+            "The value is beyond the integer's range.",
+        );
         let magnitude = magnitude.min(limit) as u64;
         Some(if x.negative { magnitude.wrapping_neg() & self.mask() } else { magnitude })
     }

@@ -3,7 +3,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Flags, Kind, Rounding, Value, value::shift_right_sticky};
+use super::{Event, Flags, Kind, Observer, Rounded, Rounding, Value, value::shift_right_sticky};
 use Kind::{Finite, Infinite, Nan, Zero};
 
 impl Value {
@@ -57,10 +57,10 @@ impl Value {
 
     /// The quotient of decoded values, right in at least its first `digits` bits.
     #[inline(always)]
-    pub fn div(self, other: Self, digits: u32, flags: &mut Flags) -> Self {
+    pub fn div(self, other: Self, digits: u32, observer: &mut (impl Observer + ?Sized)) -> Self {
         let negative = self.negative != other.negative;
         if self.kind != Finite || other.kind != Finite {
-            flags.raise_if(self.kind == Finite && other.kind == Zero, Flags::DIVIDE_BY_ZERO);
+            observer.raise_if(self.kind == Finite && other.kind == Zero, Flags::DIVIDE_BY_ZERO);
             return match (self.kind, other.kind) {
                 (Nan, _) | (_, Nan) | (Zero, Zero) | (Infinite, Infinite) => Self::NAN,
                 (Infinite, _) | (_, Zero) => Self::special(Infinite, negative),
@@ -113,14 +113,21 @@ impl Value {
 
     /// The neighbouring integer that `rounding` chooses. A zero keeps the sign.
     #[inline(always)]
-    pub fn integral(self, rounding: Rounding, random: u32) -> Self {
+    pub fn integral(
+        self,
+        rounding: Rounding,
+        random: u32,
+        observer: &mut (impl Observer + ?Sized),
+    ) -> Self {
         if self.kind != Finite || self.exponent >= 63 {
             return self;
         }
         let fixed_point = shift_right_sticky(self.significand, (63 - self.exponent) as u32);
-        let (whole, dropped) = ((fixed_point >> 64) as u64, fixed_point as u64);
-        let rounded = whole + u64::from(rounding.steps_away(self.negative, whole, dropped, random));
-        Self::scaled(self.negative, rounded.into(), 0)
+        let (kept, dropped) = ((fixed_point >> 64) as u64, fixed_point as u64);
+        let (negative, unit) = (self.negative, 0);
+        let away = rounding.steps_away(negative, kept, dropped, random);
+        observer.sees(Event::Rounded(Rounded { negative, kept, dropped, unit, rounding, away }));
+        Self::scaled(negative, (kept + u64::from(away)).into(), 0)
     }
 }
 

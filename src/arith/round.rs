@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Flags, Kind, Value, value::shift_right_sticky};
+use super::{Event, Flags, Kind, Observer, Rounded, Rule, Value, value::shift_right_sticky};
 use crate::format::{Format, Layout, Word};
 
 /// Which neighbour an inexact value becomes.
@@ -68,14 +68,17 @@ impl Rounding {
 pub(crate) struct Rounder {
     pub layout: Layout,
     pub rounding: Rounding,
-    /// Whether a result that is tiny after rounding becomes zero.
+    /// Whether a tiny result becomes zero.
     pub flush: bool,
+    /// Arm's way: a result is judged tiny before rounding, and flushing it is not inexact.
+    pub judges_early: bool,
     pub overflow: Overflow,
 }
 
 impl Rounder {
     pub const fn new(format: Format, rounding: Rounding) -> Self {
-        Self { layout: *format.layout(), rounding, flush: false, overflow: Overflow::Ieee }
+        let (layout, overflow) = (*format.layout(), Overflow::Ieee);
+        Self { layout, rounding, flush: false, judges_early: false, overflow }
     }
 
     /// How many leading bits of a value decide its rounding.
@@ -86,8 +89,13 @@ impl Rounder {
 
     /// The bits of `value`, or nothing if it is not a number of this format.
     #[inline(always)]
-    pub fn round(&self, value: Value, random: u32, flags: &mut Flags) -> Option<u64> {
-        self.round_as(&self.layout, value, random, flags)
+    pub fn round(
+        &self,
+        value: Value,
+        random: u32,
+        observer: &mut (impl Observer + ?Sized),
+    ) -> Option<u64> {
+        self.round_as(&self.layout, value, random, observer)
     }
 
     /// As [`Self::round`], for a caller that has this rounder's layout as a constant.
@@ -97,7 +105,7 @@ impl Rounder {
         layout: &Layout,
         value: Value,
         random: u32,
-        flags: &mut Flags,
+        observer: &mut (impl Observer + ?Sized),
     ) -> Option<u64> {
         if value.kind != Kind::Finite || value.exponent <= layout.min_exponent {
             let Value { kind, negative, exponent, significand } = value;
@@ -106,18 +114,17 @@ impl Rounder {
                 exponent,
                 significand,
                 random,
-                flags,
+                observer,
             );
         }
         if value.negative && layout.is_scale() {
             return None;
         }
-        let (magnitude, inexact) = self.round_magnitude(layout, value, random);
-        flags.raise_if(inexact, Flags::INEXACT);
+        let (magnitude, inexact) = self.round_magnitude(layout, value, random, observer);
+        observer.raise_if(inexact, Flags::INEXACT);
         let sign = layout.sign * u64::from(value.negative);
         if magnitude > layout.max_finite {
-            *flags |= Flags::OVERFLOW | Flags::INEXACT;
-            return Some(sign | self.overflowed(value.negative));
+            return Some(sign | self.report_overflow(self.overflowed(value.negative), observer));
         }
         Some(sign | magnitude)
     }
@@ -130,59 +137,94 @@ impl Rounder {
         exponent: i32,
         significand: u128,
         random: u32,
-        flags: &mut Flags,
+        observer: &mut (impl Observer + ?Sized),
     ) -> Option<u64> {
         let value = Value { kind, negative, exponent, significand };
         let layout = &self.layout;
         let magnitude = match value.kind {
             Kind::Nan => return None,
             Kind::Zero => {
-                flags.raise_if(layout.is_scale(), Flags::UNDERFLOW | Flags::INEXACT);
+                observer.raise_if(layout.is_scale(), Flags::UNDERFLOW | Flags::INEXACT);
                 0
             }
             _ if value.negative && layout.is_scale() => return None,
-            Kind::Infinite => {
-                let magnitude = self.infinity();
-                flags.raise_if(!layout.is_infinite(magnitude), Flags::OVERFLOW | Flags::INEXACT);
-                magnitude
-            }
-            Kind::Finite => self.round_small(value, random, flags),
+            Kind::Infinite if layout.is_infinite(self.infinity()) => layout.largest,
+            Kind::Infinite => self.report_overflow(self.infinity(), observer),
+            Kind::Finite => self.round_small(value, random, observer),
         };
         let sign = if magnitude == 0 { layout.zero_sign() } else { layout.sign };
         Some(sign.when(value.negative) | magnitude)
     }
 
-    fn round_small(&self, value: Value, random: u32, flags: &mut Flags) -> u64 {
+    fn round_small(
+        &self,
+        value: Value,
+        random: u32,
+        observer: &mut (impl Observer + ?Sized),
+    ) -> u64 {
         let exponent = self.layout.min_exponent;
         let shortfall = exponent.abs_diff(value.exponent);
         // Tininess is judged after rounding to full precision, as if the exponent were unbounded.
         let carries = || {
-            self.round_magnitude(&self.layout, Value { exponent, ..value }, random).0
+            let (raised, unobserved) = (Value { exponent, ..value }, &mut Flags::default());
+            self.round_magnitude(&self.layout, raised, random, unobserved).0
                 == self.layout.power_of_two(exponent + 1)
         };
-        let tiny = shortfall > 1 || shortfall == 1 && !carries();
+        let tiny = shortfall > 1 || shortfall == 1 && (self.judges_early || !carries());
         let significand = shift_right_sticky(value.significand, shortfall);
-        let (magnitude, inexact) =
-            self.round_magnitude(&self.layout, Value { exponent, significand, ..value }, random);
+        let (magnitude, inexact) = self.round_magnitude(
+            &self.layout,
+            Value { exponent, significand, ..value },
+            random,
+            observer,
+        );
         let flushed = tiny && self.flush;
-        flags.raise_if(inexact || flushed, Flags::INEXACT);
-        flags.raise_if(tiny && (inexact || flushed), Flags::UNDERFLOW);
+        observer.decided_if(
+            flushed,
+            Rule::Flush,
+            "The result is below the smallest normal value, so it becomes zero.",
+        );
+        observer.raise_if(if flushed { !self.judges_early } else { inexact }, Flags::INEXACT);
+        observer.raise_if(tiny && (inexact || flushed), Flags::UNDERFLOW);
         magnitude.when(!flushed)
     }
 
     /// Adding the significand to the exponent field lets a carry step into the next binade.
     #[inline(always)]
-    fn round_magnitude(&self, layout: &Layout, value: Value, random: u32) -> (u64, bool) {
+    fn round_magnitude(
+        &self,
+        layout: &Layout,
+        value: Value,
+        random: u32,
+        observer: &mut (impl Observer + ?Sized),
+    ) -> (u64, bool) {
         let (high, low) = (value.high(), value.significand as u64);
         let precision = layout.fraction_bits + 1;
         let kept = high >> (64 - precision);
         let dropped =
             high << precision | low >> (64 - precision) | u64::from(low << precision != 0);
-        let away = self.rounding.steps_away(value.negative, kept, dropped, random);
+        let (negative, rounding) = (value.negative, self.rounding);
+        let away = rounding.steps_away(negative, kept, dropped, random);
+        let unit = value.exponent - layout.fraction_bits as i32;
+        observer.sees(Event::Rounded(Rounded { negative, kept, dropped, unit, rounding, away }));
         let binade = (value.exponent - layout.min_exponent).min(2 * layout.bias + 2) as u64;
         let code = (binade << layout.fraction_bits) + kept + u64::from(away);
         // A scale has no subnormals, so its patterns begin at the smallest power of two.
         (code.saturating_sub(layout.is_scale().into()) << layout.padding, dropped != 0)
+    }
+
+    #[inline(always)]
+    fn report_overflow(&self, magnitude: u64, observer: &mut (impl Observer + ?Sized)) -> u64 {
+        observer.raise_if(true, Flags::OVERFLOW | Flags::INEXACT);
+        let (rule, text) = if magnitude == self.layout.max_finite {
+            (Rule::Saturation, "The value is beyond the format, and stops at its largest.")
+        } else if self.layout.has_infinity() {
+            (Rule::Overflow, "The value is beyond the format, and becomes infinity.")
+        } else {
+            (Rule::Overflow, "The value is beyond the format, which has only NaN for that.")
+        };
+        observer.sees(Event::Decided(rule, text));
+        magnitude
     }
 
     /// The magnitude that a finite value beyond the format becomes.

@@ -13,17 +13,7 @@ pub trait Evaluator {
     /// The digest of each of these blocks of the instruction's [`Sweep`].
     fn digests(&self, instruction: &Instruction, blocks: &[u32]) -> Result<Vec<u64>> {
         let sweep = Sweep::with_blocks(instruction, blocks)?;
-        let digest = |block: &u32| {
-            sweep.pieces(*block).try_fold(0u64, |sum, indices| {
-                let operands = sweep.columns(indices.clone());
-                let results = self
-                    .map_bits(instruction, &Vec::from_iter(operands.iter().map(Vec::as_slice)))?;
-                Ok(indices
-                    .zip(&results[0])
-                    .fold(sum, |sum, (i, result)| sum.wrapping_add(hash(i.into(), *result))))
-            })
-        };
-        blocks.iter().map(digest).collect()
+        blocks.iter().map(|block| digest_by_slices(self, instruction, sweep, *block)).collect()
     }
 
     /// As [`Instruction::map`].
@@ -49,6 +39,22 @@ pub trait Evaluator {
         results.store(&bits[0], Simd::Portable);
         Ok(())
     }
+}
+
+pub(super) fn digest_by_slices(
+    evaluator: &(impl Evaluator + ?Sized),
+    instruction: &Instruction,
+    sweep: Sweep,
+    block: u32,
+) -> Result<u64> {
+    sweep.pieces(block).try_fold(0u64, |sum, indices| {
+        let operands = sweep.columns(indices.clone());
+        let results =
+            evaluator.map_bits(instruction, &Vec::from_iter(operands.iter().map(Vec::as_slice)))?;
+        Ok(indices
+            .zip(&results[0])
+            .fold(sum, |sum, (i, result)| sum.wrapping_add(hash(i.into(), *result))))
+    })
 }
 
 impl Evaluator for Cpu {

@@ -10,9 +10,10 @@ use std::sync::LazyLock;
 
 use bytemuck::Pod;
 pub use evaluator::Evaluator;
-use runner::{Runner, needs_wide_lanes};
+pub(crate) use runner::Lane;
+use runner::{Runner, interpret, needs_wide_lanes};
 pub use sweep::Sweep;
-use threads::in_parallel;
+pub(crate) use threads::in_parallel;
 
 use crate::{
     Element, Flags, Instruction, OperandSlices, Result, Simd,
@@ -131,7 +132,7 @@ impl Cpu {
         Ok(flags)
     }
 
-    fn run(
+    pub(crate) fn run(
         self,
         instruction: &Instruction,
         operands: &[Column],
@@ -150,13 +151,15 @@ impl Cpu {
             (operands, result_shares.iter_mut().flat_map(Iterator::next).collect::<Vec<_>>())
         });
         let flags = in_parallel(self.threads, shares, |(operands, mut results)| {
-            if needs_wide_lanes(circuit, settings) {
-                Runner::<u64>::new(circuit, settings, length).run(&operands, &mut results)
+            if let Some(interpreter) = instruction.interpreter() {
+                interpret(interpreter, &operands, &mut results)
+            } else if needs_wide_lanes(circuit, settings) {
+                Ok(Runner::<u64>::new(circuit, settings, length).run(&operands, &mut results))
             } else {
-                Runner::<u32>::new(circuit, settings, length).run(&operands, &mut results)
+                Ok(Runner::<u32>::new(circuit, settings, length).run(&operands, &mut results))
             }
         });
-        Ok(flags.into_iter().fold(Flags::NONE, |all, flags| all | flags) & !circuit.hidden)
+        flags.into_iter().try_fold(Flags::NONE, |all, flags| Ok(all | flags? & !circuit.hidden))
     }
 }
 

@@ -4,9 +4,9 @@
 use std::ops::Range;
 
 use crate::{
-    Flags, Simd,
+    Flags, Result, Simd,
     format::Word,
-    isa::{AnyUnit, Circuit, Column, ColumnMut, Wire},
+    isa::{AnyUnit, Circuit, Column, ColumnMut, Interpreter, Wire},
     simd::DefaultEnvironment,
     unit::{Lanes, Settings},
 };
@@ -17,7 +17,7 @@ pub(super) const CHUNK: usize = 2048;
 const LONE_STEP_CHUNK: usize = 4096;
 const CACHE_LINE: usize = 64;
 
-pub(super) trait Lane: Word + crate::Element {
+pub(crate) trait Lane: Word + crate::Element {
     fn map(unit: &dyn AnyUnit, lanes: Lanes<Self>) -> Flags;
 }
 
@@ -35,11 +35,29 @@ impl Lane for u64 {
 
 pub(super) fn needs_wide_lanes(circuit: &Circuit, settings: Settings) -> bool {
     settings.simd == Simd::Scalar
-        || circuit.operands.iter().chain(&circuit.results).any(|kind| kind.bits() > 32)
+        || circuit.is_wide()
         || circuit
             .steps
             .iter()
             .any(|step| step.runs(settings) && step.unit.needs_wide_lanes(step.settings(settings)))
+}
+
+/// One case at a time, for what is no circuit.
+pub(super) fn interpret(
+    interpreter: &Interpreter,
+    operands: &[Column],
+    results: &mut [ColumnMut],
+) -> Result<Flags> {
+    let (mut case, mut flags) = (vec![0u64; operands.len()], Flags::NONE);
+    for i in 0..results[0].len() {
+        for (column, operand) in operands.iter().zip(case.chunks_mut(1)) {
+            column.slice(i..i + 1).load(operand, Simd::Portable);
+        }
+        for (column, result) in results.iter_mut().zip(interpreter(&case, &mut flags)?) {
+            column.slice(i..i + 1).store(&[result], Simd::Portable);
+        }
+    }
+    Ok(flags)
 }
 
 /// Zeroed lanes that begin on a cache line.

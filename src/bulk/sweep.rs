@@ -4,6 +4,7 @@ use std::{fmt, ops::RangeInclusive, str::FromStr};
 
 use super::{
     Cpu,
+    evaluator::digest_by_slices,
     runner::{Aligned, CHUNK, Lane, Runner, needs_wide_lanes},
     threads::in_parallel,
 };
@@ -133,9 +134,12 @@ impl Cpu {
         let settings = Settings { simd: self.simd, wants_flags: false };
         let wide = needs_wide_lanes(instruction.circuit(), settings);
         let digest = if wide { digest::<u64> } else { digest::<u32> };
-        Ok(in_parallel(self.threads, blocks.iter(), |block| {
-            digest(instruction, settings, sweep, *block)
-        }))
+        let digests =
+            in_parallel(self.threads, blocks.iter(), |block| match instruction.interpreter() {
+                Some(_) => digest_by_slices(&self, instruction, sweep, *block),
+                None => Ok(digest(instruction, settings, sweep, *block)),
+            });
+        digests.into_iter().collect()
     }
 }
 

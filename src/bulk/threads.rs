@@ -4,7 +4,7 @@ use std::{panic::resume_unwind, sync::Mutex, thread};
 
 /// `work` of each item, in order. The calling thread takes part, so all is done even where no
 /// other thread can be started.
-pub(super) fn in_parallel<T, R: Send>(
+pub(crate) fn in_parallel<T, R: Send>(
     threads: usize,
     items: impl ExactSizeIterator<Item = T> + Send,
     work: impl Fn(T) -> R + Sync,

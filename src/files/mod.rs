@@ -18,6 +18,13 @@ pub(crate) fn bad_file(cause: impl Display) -> Error {
     Error::new(ErrorKind::BadFile, cause.to_string())
 }
 
+/// The text of a file, or its first `limit` bytes.
+pub(crate) fn read_text(path: &Path, limit: usize) -> Result<String> {
+    let (file, mut bytes) = (File::open(path).map_err(bad_file)?, Vec::new());
+    decoded(file).take(limit as u64).read_to_end(&mut bytes).map_err(bad_file)?;
+    Ok(String::from_utf8_lossy(&bytes).into())
+}
+
 /// The whole of a capture file, decompressed if its name ends in `.xz`.
 pub(crate) fn read_capture(path: &Path) -> Result<Vec<u8>> {
     let file = std::io::BufReader::new(File::open(path).map_err(bad_file)?);

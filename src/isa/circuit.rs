@@ -1,8 +1,11 @@
 //! An instruction's meaning: units, and the wires between them.
 
+use std::sync::Arc;
+
 use super::Type;
 use crate::{
     Flags,
+    arith::{Log, Observer, Rule},
     unit::{Constant, Field, Inputs, Lanes, Pack, Settings, Unit},
 };
 
@@ -17,6 +20,7 @@ impl Wire {
 /// [`Unit`], for use behind `dyn`.
 pub(crate) trait AnyUnit: Send + Sync {
     fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64;
+    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64;
     fn map_narrow(&self, lanes: Lanes<u32>) -> Flags;
     fn map_wide(&self, lanes: Lanes<u64>) -> Flags;
     fn needs_wide_lanes(&self, settings: Settings) -> bool;
@@ -25,6 +29,9 @@ pub(crate) trait AnyUnit: Send + Sync {
 impl<U: Unit> AnyUnit for U {
     fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
         Unit::eval(self, inputs, flags)
+    }
+    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
+        Unit::observe(self, inputs, log)
     }
     fn map_narrow(&self, lanes: Lanes<u32>) -> Flags {
         self.map(lanes)
@@ -37,8 +44,9 @@ impl<U: Unit> AnyUnit for U {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Step {
-    pub unit: Box<dyn AnyUnit>,
+    pub unit: Arc<dyn AnyUnit>,
     pub inputs: Inputs<Wire>,
     /// The unit's flags that count as the instruction's.
     pub reports: Flags,
@@ -57,7 +65,18 @@ impl Step {
     }
 }
 
-#[derive(Default)]
+/// What an explanation says of a rule that no shared step reports.
+#[derive(Clone)]
+pub(crate) struct Remark {
+    rule: Rule,
+    text: &'static str,
+    inputs: Inputs<Wire>,
+    applies: Arc<dyn Fn(Inputs) -> bool + Send + Sync>,
+    /// The last wire that there was when it was made.
+    after: Wire,
+}
+
+#[derive(Clone, Default)]
 pub(crate) struct Circuit {
     pub operands: Vec<Type>,
     pub steps: Vec<Step>,
@@ -69,6 +88,15 @@ pub(crate) struct Circuit {
     pub trapping: Flags,
     /// What would surprise a reader of the results, a sentence each.
     pub notes: Vec<&'static str>,
+    pub remarks: Vec<Remark>,
+    /// What it computes, before any rounding, as an expression in a, b and c.
+    pub meaning: Option<&'static str>,
+    /// Whether a wire within holds more than 32 bits, although no operand or result may.
+    pub wide_within: bool,
+}
+
+fn connect(inputs: &[Wire]) -> Inputs<Wire> {
+    std::array::from_fn(|i| inputs.get(i).copied().unwrap_or(Wire::ZERO))
 }
 
 impl Circuit {
@@ -95,10 +123,9 @@ impl Circuit {
 
     /// Adds a step, and gives its output.
     pub fn step(&mut self, unit: impl Unit, inputs: &[Wire]) -> Wire {
-        let inputs = std::array::from_fn(|i| inputs.get(i).copied().unwrap_or(Wire::ZERO));
         self.steps.push(Step {
-            unit: Box::new(unit),
-            inputs,
+            unit: Arc::new(unit),
+            inputs: connect(inputs),
             reports: Flags::ALL,
             only_watches: false,
         });
@@ -109,6 +136,35 @@ impl Circuit {
     pub fn watch(&mut self, unit: impl Unit, inputs: &[Wire]) {
         self.step(unit, inputs);
         self.steps.last_mut().expect("a step was just added").only_watches = true;
+    }
+
+    /// Has explanations say `text` whenever `applies` holds of these wires.
+    pub fn remark(
+        &mut self,
+        rule: Rule,
+        text: &'static str,
+        inputs: &[Wire],
+        applies: impl Fn(Inputs) -> bool + Send + Sync + 'static,
+    ) {
+        let (inputs, applies, after) = (connect(inputs), Arc::new(applies), self.last_wire());
+        self.remarks.push(Remark { rule, text, inputs, applies, after });
+    }
+
+    /// Adds the steps of `other`, fed by these wires, and gives its first result.
+    pub fn inline(&mut self, other: &Self, operands: &[Wire]) -> Wire {
+        let mut wires = [&[Wire::ZERO], operands].concat();
+        for step in &other.steps {
+            self.steps.push(Step { inputs: step.inputs.map(|wire| wires[wire.0]), ..step.clone() });
+            wires.push(self.last_wire());
+        }
+        self.wide_within |= other.is_wide();
+        (self.hidden, self.trapping) = (self.hidden | other.hidden, self.trapping | other.trapping);
+        wires[other.result_wires[0].0]
+    }
+
+    /// Whether any wire holds more than 32 bits.
+    pub fn is_wide(&self) -> bool {
+        self.wide_within || self.operands.iter().chain(&self.results).any(|kind| kind.bits() > 32)
     }
 
     /// Of the flags that the steps added by `build` raise, only `flags` count.
@@ -215,5 +271,23 @@ impl Circuit {
             *flags |= raised & step.reports;
         }
         read(wires)
+    }
+
+    /// Runs the definition, and gives the results and all that it reported.
+    pub fn observe(&self, operands: &[u64]) -> (Vec<u64>, Log) {
+        let (mut wires, mut log) = ([&[0], operands].concat(), Log::default());
+        let (mut steps, mut remarks) = (self.steps.iter(), self.remarks.iter().peekable());
+        loop {
+            let read = |inputs: Inputs<Wire>| inputs.map(|wire| wires[wire.0]);
+            while let Some(remark) = remarks.next_if(|remark| remark.after.0 < wires.len()) {
+                log.decided_if((remark.applies)(read(remark.inputs)), remark.rule, remark.text);
+            }
+            let Some(step) = steps.next() else { break };
+            let mut own = Log::default();
+            wires.push(step.unit.observe(read(step.inputs), &mut own));
+            log.flags |= own.flags & step.reports;
+            log.events.extend(own.events.iter().filter(|_| !step.only_watches));
+        }
+        (self.result_wires.iter().map(|wire| wires[wire.0]).collect(), log)
     }
 }

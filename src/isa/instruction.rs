@@ -21,11 +21,16 @@ use crate::{Error, ErrorKind, Flags, Result};
 #[derive(Clone)]
 pub struct Instruction(Arc<Resolved>);
 
+/// What no circuit can be: something that branches, and that can fail as it runs.
+pub(crate) type Interpreter = Box<dyn Fn(&[u64], &mut Flags) -> Result<Vec<u64>> + Send + Sync>;
+
 struct Resolved {
     name: String,
     evidence: Evidence,
     basis: &'static str,
     circuit: Circuit,
+    /// With this, the circuit only declares the types.
+    interpreter: Option<Interpreter>,
     // What scalar calls check, worked out ahead.
     direct: bool,
     operand_holders: [u16; 4],
@@ -48,9 +53,14 @@ pub struct Outcome {
 }
 
 impl Instruction {
-    pub(crate) fn new(
+    pub(crate) fn new(name: String, circuit: Circuit, evidence: (Evidence, &'static str)) -> Self {
+        Self::interpreted(name, circuit, None, evidence)
+    }
+
+    pub(crate) fn interpreted(
         name: String,
         circuit: Circuit,
+        interpreter: Option<Interpreter>,
         (evidence, basis): (Evidence, &'static str),
     ) -> Self {
         let operands = [0, 1, 2, 3].map(|i| circuit.operands.get(i).copied());
@@ -63,7 +73,20 @@ impl Instruction {
             operand_masks: operands.map(|kind| kind.map_or(0, Type::mask)),
             result_holders: holders_of(circuit.results[0]),
             circuit,
+            interpreter,
         }))
+    }
+
+    /// The same circuit under another name, and perhaps with other evidence.
+    pub(crate) fn renamed(&self, name: String, evidence: Option<(Evidence, &'static str)>) -> Self {
+        Self::new(name, self.circuit().clone(), evidence.unwrap_or((self.0.evidence, self.0.basis)))
+    }
+
+    /// The evidence of the one that is least well known.
+    pub(crate) fn weakest<'a>(
+        all: impl Iterator<Item = &'a Self>,
+    ) -> Option<(Evidence, &'static str)> {
+        all.map(|one| (one.0.evidence, one.0.basis)).max_by_key(|(evidence, _)| *evidence as u8)
     }
 
     /// The name, as the vendor's assembler spells it.
@@ -100,6 +123,10 @@ impl Instruction {
         &self.0.circuit
     }
 
+    pub(crate) fn interpreter(&self) -> Option<&Interpreter> {
+        self.0.interpreter.as_ref()
+    }
+
     /// The first result, for one operand or a tuple of them. See [`Element`] for the types.
     #[inline]
     pub fn eval<A: Operands, R: Element>(&self, operands: A) -> Result<R> {
@@ -123,13 +150,17 @@ impl Instruction {
         let mut flags = Flags::NONE;
         let bits = match &this.circuit.steps[..] {
             [step] if this.direct => step.unit.eval(raw, &mut flags),
-            _ => self.first_result(&raw[..A::HOLDERS.len()], &mut flags),
+            _ => self.first_result(&raw[..A::HOLDERS.len()], &mut flags)?,
         };
         Ok((R::from_raw(bits), flags & !this.circuit.hidden))
     }
 
-    fn first_result(&self, operands: &[u64], flags: &mut Flags) -> u64 {
-        self.circuit().eval(operands, flags, |wires| wires[self.circuit().result_wires[0].0])
+    pub(crate) fn first_result(&self, operands: &[u64], flags: &mut Flags) -> Result<u64> {
+        let circuit = self.circuit();
+        Ok(match self.interpreter() {
+            Some(interpret) => interpret(operands, flags)?[0],
+            None => circuit.eval(operands, flags, |wires| wires[circuit.result_wires[0].0]),
+        })
     }
 
     /// Every result and the flags, for operands given as raw bits.
@@ -137,7 +168,10 @@ impl Instruction {
         self.check_bits(operands)?;
         let (circuit, mut flags) = (self.circuit(), Flags::NONE);
         let read = |wires: &[u64]| circuit.result_wires.iter().map(|wire| wires[wire.0]).collect();
-        let results = circuit.eval(operands, &mut flags, read);
+        let results = match self.interpreter() {
+            Some(interpret) => interpret(operands, &mut flags)?,
+            None => circuit.eval(operands, &mut flags, read),
+        };
         let (flags, suppressed) = (flags & !circuit.hidden, flags & circuit.hidden);
         Ok(Outcome { results, flags, suppressed, traps: flags & circuit.trapping })
     }

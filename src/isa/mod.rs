@@ -11,6 +11,7 @@ pub(crate) use circuit::{AnyUnit, Circuit, Wire};
 pub(crate) use element::{Column, ColumnMut};
 pub use element::{Element, OperandSlices, Operands};
 pub use evidence::Evidence;
+pub(crate) use instruction::Interpreter;
 pub use instruction::{Instruction, Outcome};
 pub use mode::{Denormals, Mode};
 pub use types::Type;

@@ -74,6 +74,15 @@ impl Type {
         }
     }
 
+    /// The type of each element, and its lowest bit. A scalar is its own one element.
+    pub(crate) fn elements(self) -> impl Iterator<Item = (Self, u32)> {
+        let (element, count, stride) = match self {
+            Self::Packed { format, count, stride } => (Self::Float(format), count, stride),
+            scalar => (scalar, 1, 0),
+        };
+        (0..count).map(move |i| (element, i * stride))
+    }
+
     pub(crate) const fn mask(self) -> u64 {
         self.integer().mask()
     }
@@ -97,16 +106,20 @@ impl Type {
                 let place = |(i, text)| Ok(Float::parse(format, text)?.bits() << (i * stride));
                 (0..count).zip(text.split(':')).map(place).sum()
             }
-            _ => match (self, Literal::parse(text)?) {
-                (_, Literal::Bits(bits)) => self.fit(text, bits),
-                (Self::Float(format), literal) => Ok(literal.to_float(format)?.bits()),
-                (Self::Packed { format, count, stride }, literal) => {
-                    let bits = literal.to_float(format)?.bits();
-                    Ok((0..count).map(|i| bits << (i * stride)).sum())
-                }
-                (_, literal) => (literal.to_integer(self.integer()))
-                    .ok_or_else(|| bad_number(text, format_args!("is not a value of {self}"))),
-            },
+            _ => self.of_literal(Literal::parse(text)?, text),
+        }
+    }
+
+    pub(crate) fn of_literal(self, literal: Literal, text: &str) -> Result<u64> {
+        match (self, literal) {
+            (_, Literal::Bits(bits)) => self.fit(text, bits),
+            (Self::Float(format), literal) => Ok(literal.to_float(format)?.bits()),
+            (Self::Packed { format, count, stride }, literal) => {
+                let bits = literal.to_float(format)?.bits();
+                Ok((0..count).map(|i| bits << (i * stride)).sum())
+            }
+            (_, literal) => (literal.to_integer(self.integer()))
+                .ok_or_else(|| bad_number(text, format_args!("is not a value of {self}"))),
         }
     }
 

@@ -31,6 +31,17 @@ fn check_length(text: &str) -> Result<()> {
     Ok(())
 }
 
+/// The numbers in arguments that may have been pasted from a list, such as `[1,` and `2]`.
+pub(crate) fn items(texts: &[impl AsRef<str>]) -> Vec<&str> {
+    // The commas of a call are not those of a list.
+    let split = |text: &'_ str| if text.contains('(') { 1 } else { usize::MAX };
+    let pieces = texts
+        .iter()
+        .map(AsRef::as_ref)
+        .flat_map(|text| text.splitn(split(text), [',', '[', ']', '{', '}']));
+    pieces.map(str::trim).filter(|piece| !piece.is_empty()).collect()
+}
+
 /// A hexadecimal bit pattern, with or without `0x`.
 pub(crate) fn parse_hex(text: &str) -> Result<u64> {
     check_length(text)?;

@@ -83,15 +83,39 @@ impl Float {
     }
 
     fn spell(self, shorten: impl FnOnce(Decimal) -> Decimal) -> String {
-        let value = Value::decode(self.format().layout(), self.bits());
-        let sign = if value.negative { "-" } else { "" };
-        match value.kind {
-            Kind::Nan => "nan".into(),
-            Kind::Infinite => format!("{sign}inf"),
-            Kind::Zero => format!("{sign}0.0"),
-            Kind::Finite => format!("{sign}{}", shorten(Decimal::of(value))),
-        }
+        spell(Value::decode(self.format().layout(), self.bits()), |exact| {
+            shorten(exact).to_string()
+        })
     }
+}
+
+fn spell(value: Value, magnitude: impl FnOnce(Decimal) -> String) -> String {
+    let sign = if value.negative { "-" } else { "" };
+    match value.kind {
+        Kind::Nan => "nan".into(),
+        Kind::Infinite => format!("{sign}inf"),
+        Kind::Zero => format!("{sign}0.0"),
+        Kind::Finite => format!("{sign}{}", magnitude(Decimal::of(value))),
+    }
+}
+
+/// The value in full if that takes at most so many digits, and otherwise rounded, after a `~`.
+pub(crate) fn decimal(value: Value, digits: usize) -> String {
+    let mut mark = "";
+    let text = spell(value, |exact| {
+        if exact.significant_digits() <= digits {
+            return exact.to_string();
+        }
+        mark = "~";
+        let dropped = (exact.digits.to_string().len() - digits) as u32;
+        let unit = BigUint::from(10u8).pow(dropped);
+        Decimal {
+            digits: (exact.digits + &unit / 2u8) / unit,
+            exponent: exact.exponent + dropped as i32,
+        }
+        .to_string()
+    });
+    format!("{mark}{text}")
 }
 
 /// The exact value if it has at most 12 significant digits, and otherwise the shortest. So the

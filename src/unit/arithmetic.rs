@@ -8,7 +8,7 @@ use super::{
 use crate::{
     Flags,
     Format::{F16, F32, F64},
-    arith::{Rounder, Value},
+    arith::{Log, Observer, Rounder},
     format::{Layout, Word},
 };
 
@@ -57,44 +57,54 @@ pub(crate) struct Arithmetic {
 
 impl Arithmetic {
     #[inline(always)]
-    fn define(&self, from: &Layout, to: &Layout, inputs: Inputs, flags: &mut Flags) -> u64 {
+    fn define(
+        &self,
+        from: &Layout,
+        to: &Layout,
+        inputs: Inputs,
+        observer: &mut impl Observer,
+    ) -> u64 {
         let (rounder, rounding) = (&self.rounder, self.rounder.rounding);
-        let operand = |i: usize| Value::read(from, self.flush, inputs[i]);
-        // Rounding in each arm keeps the value in registers.
+        let digits = observer.digits(rounder.digits());
+        // Reading and rounding in each arm keeps the values in registers.
         macro_rules! rounded {
-            ($exact:expr) => {
-                rounder.round_as(to, $exact, inputs[RANDOM] as u32, flags)
-            };
+            (|$($operand:ident $index:literal),+| $exact:expr) => {{
+                $(let $operand = observer.read(from, self.flush, inputs[$index]);)+
+                let exact = $exact;
+                rounder.round_as(to, exact, inputs[RANDOM] as u32, observer)
+            }};
         }
         let result = match self.operation {
-            Operation::Add => rounded!(operand(0).add(operand(1), rounding)),
-            Operation::Sub => rounded!(operand(0).add(operand(1).negated(), rounding)),
-            Operation::Mul => rounded!(operand(0).mul(operand(1))),
-            Operation::Fma => rounded!(operand(0).mul(operand(1)).add(operand(2), rounding)),
-            Operation::Div => rounded!(operand(0).div(operand(1), rounder.digits(), flags)),
-            Operation::Sqrt => rounded!(operand(0).sqrt(rounder.digits())),
+            Operation::Add => rounded!(|a 0, b 1| a.add(b, rounding)),
+            Operation::Sub => rounded!(|a 0, b 1| a.add(b.negated(), rounding)),
+            Operation::Mul => rounded!(|a 0, b 1| a.mul(b)),
+            Operation::Fma => rounded!(|a 0, b 1, c 2| a.mul(b).add(c, rounding)),
+            Operation::Div => rounded!(|a 0, b 1| a.div(b, digits, observer)),
+            Operation::Sqrt => rounded!(|a 0| a.sqrt(digits)),
         };
-        result.unwrap_or_else(|| self.scalar_nan(inputs, flags))
+        result.unwrap_or_else(|| self.scalar_nan(inputs, observer))
     }
 
     #[inline(always)]
-    fn nan<W: Word>(&self, [a, b, c, _]: Inputs<W>, flags: &mut Flags) -> W {
-        let from = &self.from;
+    pub fn nan<W: Word>(
+        &self,
+        [a, b, c, _]: Inputs<W>,
+        observer: &mut (impl Observer + ?Sized),
+    ) -> W {
+        let (from, prefer) = (&self.from, self.nans.prefer);
         let vanishes = |x| from.is_zero(from.flush_if(self.flush, x));
         let invalid_product = (self.operation == Operation::Fma)
             & (vanishes(a) & from.is_infinite(b) | from.is_infinite(a) & vanishes(b));
-        flags.raise_if(invalid_product, Flags::INVALID);
-        let chosen = self.nans.choose(from, &self.rounder.layout, [a, b, c], flags);
-        if invalid_product & (self.nans.prefer == Prefer::A) {
-            W::cut(self.nans.default)
-        } else {
-            chosen
-        }
+        observer.raise_if(invalid_product & (prefer != Prefer::InOrder), Flags::INVALID);
+        let ignores_c =
+            (prefer == Prefer::A) | (prefer == Prefer::Signalling) & !from.is_signalling(c);
+        let c = c.when(!(invalid_product & ignores_c));
+        self.nans.choose(from, &self.rounder.layout, [a, b, c], observer)
     }
 
     #[cold]
-    fn scalar_nan(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
-        self.nan(inputs, flags)
+    fn scalar_nan(&self, inputs: Inputs, observer: &mut impl Observer) -> u64 {
+        self.nan(inputs, observer)
     }
 
     fn in_carrier<W: Word>(&self, narrower: Narrower<W>, lanes: &mut Lanes<W>) -> Flags {
@@ -145,6 +155,10 @@ impl Unit for Arithmetic {
             (F16, F16) => self.define(F16.layout(), F16.layout(), inputs, flags),
             _ => self.define(&self.from, &self.rounder.layout, inputs, flags),
         }
+    }
+
+    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
+        self.define(&self.from, &self.rounder.layout, inputs, log)
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {

@@ -120,13 +120,17 @@ impl<W: Word> Narrower<W> {
     /// Nothing, if only the definition can do this rounding.
     pub fn new(rounder: &Rounder) -> Option<Self> {
         let (host, to) = (W::HOST, rounder.layout);
-        if !holds::<W>(&to) || rounder.rounding == Rounding::Stochastic {
+        if !holds::<W>(&to)
+            || rounder.rounding == Rounding::Stochastic
+            || rounder.judges_early && rounder.flush
+        {
             return None;
         }
         let direction = Direction::new(rounder.rounding);
         // Where the binade below is subnormal in the carrier too, it has a bit less to drop.
         let dropped = (1 << (host.fraction_bits - to.fraction_bits)) - 1;
         let dropped = W::cut(dropped >> u32::from(to.min_exponent == host.min_exponent));
+        let dropped = dropped.when(!rounder.judges_early);
         let smallest = W::cut(host.power_of_two(to.min_exponent));
         let signs = [false, true];
         Some(Self {

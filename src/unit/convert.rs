@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Flags, Rounding,
-    arith::{Integer, Rounder, Value},
+    arith::{Integer, Log, Observer, Rounder, Rule},
     format::{Layout, Word},
 };
 
@@ -23,17 +23,26 @@ pub(crate) struct Convert {
 }
 
 impl Convert {
+    pub fn define(&self, inputs: Inputs, observer: &mut (impl Observer + ?Sized)) -> u64 {
+        let (a, random) = (observer.read(&self.from, self.flush, inputs[0]), inputs[RANDOM] as u32);
+        let exact =
+            if self.integral { a.integral(self.rounder.rounding, random, observer) } else { a };
+        self.rounder.round(exact, random, observer).unwrap_or_else(|| self.nan(inputs[0], observer))
+    }
+
     #[inline(always)]
-    fn nan<W: Word>(&self, a: W, flags: &mut Flags) -> W {
-        self.nans.choose(&self.from, &self.rounder.layout, [a, W::ZERO, W::ZERO], flags)
+    fn nan<W: Word>(&self, a: W, observer: &mut (impl Observer + ?Sized)) -> W {
+        self.nans.choose(&self.from, &self.rounder.layout, [a, W::ZERO, W::ZERO], observer)
     }
 }
 
 impl Unit for Convert {
     fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
-        let (a, random) = (Value::read(&self.from, self.flush, inputs[0]), inputs[RANDOM] as u32);
-        let exact = if self.integral { a.integral(self.rounder.rounding, random) } else { a };
-        self.rounder.round(exact, random, flags).unwrap_or_else(|| self.nan(inputs[0], flags))
+        self.define(inputs, flags)
+    }
+
+    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
+        self.define(inputs, log)
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
@@ -79,12 +88,24 @@ pub(crate) struct ToInteger {
     pub nan: u64,
 }
 
+impl ToInteger {
+    fn define(&self, inputs: Inputs, observer: &mut impl Observer) -> u64 {
+        let a = observer.read(&self.from, self.flush, inputs[0]);
+        let result = self.to.round(a, self.rounding, inputs[RANDOM] as u32, observer);
+        observer.raise_if(result.is_none(), Flags::INVALID);
+        let text = "A NaN has no integer value, so the chip gives a fixed one.";
+        observer.decided_if(result.is_none(), Rule::Nan, text);
+        result.unwrap_or(self.nan)
+    }
+}
+
 impl Unit for ToInteger {
     fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
-        let a = Value::read(&self.from, self.flush, inputs[0]);
-        let result = self.to.round(a, self.rounding, inputs[RANDOM] as u32, flags);
-        flags.raise_if(result.is_none(), Flags::INVALID);
-        result.unwrap_or(self.nan)
+        self.define(inputs, flags)
+    }
+
+    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
+        self.define(inputs, log)
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
@@ -125,12 +146,23 @@ pub(crate) struct FromInteger {
     pub rounder: Rounder,
 }
 
+impl FromInteger {
+    fn define(&self, inputs: Inputs, observer: &mut impl Observer) -> u64 {
+        // Only a scale has no result for an integer: a negative one.
+        let result =
+            self.rounder.round(self.from.decode(inputs[0]), inputs[RANDOM] as u32, observer);
+        observer.raise_if(result.is_none(), Flags::INVALID);
+        result.unwrap_or(self.rounder.layout.nan)
+    }
+}
+
 impl Unit for FromInteger {
     fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
-        // Only a scale has no result for an integer: a negative one.
-        let result = self.rounder.round(self.from.decode(inputs[0]), inputs[RANDOM] as u32, flags);
-        flags.raise_if(result.is_none(), Flags::INVALID);
-        result.unwrap_or(self.rounder.layout.nan)
+        self.define(inputs, flags)
+    }
+
+    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
+        self.define(inputs, log)
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {

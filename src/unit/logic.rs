@@ -3,6 +3,7 @@
 use super::{Inputs, Logic, Nans};
 use crate::{
     Flags,
+    arith::{Log, Observer, Rule, Value},
     format::{Layout, Word},
 };
 
@@ -46,6 +47,19 @@ impl Logic for MinMax {
             number
         }
     }
+
+    fn describe(self, [a, b, ..]: Inputs, result: u64, log: &mut Log) {
+        let layout = &self.layout;
+        let [x, y] = [a, b].map(|bits| log.read(layout, self.flush, bits));
+        let text = if layout.is_nan(result) {
+            "An operand is a NaN, and here that makes the result one."
+        } else {
+            "One operand is a NaN, and the other wins."
+        };
+        log.decided_if(layout.is_nan(a) || layout.is_nan(b), Rule::Nan, text);
+        let zeros = x == y.negated() && layout.is_zero(result);
+        log.decided_if(zeros, Rule::SignedZero, "Here -0 counts as less than +0.");
+    }
 }
 
 /// 1 if a stands to b in one of the given relations, and otherwise 0.
@@ -78,6 +92,16 @@ impl Logic for Compare {
         let order = bit(Self::LESS, a < b) | bit(Self::EQUAL, a == b) | bit(Self::GREATER, a > b);
         let relation = if unordered { bit(Self::UNORDERED, true) } else { order };
         W::from(relation & W::cut(self.relations.into()) != W::ZERO)
+    }
+
+    fn describe(self, [a, b, ..]: Inputs, _: u64, log: &mut Log) {
+        let unordered =
+            [a, b].map(|bits| log.read(&self.layout, self.flush, bits)).contains(&Value::NAN);
+        log.decided_if(
+            unordered,
+            Rule::Nan,
+            "A NaN is neither below, above nor equal to anything.",
+        );
     }
 }
 
@@ -131,6 +155,14 @@ impl Logic for Move {
         let nan = self.nans.choose(layout, layout, [a, W::ZERO, W::ZERO], &mut Flags::default());
         if layout.is_nan(a) { nan } else { number }
     }
+
+    fn describe(self, [a, ..]: Inputs, _: u64, log: &mut Log) {
+        if log.read(&self.layout, self.flush, a) == Value::NAN {
+            let flags = log.flags;
+            self.nans.choose(&self.layout, &self.layout, [a, 0, 0], log);
+            log.flags = flags;
+        }
+    }
 }
 
 /// Limits a to the range from +0 to `upper`.
@@ -147,6 +179,15 @@ impl Logic for Clamp {
     fn apply<W: Word>(self, [a, ..]: Inputs<W>, _: &mut Flags) -> W {
         let number = a.min(W::cut(self.upper)).when(!self.layout.is_negative(a));
         if self.layout.is_nan(a) { a.when(self.keeps_nan) } else { number }
+    }
+
+    fn describe(self, [a, ..]: Inputs, result: u64, log: &mut Log) {
+        let text = match result {
+            _ if self.layout.is_nan(a) => "The clamp turns a NaN into +0.",
+            0 => "The value is negative, so it is clamped to +0.",
+            _ => "The value is too large, so it is clamped to the upper limit.",
+        };
+        log.decided_if(result != a, Rule::Clamp, text);
     }
 }
 

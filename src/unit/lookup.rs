@@ -1,7 +1,11 @@
 //! A small read-only memory.
 
 use super::{Inputs, Lanes, Unit};
-use crate::{Flags, format::Word};
+use crate::{
+    Flags,
+    arith::{Event, Log, Observer},
+    format::Word,
+};
 
 const ROWS: usize = 128;
 
@@ -9,6 +13,8 @@ const ROWS: usize = 128;
 pub(crate) struct Lookup {
     words: [u32; ROWS],
     shift: u32,
+    /// Of the columns that are read together, only the first reports the row.
+    is_first: bool,
     /// Whether the upper half of the rows is unused.
     #[cfg(target_arch = "x86_64")]
     short: bool,
@@ -19,16 +25,29 @@ impl Lookup {
         Self {
             words: std::array::from_fn(|row| rows.get(row).map_or(0, |row| row[column] as u32)),
             shift,
+            is_first: column == 0,
             #[cfg(target_arch = "x86_64")]
             short: rows.len() <= ROWS / 2,
         }
+    }
+
+    #[inline(always)]
+    fn row(&self, a: u64) -> usize {
+        (a >> self.shift) as usize % ROWS
     }
 }
 
 impl Unit for Lookup {
     #[inline(always)]
     fn eval(&self, [a, ..]: Inputs, _: &mut Flags) -> u64 {
-        self.words[(a >> self.shift) as usize % ROWS].into()
+        self.words[self.row(a)].into()
+    }
+
+    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
+        if self.is_first {
+            log.sees(Event::Row(self.row(inputs[0])));
+        }
+        self.eval(inputs, &mut log.flags)
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {

@@ -23,7 +23,7 @@ pub(crate) use lookup::Lookup;
 pub(crate) use nans::{Nans, Prefer};
 pub(crate) use rules::{narrow_rule, plain, rule, wide_rule};
 
-use crate::{Flags, format::Word};
+use crate::{Flags, arith::Log, format::Word};
 
 /// What a unit reads. An input that is not connected is zero.
 pub(crate) type Inputs<W = u64> = [W; 4];
@@ -33,6 +33,11 @@ pub(crate) const RANDOM: usize = 3;
 
 pub(crate) trait Unit: Send + Sync + 'static {
     fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64;
+
+    /// The same definition, with an observer that keeps what it reports.
+    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
+        self.eval(inputs, &mut log.flags)
+    }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
         lanes.by_definition(self)
@@ -47,11 +52,20 @@ pub(crate) trait Unit: Send + Sync + 'static {
 /// A unit whose definition has no branches, and so is its own vector path.
 pub(crate) trait Logic: Copy + Send + Sync + 'static {
     fn apply<W: Word>(self, inputs: Inputs<W>, flags: &mut Flags) -> W;
+
+    /// Says what is worth saying about a result that `apply` gave.
+    fn describe(self, _: Inputs, _result: u64, _: &mut Log) {}
 }
 
 impl<L: Logic> Unit for L {
     fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
         self.apply(inputs, flags)
+    }
+
+    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
+        let result = self.apply(inputs, &mut log.flags);
+        self.describe(inputs, result, log);
+        result
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {

@@ -1,7 +1,8 @@
 //! Which NaN a result becomes: the part of IEEE 754 that each chip fills in differently.
 
 use crate::{
-    Flags, Format,
+    Flags, Float, Format,
+    arith::{Event, Observer},
     format::{Layout, Word},
 };
 
@@ -14,6 +15,11 @@ pub(crate) enum Prefer {
     A,
     /// The first of b, c, a.
     B,
+    /// x86's: the first of a, b, c. In an fma, 0 x inf is not invalid if c is a quiet NaN.
+    InOrder,
+    /// Arm's: the first of c, a, b, and a signalling one before any quiet one. In an fma, 0 x inf
+    /// gives the default NaN unless c signals.
+    Signalling,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,14 +53,22 @@ impl Nans {
         from: &Layout,
         to: &Layout,
         [a, b, c]: [W; 3],
-        flags: &mut Flags,
+        observer: &mut (impl Observer + ?Sized),
     ) -> W {
-        let [first, second, third] = if self.prefer == Prefer::B { [b, c, a] } else { [a, b, c] };
-        let rest = if from.is_nan(second) { second } else { third };
-        let winner = if from.is_nan(first) { first } else { rest };
+        let [first, second, third] = match self.prefer {
+            Prefer::B => [b, c, a],
+            Prefer::Signalling => [c, a, b],
+            _ => [a, b, c],
+        };
         let signalling = from.is_signalling(a) | from.is_signalling(b) | from.is_signalling(c);
-        flags.raise_if(signalling | !from.is_nan(winner) | !to.has_nan(), Flags::INVALID);
+        let quiet_counts = !signalling | (self.prefer != Prefer::Signalling);
+        let counts = |x: W| from.is_nan(x) & quiet_counts | from.is_signalling(x);
+        let rest = if counts(second) { second } else { third };
+        let winner = if counts(first) { first } else { rest };
+        observer.raise_if(signalling | !from.is_nan(winner) | !to.has_nan(), Flags::INVALID);
         let survives = from.is_nan(winner) & (self.prefer != Prefer::Default);
+        let operand = from.is_nan(winner).then_some(Float::new(from.format, winner.into()));
+        observer.sees(Event::Nan(operand, survives));
         if survives { self.carry(from, to, winner) } else { W::cut(self.default) }
     }
 

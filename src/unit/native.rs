@@ -8,7 +8,8 @@ pub(super) fn serves<W: Word>(unit: &Arithmetic, settings: Settings) -> bool {
     let rounder = &unit.rounder;
     let same_format = unit.from.format == W::HOST.format && rounder.layout.format == W::HOST.format;
     let controllable = settings.simd >= Simd::Avx2
-        && !matches!(rounder.rounding, Rounding::NearestAway | Rounding::Stochastic);
+        && !matches!(rounder.rounding, Rounding::NearestAway | Rounding::Stochastic)
+        && !(rounder.judges_early && (rounder.flush || settings.wants_flags));
     let default_mode = rounder.rounding == Rounding::NearestEven
         && !(unit.flush || rounder.flush || settings.wants_flags)
         && (unit.operation != Operation::Fma || cfg!(target_arch = "aarch64"));

@@ -1,7 +1,11 @@
 //! Units made from closures, for the bit rules that only one instruction has.
 
 use super::{Inputs, Lanes, Logic, Settings, Unit};
-use crate::{Flags, format::Word};
+use crate::{
+    Flags,
+    arith::{Log, Observer},
+    format::Word,
+};
 
 /// A unit from `|inputs| result` or `|inputs, flags| result`, on 32-bit words, or after `wide` on
 /// 64-bit ones. Where it has no branches and calls only what is inlined, it is its own vector path.
@@ -29,14 +33,18 @@ pub(crate) fn wide_rule(
 
 /// A unit with a definition alone: slice calls run it one lane at a time.
 pub(crate) fn plain(
-    definition: impl Fn(Inputs, &mut Flags) -> u64 + Send + Sync + 'static,
+    definition: impl Fn(Inputs, &mut dyn Observer) -> u64 + Send + Sync + 'static,
 ) -> impl Unit {
     Plain(definition)
 }
 
 struct Plain<F>(F);
 
-impl<F: Fn(Inputs, &mut Flags) -> u64 + Send + Sync + 'static> Unit for Plain<F> {
+impl<F: Fn(Inputs, &mut dyn Observer) -> u64 + Send + Sync + 'static> Unit for Plain<F> {
+    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
+        self.0(inputs, log)
+    }
+
     fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
         self.0(inputs, flags)
     }

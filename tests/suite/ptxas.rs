@@ -52,7 +52,7 @@ fn a_target_has_just_the_forms_that_ptxas_accepts() {
         let lacking: BTreeSet<_> = names.iter().filter(|name| !ours.contains(name)).collect();
         assert_eq!(
             refused.symmetric_difference(&lacking).collect::<Vec<_>>(),
-            [&&String::new(); 0],
+            Vec::<&&String>::new(),
             "{chip}"
         );
     }

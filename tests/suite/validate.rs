@@ -241,7 +241,7 @@ fn wgpu_runs_on_lavapipe() {
         .env("VK_DRIVER_FILES", prefix.join("share/vulkan/icd.d"));
     let output = command.output().unwrap();
     let survey: serde_json::Value =
-        serde_json::from_slice(&output.stdout).expect(&String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
     let rows = survey["resemblances"].as_array().unwrap();
     let matches_fully = |operation: &str, instruction: &str| {
         let row = rows

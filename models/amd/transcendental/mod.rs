@@ -12,8 +12,9 @@ use crate::{
     Denormals, Flags,
     Format::{self, F16, F32, F64},
     Mode, Rounding,
-    arith::Rounder,
+    arith::{Rounder, Rule},
     isa::{Circuit, Wire},
+    models::remarks::approximation,
     unit::*,
 };
 
@@ -43,11 +44,16 @@ pub(super) fn transcendental(valu: &mut Valu) {
     } else if valu.has("clamp") || valu.has("legacy") && matches!(name, "rcp" | "rsq") {
         let (stand_in, keeps_positive) =
             (if valu.has("clamp") { layout.max_finite } else { 0 }, name == "log");
-        let finite = move |[y, ..]: Inputs, _: &mut Flags| {
+        let finite = plain(move |[y, ..], observer| {
             let replaced = layout.is_infinite(y) && (layout.is_negative(y) || !keeps_positive);
+            observer.decided_if(
+                replaced,
+                Rule::Clamp,
+                "This form gives a finite value for infinity.",
+            );
             if replaced { layout.sign_of(y) | stand_in } else { y }
-        };
-        y = valu.step(plain(finite), &[y]);
+        });
+        y = valu.step(finite, &[y]);
     }
     // The output multiplier overflows to infinity here, and in f32 does not wait for flushing.
     valu.mode = Mode::from_bits(valu.mode.bits() & !ROUNDING_BITS).with_denorm32(Denormals::Flush);
@@ -118,14 +124,16 @@ fn piecewise_cubic(circuit: &mut Circuit, function: Function, quiet: u32, x: Wir
             circuit.step(assemble, &[x, c0, linear, quadratic])
         }};
     }
-    match function {
+    let y = match function {
         Function::Rcp => steps!(Rcp, RCP),
         Function::Rsq => steps!(Rsq, RSQ),
         Function::Sqrt => steps!(Sqrt, SQRT),
         Function::Exp => steps!(Exp, EXP),
         Function::ExpToOdd => steps!(ExpToOdd, EXP),
         Function::Log => steps!(Log, LOG),
-    }
+    };
+    approximation(circuit, x, y, matches!(function, Function::Rcp | Function::Exp));
+    y
 }
 
 /// The f32 unit, rounded to nearest. Only then is a subnormal result flushed.

@@ -2,10 +2,10 @@
 
 use super::tables::{COS, SIN};
 use crate::{
-    Denormals, Flags,
+    Denormals,
     Format::F32,
     Rounding::{NearestEven, TowardZero},
-    arith::{Rounder, Value},
+    arith::{Event, Observer, Rounder, Value},
     models::single::fixed_point,
     unit::{Nans, Unit, plain},
 };
@@ -18,23 +18,23 @@ const FLAT_TOP: i64 = 46592;
 
 pub(super) fn unit(cosine: bool, denormals: Denormals, nans: Nans) -> impl Unit {
     let layout = F32.layout();
-    plain(move |[x, ..], flags: &mut Flags| {
+    plain(move |[x, ..], observer| {
         let (exact, rounding) = match layout.magnitude_of(x) {
             magnitude if magnitude > layout.max_finite => (Value::NAN, NearestEven),
             ..SMALL_ANGLE if !cosine => {
-                let angle = Value::read(layout, denormals.flushes_inputs(), x);
+                let angle = observer.read(layout, denormals.flushes_inputs(), x);
                 (angle.mul(Value::decode(layout, ALMOST_TWO_PI)), NearestEven)
             }
-            _ => (interpolate(cosine, x as u32), TowardZero),
+            _ => (interpolate(cosine, x as u32, observer), TowardZero),
         };
         let rounder = Rounder { flush: denormals.flushes_results(), ..Rounder::new(F32, rounding) };
         rounder
-            .round(exact, 0, flags)
-            .unwrap_or_else(|| nans.choose(layout, layout, [x, 0, 0], flags))
+            .round(exact, 0, observer)
+            .unwrap_or_else(|| nans.choose(layout, layout, [x, 0, 0], observer))
     })
 }
 
-fn interpolate(cosine: bool, x: u32) -> Value {
+fn interpolate(cosine: bool, x: u32, observer: &mut dyn Observer) -> Value {
     let turns = i64::from(fixed_point(x, 31)) % (1 << 31);
     let (quadrant, within) = (turns >> 29, turns % (1 << 29));
     let mirrored = within >= 1 << 28;
@@ -43,7 +43,7 @@ fn interpolate(cosine: bool, x: u32) -> Value {
     let (magnitude, scale) = match angle - i64::from(mirrored) {
         ..FLAT_TOP if near_peak => (1, 0),
         _ if angle == 0 => return Value::scaled(false, 0, 0),
-        _ => polynomial(near_peak, mirrored, angle),
+        _ => polynomial(near_peak, mirrored, angle, observer),
     };
     let negative =
         if cosine { matches!(quadrant, 1 | 2) } else { (quadrant >= 2) != (x >> 31 == 1) };
@@ -51,8 +51,14 @@ fn interpolate(cosine: bool, x: u32) -> Value {
 }
 
 /// The magnitude, and its number of fraction bits. Toward a zero, more of them are kept.
-fn polynomial(near_peak: bool, mirrored: bool, angle: i64) -> (i64, i32) {
+fn polynomial(
+    near_peak: bool,
+    mirrored: bool,
+    angle: i64,
+    observer: &mut dyn Observer,
+) -> (i64, i32) {
     let row = (angle - i64::from(mirrored)) >> 24;
+    observer.sees(Event::Row(row as usize));
     let [c0, c1, c2, c3] = if near_peak { COS } else { SIN }[row as usize].map(i64::from);
     let t = angle - (row << 24);
     let v = t - i64::from(mirrored);

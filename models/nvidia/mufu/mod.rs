@@ -10,6 +10,7 @@ use datapath::{OFFSET_BITS, Sum, powers};
 
 use crate::{
     isa::{Circuit, Wire},
+    models::remarks::approximation,
     unit::{Lookup, rule},
 };
 
@@ -27,7 +28,7 @@ pub(super) fn mufu(circuit: &mut Circuit, function: Function, x: Wire) -> Wire {
             )
         }};
     }
-    match function {
+    let y = match function {
         Function::Rcp => steps!(Rcp, RCP),
         Function::Rsqrt => steps!(Rsqrt, RSQRT),
         Function::Sqrt => steps!(Sqrt, SQRT),
@@ -36,7 +37,11 @@ pub(super) fn mufu(circuit: &mut Circuit, function: Function, x: Wire) -> Wire {
         Function::Sin => steps!(Sin, SIN),
         Function::Cos => steps!(Cos, SIN),
         Function::Tanh => steps!(Tanh, TANH),
+    };
+    if function != Function::Tanh {
+        approximation(circuit, x, y, matches!(function, Function::Rcp | Function::Ex2));
     }
+    y
 }
 
 /// The two parts of the sum.

@@ -1,0 +1,46 @@
+//! Expressions: parsed into a tree, and lowered to a graph of one chip's instructions.
+
+mod formula;
+mod graph;
+mod lower;
+mod select;
+mod stand_in;
+mod tree;
+
+use std::sync::Arc;
+
+pub(super) use formula::meaning;
+pub(crate) use formula::{constant, reference};
+pub(super) use graph::Graph;
+pub(super) use tree::Tree;
+pub use tree::{MAX_EXPRESSION_BYTES, MAX_EXPRESSION_OPERATIONS, MAX_NESTING};
+
+use super::{Body, Options, Program, notes_of};
+use crate::{Chip, Format, Result, Type};
+
+pub(super) fn compile(chip: Chip, tree: &Tree, options: &Options) -> Result<Program> {
+    let names = tree.variables();
+    let graph = lower::lower(chip, tree, &names, options)?;
+    let is_scalar = graph.operands.iter().all(|kind| !matches!(kind, Type::Packed { .. }));
+    Ok(Program {
+        chip,
+        instruction: graph.instruction(tree.text.clone()),
+        notes: notes_of(graph.instructions(), &graph.notes()),
+        formula: formula::of(tree, &names, Some(chip)).ok().filter(|_| is_scalar),
+        names,
+        body: Body::Expression(Arc::new(graph)),
+    })
+}
+
+/// The type that a cast names.
+fn scalar_type(name: &str) -> Option<Type> {
+    let name = name.to_ascii_lowercase();
+    let name = match name.as_str() {
+        "int" => "s32".into(),
+        "long" => "s64".into(),
+        name => name.replace("uint", "u").replace("int", "s"),
+    };
+    Type::named(&name).filter(|kind| !matches!(kind, Type::Packed { .. }))
+}
+
+const SINGLE: Type = Type::Float(Format::F32);

@@ -1,0 +1,210 @@
+//! What users write in place of one instruction: neutral operations, expressions and PTX kernels.
+
+mod expression;
+mod options;
+mod ptx;
+mod source;
+
+use std::{fmt, sync::Arc};
+
+pub use expression::{MAX_EXPRESSION_BYTES, MAX_EXPRESSION_OPERATIONS, MAX_NESTING};
+pub(crate) use expression::{constant, reference};
+pub use options::{Division, Options};
+pub use ptx::{MAX_KERNEL_BYTES, MAX_KERNEL_INSTRUCTIONS, MAX_KERNEL_STEPS, MAX_PTX_BYTES};
+pub use source::Source;
+use source::Text;
+
+use crate::{
+    Chip, Error, ErrorKind, Instruction, Result, Type, arith::Log, error::Quoted, exact::Formula,
+};
+
+/// A [`Source`], made of one chip's own instructions.
+///
+/// ```
+/// use gpufloat::program::{Options, Program};
+///
+/// let h100 = gpufloat::chip("H100")?;
+/// let program = Program::new(h100, &"x*s - x*s".parse()?, &Options::default())?;
+/// assert_eq!(program.listing(), ["mul.rn.f32", "neg.f32", "fma.rn.f32"]);
+/// assert_eq!(program.instruction().eval((1134139801600_f32, 0.18033688_f32)), Ok(-7916_f32));
+/// # Ok::<(), gpufloat::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Program {
+    chip: Chip,
+    instruction: Instruction,
+    names: Vec<String>,
+    notes: Vec<String>,
+    formula: Option<Formula>,
+    body: Body,
+}
+
+#[derive(Clone)]
+enum Body {
+    Instruction,
+    Expression(Arc<expression::Graph>),
+    Kernel(Arc<ptx::Kernel>),
+}
+
+/// One floating-point instruction, as it ran.
+pub(crate) struct Traced {
+    pub instruction: Instruction,
+    /// The part of an expression, or the line of a kernel.
+    pub place: String,
+    pub operands: Vec<u64>,
+    pub results: Vec<u64>,
+    pub log: Log,
+}
+
+impl Traced {
+    fn run(instruction: &Instruction, place: String, operands: Vec<u64>) -> Self {
+        let (results, log) = instruction.circuit().observe(&operands);
+        Self { instruction: instruction.clone(), place, operands, results, log }
+    }
+}
+
+impl Program {
+    /// Chooses the chip's instructions, as its compiler would under these options.
+    pub fn new(chip: Chip, source: &Source, options: &Options) -> Result<Self> {
+        match source.text() {
+            Text::Instruction(name) => Self::of_instruction(chip, name, options),
+            Text::Expression(tree) => expression::compile(chip, tree, options),
+            Text::Kernel(entry) => ptx::compile(chip, entry, options),
+        }
+    }
+
+    fn of_instruction(chip: Chip, name: &str, options: &Options) -> Result<Self> {
+        let instruction = match options.parse_mode(chip)? {
+            Some(mode) => chip.instruction_in(name, mode)?,
+            None => chip.instruction(name)?,
+        };
+        let names = (0..instruction.operands().len()).map(letter).collect();
+        let mut notes: Vec<_> = instruction.notes().map(String::from).collect();
+        if (Options { mode: None, ..options.clone() }) != Options::default() {
+            notes.push(
+                "The options for expressions do not change an instruction that is named in full."
+                    .into(),
+            );
+        }
+        let formula = expression::meaning(&instruction);
+        Ok(Self { chip, instruction, names, notes, formula, body: Body::Instruction })
+    }
+
+    /// The chip.
+    pub fn chip(&self) -> Chip {
+        self.chip
+    }
+
+    /// The whole program, to be run as any instruction is.
+    pub fn instruction(&self) -> &Instruction {
+        &self.instruction
+    }
+
+    /// The name of each operand: a, b and c; an expression's variables, in the order in which they
+    /// first appear; or p0, p1 and so on, after the places of a kernel's parameters.
+    pub fn operand_names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The names of the floating-point instructions that it is made of, in order.
+    pub fn listing(&self) -> Vec<&str> {
+        match &self.body {
+            Body::Instruction => vec![self.instruction.name()],
+            Body::Expression(graph) => graph.instructions().map(Instruction::name).collect(),
+            Body::Kernel(kernel) => kernel.instructions().map(Instruction::name).collect(),
+        }
+    }
+
+    /// What would surprise a reader of its results, a sentence each.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Reads the operands, each `value` or `name=value`, with or without the brackets and commas of
+    /// a list. A value is as for [`Type::parse`], or an expression of constants such as `7/512`.
+    pub fn parse_operands(&self, texts: &[impl AsRef<str>]) -> Result<Vec<u64>> {
+        let texts = self.bind(texts)?;
+        let given = texts.iter().flatten().count();
+        let parse = |((name, kind), text): ((&String, &Type), &Option<&str>)| {
+            let text = text.ok_or_else(|| self.miscounted(given))?;
+            constant(*kind, text).map_err(|error| error.at(format_args!("operand {name}")))
+        };
+        self.names.iter().zip(self.instruction.operands()).zip(&texts).map(parse).collect()
+    }
+
+    /// The text for each operand that has one. Those without a name fill the places that are left.
+    pub(crate) fn bind<'a>(&self, texts: &'a [impl AsRef<str>]) -> Result<Vec<Option<&'a str>>> {
+        let (mut bound, mut unnamed) = (vec![None; self.names.len()], Vec::new());
+        let texts = crate::text::items(texts);
+        for text in &texts {
+            let named = text.split_once('=').filter(|(name, _)| !name.ends_with(".."));
+            let Some((name, value)) = named else {
+                unnamed.push(*text);
+                continue;
+            };
+            let place = self.names.iter().position(|known| known == name.trim());
+            let place = place.ok_or_else(|| Error::unknown("operand", name, &self.names))?;
+            if bound[place].replace(value).is_some() {
+                let message = format!("the operand {} is given twice", Quoted(name));
+                return Err(Error::new(ErrorKind::BadOperands, message));
+            }
+        }
+        let mut unnamed = unnamed.into_iter();
+        bound.iter_mut().filter(|text| text.is_none()).for_each(|text| *text = unnamed.next());
+        unnamed.next().map_or(Ok(bound), |_| Err(self.miscounted(texts.len())))
+    }
+
+    fn miscounted(&self, given: usize) -> Error {
+        let operands = self.names.iter().zip(self.instruction.operands());
+        let operands: Vec<_> = operands.map(|(name, kind)| format!("{name}: {kind}")).collect();
+        let (wanted, operands) = (operands.len(), operands.join(", "));
+        let noun = if wanted == 1 { "operand" } else { "operands" };
+        self.instruction.misused(format_args!("takes {wanted} {noun} ({operands}), not {given}"))
+    }
+
+    /// What it would compute with no rounding, if that is known.
+    pub(crate) fn formula(&self) -> Option<&Formula> {
+        self.formula.as_ref()
+    }
+
+    pub(crate) fn is_one_instruction(&self) -> bool {
+        matches!(self.body, Body::Instruction)
+    }
+
+    /// Runs it, and shows `see` each step. It gives what is worth noting about this run.
+    pub(crate) fn trace(
+        &self,
+        operands: &[u64],
+        mut see: impl FnMut(Traced),
+    ) -> Result<Option<String>> {
+        match &self.body {
+            Body::Instruction => {
+                see(Traced::run(&self.instruction, String::new(), operands.into()))
+            }
+            Body::Expression(graph) => graph.trace(operands, see),
+            Body::Kernel(kernel) => return kernel.trace(operands, see),
+        }
+        Ok(None)
+    }
+}
+
+/// a to z, and then a26 and so on.
+fn letter(index: usize) -> String {
+    ('a'..='z').nth(index).map_or_else(|| format!("a{index}"), String::from)
+}
+
+/// The notes of these instructions, each once.
+fn notes_of<'a>(
+    instructions: impl Iterator<Item = &'a Instruction>,
+    own: &[&'a str],
+) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    let notes = instructions.flat_map(Instruction::notes).chain(own.iter().copied());
+    notes.filter(|note| seen.insert(*note)).map(String::from).collect()
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Program({} on {})", self.instruction, self.chip)
+    }
+}

@@ -1,0 +1,57 @@
+//! The choices that a compiler would be given.
+
+use std::str::FromStr;
+
+use serde::Deserialize;
+
+use crate::{Chip, Error, Mode, Result};
+
+/// How a [`super::Source`] becomes instructions.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Options {
+    /// AMD's MODE register, as [`Mode::parse`] reads it.
+    pub mode: Option<String>,
+    /// The types of variables, joined by commas: one for all, such as `f16`, and `name=type` for
+    /// any that differ. The default is f32.
+    pub types: Option<String>,
+    /// Whether a product is fused into a sum. By default it is, except on `x86` and `ieee`.
+    pub contract: Option<bool>,
+    /// Whether subnormals are flushed to zero: in f32, and on the CPUs in f64 too.
+    pub flush: bool,
+    /// How GPUs divide and take square roots in f32.
+    pub division: Division,
+}
+
+/// How GPUs divide and take square roots in f32.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Division {
+    /// Correctly rounded: the default of nvcc and of HIP.
+    #[default]
+    Precise,
+    /// NVIDIA's `div.full`, as in Triton; on AMD, a product with the reciprocal.
+    Fast,
+    /// NVIDIA's `div.approx`, as under `--use_fast_math`; on AMD, the same as `Fast`.
+    Approximate,
+}
+
+impl Options {
+    pub(super) fn parse_mode(&self, chip: Chip) -> Result<Option<Mode>> {
+        self.mode.as_deref().map(|mode| Mode::parse(chip, mode)).transpose()
+    }
+}
+
+impl FromStr for Division {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let names =
+            [("precise", Self::Precise), ("fast", Self::Fast), ("approximate", Self::Approximate)];
+        let found = names.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        let unknown = || Error::unknown("kind of division", name, names.map(|(name, _)| name));
+        found.map(|(_, division)| *division).ok_or_else(unknown)
+    }
+}

@@ -1,0 +1,85 @@
+//! What the user wrote, read but not yet given to a chip.
+
+use std::{fmt, str::FromStr, sync::Arc};
+
+use super::{expression::Tree, ptx::Entry};
+use crate::{Error, Result};
+
+/// An instruction, a vendor-neutral operation, an expression or a PTX kernel.
+///
+/// It parses from any of the first three: `div.full.f32`, `div`, `e2m1(x / s)`.
+#[derive(Clone)]
+pub struct Source(Arc<Text>);
+
+pub(super) enum Text {
+    Instruction(String),
+    Expression(Tree),
+    Kernel(Entry),
+}
+
+impl Source {
+    /// A kernel or a device function, by its name in PTX or in C++. The name may be left out if
+    /// there is only one.
+    pub fn ptx(text: &str, entry: Option<&str>) -> Result<Self> {
+        Ok(Self(Arc::new(Text::Kernel(Entry::parse(text, entry)?))))
+    }
+
+    /// Reads `FILE.ptx` or `FILE.ptx:ENTRY` from its file, and parses anything else.
+    #[cfg(feature = "files")]
+    pub fn open(text: &str) -> Result<Self> {
+        let is_ptx = |path: &str| path.to_ascii_lowercase().ends_with(".ptx");
+        let (path, entry) = match text.rsplit_once(':') {
+            Some((path, entry)) if is_ptx(path) => (path, Some(entry)),
+            _ if is_ptx(text) => (text, None),
+            _ => return text.parse(),
+        };
+        let ptx = crate::files::read_text(path.as_ref(), super::MAX_PTX_BYTES + 1);
+        ptx.and_then(|ptx| Self::ptx(&ptx, entry)).map_err(|error| error.at(path))
+    }
+
+    pub(super) fn text(&self) -> &Text {
+        &self.0
+    }
+
+    /// The name, if it is one of a chip's own instructions.
+    pub(crate) fn instruction(&self) -> Option<&str> {
+        match self.text() {
+            Text::Instruction(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_expression(&self) -> bool {
+        matches!(self.text(), Text::Expression(_))
+    }
+}
+
+impl FromStr for Source {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Ok(Self(Arc::new(match Tree::of_operation(text.trim()) {
+            Some(tree) => Text::Expression(tree),
+            None if text.contains(['+', '-', '\u{2212}', '*', '/', '(']) => {
+                Text::Expression(Tree::parse(text)?)
+            }
+            None => Text::Instruction(text.into()),
+        })))
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self.text() {
+            Text::Instruction(name) => name,
+            Text::Expression(tree) => &tree.text,
+            Text::Kernel(entry) => entry.name(),
+        })
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Source({self})")
+    }
+}
