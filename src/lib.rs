@@ -38,6 +38,8 @@
 mod alu;
 mod arith;
 mod bulk;
+#[cfg(feature = "query")]
+mod cases;
 mod error;
 #[cfg(feature = "query")]
 mod exact;
@@ -60,7 +62,7 @@ mod unit;
 pub mod validate;
 
 pub use alu::Alu;
-pub use arith::{Flags, Overflow, Rounding};
+pub use arith::{Flags, Overflow, Rounding, Rule};
 pub use bulk::{Cpu, Evaluator, Sweep};
 pub use error::{Error, ErrorKind, Result};
 pub use float8;

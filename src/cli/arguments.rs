@@ -1,8 +1,13 @@
 //! The command line.
 
-use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf};
+use std::{
+    ffi::OsString,
+    num::{NonZeroU64, NonZeroUsize},
+    path::PathBuf,
+};
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum, builder::BoolishValueParser};
+use gpufloat::program::Division;
 
 /// The very bits that a GPU's arithmetic units give.
 #[derive(Parser)]
@@ -13,6 +18,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
     after_help = "\
 Examples:
   gpufloat eval mul.rn.ftz.f32 0x00800000 0x3f7fffff
+  gpufloat explain 'x / y' 180 180 --division fast
+  gpufloat diff rcp --chip h100,mi300x
   gpufloat cast e4m3 0.3 500
   gpufloat list --chip h100
 
@@ -29,14 +36,44 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Run one instruction on one set of operands, chip by chip
+    /// Run an instruction, an expression or a kernel on one set of operands, chip by chip
     #[command(after_help = "\
 Examples:
   gpufloat eval add.rz.f32 1 -1e-30
-  gpufloat eval abs.f16 0xfe05 --chip ieee,h100
+  gpufloat eval min nan 1
+  gpufloat eval 'x*s - x*s' x=1134139801600 s=0.18033687770366669 --chip h100,mi300x,x86
   gpufloat eval 'v_mul_f32 clamp mul:2' 0.3 1.1 --chip gfx1100 --mode graphics,round32=up
-  gpufloat eval add.f16x2 1:2 0.5:0.25 --chip all --json")]
+  gpufloat eval kernel.ptx:gelu 0.5 --json")]
     Eval(Eval),
+    /// As eval, with the bits that were dropped and the rule that decided
+    #[command(after_help = "\
+Examples:
+  gpufloat explain e4m3 464 --chip h100
+  gpufloat explain rcp 180 --chip h100,mi300x")]
+    Explain(Question),
+    /// Search for the operands on which two chips, instructions, modes or expressions differ
+    #[command(after_help = "\
+Examples:
+  gpufloat diff rcp.approx.f32 rcp.rn.f32 a=1..2
+  gpufloat diff rcp --chip h100,mi300x
+  gpufloat diff v_mul_f16 @denorm16=flush
+  gpufloat diff 'x*y + z' @contract=off")]
+    Diff(Diff),
+    /// Find the worst error in ulps, absolute and relative, and where it is
+    #[command(after_help = "\
+Examples:
+  gpufloat error tanh.approx.f32 --plot tanh.svg
+  gpufloat error sin -pi..pi --chip h100,mi300x
+  gpufloat error kernel.ptx:exp --reference 'exp(x)' --samples 1000000")]
+    Error(Accuracy),
+    /// Print what special operands give, or a small format's values and rounding boundaries
+    #[command(after_help = "Examples:\n  gpufloat table min --chip h100,x86\n  gpufloat table fp4")]
+    Table(Table),
+    /// Print corner cases and their results in hex, for testing another implementation
+    #[command(
+        after_help = "Example:\n  gpufloat vectors fma.rz.f32 --chip h100 --flags --random 1000"
+    )]
+    Vectors(Vectors),
     /// Run one instruction on many cases: a line of hex operands in, a line of hex results out
     #[command(after_help = "\
 Examples:
@@ -78,45 +115,131 @@ pub struct Output {
     pub json: bool,
 }
 
+/// What is run, where, and how.
 #[derive(Args)]
-pub struct Eval {
-    /// The instruction, as the vendor's assembler spells it
+pub struct Subject {
+    /// An instruction as the vendor's assembler spells it, an operation (div, min, e4m3), an
+    /// expression, or FILE.ptx:ENTRY
     #[arg(value_name = "OP")]
-    pub instruction: String,
-    /// Bit patterns (0x3f800000, 0b0110) or values (1.5, -0, 1e-5, 0x1.8p3, 2^-16, inf, nan)
-    #[arg(value_name = "OPERAND")]
-    pub operands: Vec<String>,
-    /// Targets, products or architectures, joined by commas, or `all` [default: a handful]
+    pub source: String,
+    /// Targets, products or architectures, joined by commas, or `all`
     #[arg(long, value_name = "A,B,...")]
     pub chip: Vec<String>,
-    #[command(flatten)]
-    pub how: How,
-    #[command(flatten)]
-    pub output: Output,
-}
-
-/// One instruction of one chip.
-#[derive(Args)]
-pub struct Selection {
-    /// The instruction, as the vendor's assembler spells it
-    #[arg(value_name = "OP")]
-    pub instruction: String,
-    /// A target, product or architecture
-    #[arg(long, required_unless_present = "backend")]
-    pub chip: Option<String>,
-    #[command(flatten)]
-    pub how: How,
-}
-
-#[derive(Args)]
-pub struct How {
     /// AMD's MODE register: in hex (0x3f0), as a preset (compute, graphics), or as fields
     /// (round32=up,denorm32=flush,ieee=0)
     #[arg(long, value_name = "M")]
     pub mode: Option<String>,
+    /// The type of the variables (f16), or of some (x=bf16,n=s32) [default: f32]
+    #[arg(long = "type", value_name = "T", help_heading = COMPILER)]
+    pub types: Vec<String>,
+    /// Fuse products into sums [default: on, except on x86 and ieee]
+    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true, help_heading = COMPILER)]
+    pub contract: Option<bool>,
+    /// Flush subnormals to zero
+    #[arg(long, help_heading = COMPILER)]
+    pub ftz: bool,
+    /// How GPUs divide and take square roots in f32: precise, fast or approximate
+    #[arg(long, value_name = "KIND", default_value = "precise", help_heading = COMPILER)]
+    pub division: Division,
+}
+
+const COMPILER: &str = "Options for expressions";
+
+#[derive(Args)]
+pub struct Question {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// Bit patterns (0x3f800000, 0b0110) or values (1.5, -0, 1e-5, 0x1.8p3, 2^-16, 7/512, inf,
+    /// nan), in order or as NAME=VALUE
+    #[arg(value_name = "OPERAND")]
+    pub operands: Vec<String>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Eval {
+    #[command(flatten)]
+    pub question: Question,
+    #[command(flatten)]
+    pub device: Device,
+}
+
+#[derive(Args)]
+pub struct Device {
     /// What runs the instruction [default: cpu]
     #[arg(long)]
     pub backend: Option<Backend>,
+}
+
+#[derive(Args)]
+pub struct Sampling {
+    /// Try at most this many cases [default: all if there are at most 2^32, else 2^20]
+    #[arg(long, value_name = "N")]
+    pub samples: Option<NonZeroU64>,
+    /// Chooses the sample
+    #[arg(long, default_value_t = 0)]
+    pub seed: u64,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// The other side, then any ranges: NAME=VALUE, NAME=LOW..HIGH or NAME=LOW..=HIGH. Either side
+    /// may end in @ and its own settings (@mi300x,ftz,contract=off,division=fast,round32=up), and
+    /// B may be those alone
+    #[arg(value_name = "B|RANGE")]
+    pub rest: Vec<String>,
+    #[command(flatten)]
+    pub sampling: Sampling,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Accuracy {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// For any operand, in order or after NAME=: VALUE, LOW..HIGH or LOW..=HIGH [default: all]
+    #[arg(value_name = "RANGE")]
+    pub ranges: Vec<String>,
+    /// The true value, as an expression [default: what OP means]
+    #[arg(long, value_name = "EXPRESSION")]
+    pub reference: Option<String>,
+    /// Draw the errors into this SVG file
+    #[arg(long, value_name = "FILE")]
+    pub plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub sampling: Sampling,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Table {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// Operands to hold fixed, as NAME=VALUE
+    #[arg(value_name = "OPERAND")]
+    pub ranges: Vec<String>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Vectors {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// Add each case's flags, as batch does
+    #[arg(long)]
+    pub flags: bool,
+    /// Add this many random cases
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub random: usize,
+    /// Chooses them
+    #[arg(long, default_value_t = 0)]
+    pub seed: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -138,7 +261,9 @@ pub enum Validator {
 #[derive(Args)]
 pub struct Batch {
     #[command(flatten)]
-    pub selection: Selection,
+    pub subject: Subject,
+    #[command(flatten)]
+    pub device: Device,
     /// The cases, with operands split by blanks, tabs or commas [default: standard input]
     pub file: Option<PathBuf>,
     /// Add each case's flags: 01 invalid, 02 denormal, 04 divide by zero, 08 overflow,
@@ -153,7 +278,9 @@ pub struct Batch {
 #[derive(Args)]
 pub struct Digest {
     #[command(flatten)]
-    pub selection: Selection,
+    pub subject: Subject,
+    #[command(flatten)]
+    pub device: Device,
     /// The blocks of 2^23 inputs; for f32, a block is one sign and exponent [default: all]
     #[arg(long, value_delimiter = ',', value_name = "N,...")]
     pub blocks: Vec<u32>,
@@ -225,24 +352,15 @@ pub struct Validate {
 
 impl Arguments {
     pub fn from_command_line() -> Self {
-        let takes_values = std::env::args_os()
-            .any(|word| ["eval", "decode", "cast"].iter().any(|name| word == *name));
-        if takes_values {
-            Self::parse_from(std::env::args_os().map(shield_negative))
-        } else {
-            Self::parse()
-        }
+        Self::parse_from(std::env::args_os().map(shield_negative))
     }
 }
 
-/// Clap would take `-inf` or `-0x1p3` for options. Numbers may use a true minus sign, so theirs
-/// becomes one.
+/// Clap would take `-inf` or `-x*y` for options. Numbers and expressions may use a true minus sign,
+/// so theirs becomes one.
 fn shield_negative(argument: OsString) -> OsString {
-    let is_number = |rest: &&str| {
-        let named = ["inf", "nan"].iter().any(|name| rest.to_ascii_lowercase().starts_with(name));
-        named || rest.starts_with(|first: char| first.is_ascii_digit() || first == '.')
-    };
-    let negative = argument.to_str().and_then(|text| text.strip_prefix('-')).filter(is_number);
+    let is_value = |rest: &&str| !rest.starts_with('-') && !["", "h", "V"].contains(rest);
+    let negative = argument.to_str().and_then(|text| text.strip_prefix('-')).filter(is_value);
     negative.map(|rest| format!("\u{2212}{rest}").into()).unwrap_or(argument)
 }
 

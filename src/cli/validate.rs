@@ -5,17 +5,15 @@ use std::process::ExitCode;
 use gpufloat::{
     Cpu,
     gpu::Cuda,
-    validate::{self, Options, Progress},
+    validate::{self, Options},
 };
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::{
     Result,
     arguments::{Output, Validate, Validator},
-    check_chip,
+    bar,
+    subject::check_chip,
 };
-
-const DIFFERENCES: u8 = 1;
 
 pub fn run(arguments: Validate, cpu: Cpu) -> Result<ExitCode> {
     let mut options = Options::default();
@@ -38,9 +36,7 @@ pub fn run(arguments: Validate, cpu: Cpu) -> Result<ExitCode> {
             return survey(cpu, &options, &arguments.output).map(|()| ExitCode::SUCCESS);
         }
     };
-    let printed = arguments.output.print(&report);
-    // A reader that stops early must not turn differences into success.
-    if report.mismatches > 0 { Ok(DIFFERENCES.into()) } else { printed.map(|()| ExitCode::SUCCESS) }
+    arguments.output.conclude(&report, report.mismatches > 0)
 }
 
 #[cfg(feature = "wgpu")]
@@ -51,17 +47,4 @@ fn survey(cpu: Cpu, options: &Options, output: &Output) -> Result {
 #[cfg(not(feature = "wgpu"))]
 fn survey(_: Cpu, _: &Options, _: &Output) -> Result {
     Err("this build lacks the wgpu back end: build it with `--features wgpu`".into())
-}
-
-/// Draws on standard error if that is a terminal, and clears itself when dropped.
-fn bar() -> impl FnMut(Progress) {
-    let style = ProgressStyle::with_template("{elapsed_precise} {bar:30} {pos}/{len} {wide_msg}");
-    let bar = ProgressBar::new(0)
-        .with_style(style.expect("the template is sound"))
-        .with_finish(ProgressFinish::AndClear);
-    move |progress| {
-        bar.set_length(progress.total as u64);
-        bar.set_position(progress.done as u64);
-        bar.set_message(progress.current.to_owned());
-    }
 }

@@ -32,6 +32,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Program {
     chip: Chip,
+    source: Source,
     instruction: Instruction,
     names: Vec<String>,
     notes: Vec<String>,
@@ -61,19 +62,23 @@ impl Traced {
         let (results, log) = instruction.circuit().observe(&operands);
         Self { instruction: instruction.clone(), place, operands, results, log }
     }
+
+    pub fn formula(&self) -> Option<Formula> {
+        expression::meaning(&self.instruction)
+    }
 }
 
 impl Program {
     /// Chooses the chip's instructions, as its compiler would under these options.
     pub fn new(chip: Chip, source: &Source, options: &Options) -> Result<Self> {
         match source.text() {
-            Text::Instruction(name) => Self::of_instruction(chip, name, options),
-            Text::Expression(tree) => expression::compile(chip, tree, options),
-            Text::Kernel(entry) => ptx::compile(chip, entry, options),
+            Text::Instruction(name) => Self::of_instruction(chip, source, name, options),
+            Text::Expression(tree) => expression::compile(chip, source, tree, options),
+            Text::Kernel(entry) => ptx::compile(chip, source, entry, options),
         }
     }
 
-    fn of_instruction(chip: Chip, name: &str, options: &Options) -> Result<Self> {
+    fn of_instruction(chip: Chip, source: &Source, name: &str, options: &Options) -> Result<Self> {
         let instruction = match options.parse_mode(chip)? {
             Some(mode) => chip.instruction_in(name, mode)?,
             None => chip.instruction(name)?,
@@ -87,12 +92,25 @@ impl Program {
             );
         }
         let formula = expression::meaning(&instruction);
-        Ok(Self { chip, instruction, names, notes, formula, body: Body::Instruction })
+        Ok(Self {
+            chip,
+            source: source.clone(),
+            instruction,
+            names,
+            notes,
+            formula,
+            body: Body::Instruction,
+        })
     }
 
     /// The chip.
     pub fn chip(&self) -> Chip {
         self.chip
+    }
+
+    /// What it was made from.
+    pub fn source(&self) -> &Source {
+        &self.source
     }
 
     /// The whole program, to be run as any instruction is.
@@ -112,6 +130,14 @@ impl Program {
             Body::Instruction => vec![self.instruction.name()],
             Body::Expression(graph) => graph.instructions().map(Instruction::name).collect(),
             Body::Kernel(kernel) => kernel.instructions().map(Instruction::name).collect(),
+        }
+    }
+
+    /// The listing in one line; or for a kernel, its name.
+    pub(crate) fn summary(&self) -> String {
+        match self.body {
+            Body::Kernel(_) => self.source.to_string(),
+            _ => self.listing().join("; "),
         }
     }
 
@@ -165,10 +191,6 @@ impl Program {
     /// What it would compute with no rounding, if that is known.
     pub(crate) fn formula(&self) -> Option<&Formula> {
         self.formula.as_ref()
-    }
-
-    pub(crate) fn is_one_instruction(&self) -> bool {
-        matches!(self.body, Body::Instruction)
     }
 
     /// Runs it, and shows `see` each step. It gives what is worth noting about this run.

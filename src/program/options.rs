@@ -39,8 +39,31 @@ pub enum Division {
 }
 
 impl Options {
-    pub(super) fn parse_mode(&self, chip: Chip) -> Result<Option<Mode>> {
+    pub(crate) fn parse_mode(&self, chip: Chip) -> Result<Option<Mode>> {
         self.mode.as_deref().map(|mode| Mode::parse(chip, mode)).transpose()
+    }
+
+    /// Takes one setting: `ftz`, `contract=on`, `contract=off`, `division=KIND`, or a part of MODE.
+    pub(crate) fn set(&mut self, setting: &str) -> Result<()> {
+        match setting.split_once('=').unwrap_or((setting, "on")) {
+            ("ftz", switch) => self.flush = is_on(switch)?,
+            ("contract", switch) => self.contract = Some(is_on(switch)?),
+            ("division", kind) => self.division = kind.parse()?,
+            _ => {
+                self.mode = Some(
+                    self.mode.take().map_or(setting.into(), |mode| format!("{mode},{setting}")),
+                )
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_on(switch: &str) -> Result<bool> {
+    match switch {
+        "on" => Ok(true),
+        "off" => Ok(false),
+        _ => Err(Error::unknown("switch", switch, ["on", "off"])),
     }
 }
 

@@ -37,12 +37,16 @@ impl Source {
         ptx.and_then(|ptx| Self::ptx(&ptx, entry)).map_err(|error| error.at(path))
     }
 
+    pub(crate) fn of_instruction(name: &str) -> Self {
+        Self(Arc::new(Text::Instruction(name.into())))
+    }
+
     pub(super) fn text(&self) -> &Text {
         &self.0
     }
 
     /// The name, if it is one of a chip's own instructions.
-    pub(crate) fn instruction(&self) -> Option<&str> {
+    pub fn instruction(&self) -> Option<&str> {
         match self.text() {
             Text::Instruction(name) => Some(name),
             _ => None,
@@ -51,6 +55,10 @@ impl Source {
 
     pub(crate) fn is_expression(&self) -> bool {
         matches!(self.text(), Text::Expression(_))
+    }
+
+    pub(crate) fn is_kernel(&self) -> bool {
+        matches!(self.text(), Text::Kernel(_))
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Shown, Table};
 use crate::{
     Flags, Float, Format, Overflow, Result, Rounding,
     arith::{Kind, Rounder, Value},
-    text::{Literal, bad_number},
+    text::{Literal, bad_number, items},
     unit::Nans,
 };
 
@@ -52,7 +52,7 @@ pub struct Cast {
 /// Casts each value into `to`: straight from its text, or with `from`, by way of that format.
 pub fn cast(to: Format, values: &[impl AsRef<str>], from: Option<Format>) -> Result<CastReport> {
     let mut casts = Vec::new();
-    for text in values.iter().map(AsRef::as_ref) {
+    for text in items(values) {
         let (value, source) = match (Literal::parse(text)?, from) {
             (literal, Some(from)) => {
                 let source = literal.to_float(from)?;
@@ -101,7 +101,7 @@ impl fmt::Display for CastReport {
             {
                 let policy: &dyn fmt::Display = if overflows { &row[0].overflow } else { &"any" };
                 let results = row.iter().map(|cast| &cast.result as &dyn fmt::Display);
-                table.row(&[&row[0].input, policy].into_iter().chain(results).collect::<Vec<_>>());
+                table.row_of([&row[0].input, policy].into_iter().chain(results));
             }
         }
         table.fmt(f)

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Table;
+use super::{Table, joined};
 use crate::{Chip, Evidence, Result, Type, Vendor};
 
 /// Every chip. As JSON it is the array of entries.
@@ -100,14 +100,12 @@ impl fmt::Display for ChipList {
 
 impl fmt::Display for InstructionList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let joined =
-            |types: &[Type]| types.iter().map(Type::to_string).collect::<Vec<_>>().join(" ");
         let mut table = Table::new(&["instruction", "operands", "results", "evidence"]);
         for entry in &self.entries {
             table.row(&[
                 &entry.instruction,
-                &joined(&entry.operands),
-                &joined(&entry.results),
+                &joined(&entry.operands, " "),
+                &joined(&entry.results, " "),
                 &entry.evidence,
             ]);
         }

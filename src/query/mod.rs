@@ -1,34 +1,51 @@
 //! Questions, and reports that answer them. A report prints as text, and serialises as JSON.
 //!
 //! ```
-//! use gpufloat::query::{self, Chips};
+//! use gpufloat::{program::Options, query};
 //!
-//! let report = query::eval("abs.f16", &["0xfe05"], &"ieee,h100".parse::<Chips>()?, None)?;
+//! let report = query::eval(&"abs.f16".parse()?, &["0xfe05"], &"ieee,h100".parse()?, &Options::default())?;
 //! let bits: Vec<_> = report.answers.iter().map(|answer| &answer.result.bits).collect();
 //! assert_eq!(bits, ["0x7e05", "0x7fff"]);
 //! # Ok::<(), gpufloat::Error>(())
 //! ```
 
+mod about;
+mod accuracy;
 mod cast;
 mod chips;
 mod decode;
+mod diff;
 mod eval;
 mod list;
+mod measure;
+mod search;
+mod specials;
 mod table;
+mod values;
+mod vectors;
 
+pub use about::About;
+use about::{caveats, shared_by_chips, write_notes};
+pub use accuracy::{Accuracy, AccuracyReport, Band, Worst, accuracy};
 pub use cast::{Cast, CastReport, cast};
-pub use chips::{Chips, resolve};
+pub use chips::Chips;
 pub use decode::{DecodeReport, Decoded, decode};
+pub use diff::{Cause, DiffReport, Finding, Side, Witness, diff};
 #[cfg(feature = "files")]
 pub use eval::eval_on;
-pub use eval::{Answer, EvalReport, eval};
+pub use eval::{Answer, Decision, EvalReport, MAX_STEPS_SHOWN, Operand, RoundedBits, Step, eval};
 pub use list::{
     ChipEntry, ChipList, InstructionEntry, InstructionList, list_chips, list_instructions,
 };
+pub use measure::Exact;
+pub use search::{Progress, Search};
 use serde::{Serialize, Serializer};
+pub use specials::{SpecialCase, SpecialsReport, specials};
 pub(crate) use table::Table;
+pub use values::{FormatValue, ValuesReport, values};
+pub use vectors::{MAX_RANDOM_VECTORS, VectorOptions, vectors};
 
-use crate::{Chip, Class, Evidence, Flags, Float, Format, Overflow, Rounding, Type, Vendor};
+use crate::{Chip, Class, Evidence, Flags, Float, Format, Overflow, Rounding, Rule, Type, Vendor};
 
 /// A bit pattern and its value. Both are text, since JSON's numbers hold neither exactly.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -44,6 +61,10 @@ impl Shown {
     pub(crate) fn new(kind: Type, bits: u64) -> Self {
         Self { bits: format!("0x{}", kind.hex(bits)), value: kind.value(bits) }
     }
+
+    pub(crate) fn each(types: &[Type], bits: &[u64]) -> Vec<Self> {
+        types.iter().zip(bits).map(|(kind, bits)| Self::new(*kind, *bits)).collect()
+    }
 }
 
 impl From<Float> for Shown {
@@ -58,6 +79,10 @@ impl std::fmt::Display for Shown {
     }
 }
 
+fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
 macro_rules! serialise_as_text {
     ($($name:ty),*) => {$(
         impl Serialize for $name {
@@ -68,7 +93,7 @@ macro_rules! serialise_as_text {
     )*};
 }
 
-serialise_as_text!(Chip, Class, Evidence, Format, Overflow, Rounding, Type, Vendor);
+serialise_as_text!(Chip, Class, Evidence, Format, Overflow, Rounding, Rule, Type, Vendor, Cause);
 
 impl Serialize for Flags {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -35,7 +35,10 @@ pub fn live(
         let instruction = card.chip.instruction(name)?;
         let types = instruction.operands();
         let index = all_vectors.iter().position(|(known, _)| known == types).unwrap_or_else(|| {
-            all_vectors.push((types.to_vec(), Vectors::of(cases::columns(types, options.seed))));
+            all_vectors.push((
+                types.to_vec(),
+                Vectors::of(cases::columns(types, super::RANDOM_CASES, options.seed)),
+            ));
             all_vectors.len() - 1
         });
         let vectors = &mut all_vectors[index].1;

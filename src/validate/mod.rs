@@ -1,7 +1,6 @@
 //! Checks the models against what real cards returned.
 
 mod capture;
-mod cases;
 mod journal;
 mod live;
 mod replay;
@@ -18,7 +17,15 @@ pub use report::{Mismatch, PassedOver, Report};
 #[cfg(feature = "wgpu")]
 pub use survey::{Resemblance, Survey, survey};
 
-use crate::{Error, ErrorKind, Result, error::Quoted};
+use crate::{
+    Error, ErrorKind, Result,
+    cases::{self, Random},
+    error::Quoted,
+    query::Progress,
+};
+
+/// How many random cases follow the corners.
+const RANDOM_CASES: usize = 8192;
 
 /// How much to check.
 #[derive(Clone, Debug, Default)]
@@ -36,18 +43,6 @@ pub struct Options {
     pub save: Option<PathBuf>,
 }
 
-/// How far a run has come.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Progress<'a> {
-    /// The steps that are done.
-    pub done: usize,
-    /// All the steps.
-    pub total: usize,
-    /// What is being checked now.
-    pub current: &'a str,
-}
-
 impl Options {
     fn filter(&self) -> Result<impl Fn(&str) -> bool + use<>> {
         let only = self.only.as_deref().unwrap_or_default();
@@ -59,21 +54,5 @@ impl Options {
             )
         })?;
         Ok(move |name: &str| pattern.matches(&name.to_lowercase()))
-    }
-}
-
-/// SplitMix64, so that a seed means the same on every host and in every release.
-struct Random(u64);
-
-impl Random {
-    fn new(seed: u64, name: &str) -> Self {
-        Self(name.bytes().fold(seed, |state, byte| Self(state ^ u64::from(byte)).next()))
-    }
-
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let z = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let z = (z ^ z >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        z ^ z >> 31
     }
 }

@@ -5,13 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{Options, Progress, cases};
-use crate::{
-    Chip, Cpu, Error, ErrorKind,
-    Format::F32,
-    Result, Type,
-    gpu::Wgpu,
-    query::{Table, resolve},
-};
+use crate::{Chip, Cpu, Error, ErrorKind, Format::F32, Result, Type, gpu::Wgpu, query::Table};
 
 /// A name, the WGSL, and the forms of `ieee`, of NVIDIA and of AMD that it might become.
 type Operation = (&'static str, &'static str, [&'static str; 3]);
@@ -111,9 +105,11 @@ fn compare(
 ) -> Result<Vec<Resemblance>> {
     let mut models = Vec::new();
     for (chip, mode, list) in MODELS {
-        let chip = chip.parse()?;
+        let chip: crate::Chip = chip.parse()?;
+        let mode = mode.map(|mode| crate::Mode::parse(chip, mode)).transpose()?;
         // Not every generation has every form.
-        for instruction in forms[list].split_whitespace().flat_map(|form| resolve(chip, form, mode))
+        for instruction in
+            forms[list].split_whitespace().flat_map(|form| chip.find(form, mode)).flatten()
         {
             let (cases, matches, ordinary_cases, ordinary_matches) = Default::default();
             let name = instruction.name().into();
@@ -134,7 +130,7 @@ fn compare(
     let every_input = (0..1 << 12).map(|high| vec![(high << 20..(high + 1) << 20).collect()]);
     let batches: Box<dyn Iterator<Item = Vec<Vec<u64>>>> = match types.len() {
         1 if options.exhaustive => Box::new(every_input),
-        _ => Box::new([cases::columns(&types, options.seed)].into_iter()),
+        _ => Box::new([cases::columns(&types, super::RANDOM_CASES, options.seed)].into_iter()),
     };
     for columns in batches {
         let case = |i: usize| {

@@ -145,7 +145,7 @@ fn a_save_that_is_under_way_or_fails_leaves_nothing_that_looks_complete() {
     let (folder, mut options, looks) =
         (tempfile::tempdir().unwrap(), options("abs.f32", false), Cell::new(0));
     options.save = Some(folder.path().join("card"));
-    let look = |_: validate::Progress| {
+    let look = |_: gpufloat::query::Progress| {
         let staging = folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
         refuses(
             &format!("validate --chip h100 --replay '{}'", staging.display()),

@@ -15,15 +15,21 @@ pub(super) use graph::Graph;
 pub(super) use tree::Tree;
 pub use tree::{MAX_EXPRESSION_BYTES, MAX_EXPRESSION_OPERATIONS, MAX_NESTING};
 
-use super::{Body, Options, Program, notes_of};
+use super::{Body, Options, Program, Source, notes_of};
 use crate::{Chip, Format, Result, Type};
 
-pub(super) fn compile(chip: Chip, tree: &Tree, options: &Options) -> Result<Program> {
+pub(super) fn compile(
+    chip: Chip,
+    source: &Source,
+    tree: &Tree,
+    options: &Options,
+) -> Result<Program> {
     let names = tree.variables();
     let graph = lower::lower(chip, tree, &names, options)?;
     let is_scalar = graph.operands.iter().all(|kind| !matches!(kind, Type::Packed { .. }));
     Ok(Program {
         chip,
+        source: source.clone(),
         instruction: graph.instruction(tree.text.clone()),
         notes: notes_of(graph.instructions(), &graph.notes()),
         formula: formula::of(tree, &names, Some(chip)).ok().filter(|_| is_scalar),

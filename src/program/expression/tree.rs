@@ -62,14 +62,6 @@ impl Tree {
         }
         names
     }
-
-    /// The arguments, if it is this operation.
-    pub(super) fn as_call(&self, operation: &str) -> Option<&[Self]> {
-        match &self.node {
-            Node::Call(name, arguments) if name == operation => Some(arguments),
-            _ => None,
-        }
-    }
 }
 
 struct Parser<'a> {

@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub(super) use kernel::Kernel;
 use syntax::Module;
 
-use super::{Body, Options, Program, notes_of};
+use super::{Body, Options, Program, Source, notes_of};
 use crate::{
     Chip, Error, ErrorKind, Evidence, Instruction, Result, Vendor,
     error::Quoted,
@@ -83,7 +83,12 @@ impl Entry {
     }
 }
 
-pub(super) fn compile(chip: Chip, entry: &Entry, options: &Options) -> Result<Program> {
+pub(super) fn compile(
+    chip: Chip,
+    source: &Source,
+    entry: &Entry,
+    options: &Options,
+) -> Result<Program> {
     if chip.vendor() != Vendor::Nvidia {
         return Err(Error::new(
             ErrorKind::Unsupported,
@@ -118,5 +123,13 @@ pub(super) fn compile(chip: Chip, entry: &Entry, options: &Options) -> Result<Pr
     let interpreter = Box::new(move |operands: &[u64], flags: &mut _| shared.eval(operands, flags));
     let instruction =
         Instruction::interpreted(entry.name().into(), types, Some(interpreter), evidence);
-    Ok(Program { chip, instruction, names, notes, formula: None, body: Body::Kernel(kernel) })
+    Ok(Program {
+        chip,
+        source: source.clone(),
+        instruction,
+        names,
+        notes,
+        formula: None,
+        body: Body::Kernel(kernel),
+    })
 }

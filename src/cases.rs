@@ -1,35 +1,56 @@
-//! The operands that a card is tried on: corners crossed, then seeded random ones.
+//! Operands that are worth trying: corners crossed, then seeded random ones.
 
-use super::Random;
 use crate::{Float, Format, Type};
 
-const RANDOM_CASES: usize = 8192;
+/// Where there are more ways to cross the corners, this many are drawn.
+const MAX_CROSSED: usize = 1 << 17;
 
 /// A column for each operand. Instructions with the same operand types get the same cases.
-pub(super) fn columns(types: &[Type], seed: u64) -> Vec<Vec<u64>> {
+pub(crate) fn columns(types: &[Type], random_cases: usize, seed: u64) -> Vec<Vec<u64>> {
     if let [only] = types
         && only.bits() <= 8
     {
         return vec![(0..=only.mask()).collect()];
     }
     let corners: Vec<_> = types.iter().map(|kind| corners(*kind, types.len() == 1)).collect();
-    let crossed: usize = corners.iter().map(Vec::len).product();
-    let (mut period, mut random) = (crossed, Random::new(seed, &signature(types)));
-    let column = |(kind, corners): (&Type, &Vec<u64>)| {
-        period /= corners.len();
-        let fixed = (0..crossed).map(|case| corners[case / period % corners.len()]);
-        fixed.chain((0..RANDOM_CASES).map(|_| pattern(*kind, &mut random))).collect()
+    let mut random = Random::new(seed, &signature(types));
+    let mut columns = crossed(&corners, MAX_CROSSED).unwrap_or_else(|| {
+        let draw = |corners: &Vec<u64>| (0..MAX_CROSSED).map(|_| *random.pick(corners)).collect();
+        corners.iter().map(draw).collect()
+    });
+    for (kind, column) in types.iter().zip(&mut columns) {
+        column.extend((0..random_cases).map(|_| pattern(*kind, &mut random)));
+    }
+    columns
+}
+
+/// Every way to take one of each, with the last changing fastest, unless there are too many.
+pub(crate) fn crossed(choices: &[Vec<u64>], limit: usize) -> Option<Vec<Vec<u64>>> {
+    let count = choices
+        .iter()
+        .map(Vec::len)
+        .try_fold(1, usize::checked_mul)
+        .filter(|count| *count <= limit)?;
+    let mut period = count;
+    let column = |choices: &Vec<u64>| {
+        period /= choices.len();
+        (0..count).map(|case| choices[case / period % choices.len()]).collect()
     };
-    types.iter().zip(&corners).map(column).collect()
+    Some(choices.iter().map(column).collect())
+}
+
+/// One case, out of a column for each operand.
+pub(crate) fn row<W: Copy + Into<u64>>(columns: &[Vec<W>], index: usize) -> Vec<u64> {
+    columns.iter().map(|column| column[index].into()).collect()
 }
 
 /// The types, as in the name of a file of vectors.
-pub(super) fn signature(types: &[Type]) -> String {
+pub(crate) fn signature(types: &[Type]) -> String {
     types.iter().map(Type::to_string).collect::<Vec<_>>().join("_")
 }
 
 /// With `thresholds`, also where every narrower format and integer ends, ties included.
-fn corners(kind: Type, thresholds: bool) -> Vec<u64> {
+pub(crate) fn corners(kind: Type, thresholds: bool) -> Vec<u64> {
     let mut corners = match kind {
         Type::Float(format) => {
             let layout = format.layout();
@@ -111,7 +132,7 @@ fn marks(format: Format) -> impl Iterator<Item = u64> {
 }
 
 /// Any bits, or a moderate value whose low bits are often zero, so that sums cancel and tie.
-fn pattern(kind: Type, random: &mut Random) -> u64 {
+pub(crate) fn pattern(kind: Type, random: &mut Random) -> u64 {
     let (bits, shape) = (random.next() & kind.mask(), random.next());
     match kind {
         Type::Packed { format, count, stride } => {
@@ -126,5 +147,25 @@ fn pattern(kind: Type, random: &mut Random) -> u64 {
             layout.sign_of(bits) | exponent | (bits % (1 << layout.fraction_bits)) >> zeros << zeros
         }
         _ => bits >> ((shape >> 8) as u32 % kind.bits()),
+    }
+}
+
+/// SplitMix64, so that a seed means the same on every host and in every release.
+pub(crate) struct Random(pub u64);
+
+impl Random {
+    pub fn new(seed: u64, name: &str) -> Self {
+        Self(name.bytes().fold(seed, |state, byte| Self(state ^ u64::from(byte)).next()))
+    }
+
+    pub fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
+        let z = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let z = (z ^ z >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+        z ^ z >> 31
+    }
+
+    pub fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
+        &items[(self.next() % items.len() as u64) as usize]
     }
 }

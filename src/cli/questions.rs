@@ -1,0 +1,123 @@
+//! `eval`, `explain`, `diff`, `error`, `table` and `vectors`.
+
+use std::process::ExitCode;
+
+use gpufloat::{
+    Cpu,
+    program::Source,
+    query::{self, Chips, EvalReport, Search, Side, VectorOptions},
+};
+
+use crate::{
+    Result,
+    arguments::{Accuracy, Diff, Eval, Question, Sampling, Table, Vectors},
+    bar, print,
+};
+
+pub fn eval(Eval { question, device }: Eval) -> Result {
+    let report = match question.subject.card(&device)? {
+        Some(cuda) => {
+            query::eval_on(cuda.card(), &cuda, &question.subject.source, &question.operands)?
+        }
+        None => question.answer()?,
+    };
+    question.output.print(&report)
+}
+
+pub fn explain(question: Question) -> Result {
+    let report = question.answer()?;
+    if question.output.json { question.output.print(&report) } else { print(report.explained()) }
+}
+
+impl Question {
+    fn answer(&self) -> Result<EvalReport> {
+        let Self { subject, operands, .. } = self;
+        Ok(query::eval(
+            &subject.source()?,
+            operands,
+            &subject.chips(Chips::Handful)?,
+            &subject.options(),
+        )?)
+    }
+}
+
+pub fn diff(Diff { subject, mut rest, sampling, output }: Diff, cpu: Cpu) -> Result<ExitCode> {
+    let is_range = |text: &str| {
+        !text.contains('@') && (text.contains('=') || text.contains("..")) && !text.contains(".ptx")
+    };
+    let second = rest.first().is_some_and(|text| !is_range(text)).then(|| rest.remove(0));
+    let chips = match subject.chips(Chips::Named(Vec::new()))? {
+        Chips::Named(chips) if chips.len() == 2 || chips.len() < 2 && second.is_some() => chips,
+        _ => return Err("diff needs two sides: give A and B, or two chips to --chip".into()),
+    };
+    let ((a, a_settings), (b, b_settings)) =
+        (split_side(&subject.source), split_side(second.as_deref().unwrap_or_default()));
+    let side = |source, chip: Option<&_>, settings| {
+        let mut side = Side::new(Source::open(source)?, subject.options());
+        side.chip = chip.copied();
+        side.with(settings)
+    };
+    let sides = [
+        &side(a, chips.first(), a_settings)?,
+        &side(if b.is_empty() { a } else { b }, chips.last(), b_settings)?,
+    ];
+    let report = query::diff(sides, &sampling.search(rest), cpu, bar())?;
+    output.conclude(&report, report.differences > 0)
+}
+
+/// An `@` in the path of a file begins no settings.
+fn split_side(text: &str) -> (&str, &str) {
+    text.rsplit_once('@').filter(|(_, settings)| !settings.contains(".ptx")).unwrap_or((text, ""))
+}
+
+pub fn error(
+    Accuracy { subject, ranges, reference, plot, sampling, output }: Accuracy,
+    cpu: Cpu,
+) -> Result {
+    let (source, chips, search) =
+        (subject.source()?, subject.chips(Chips::One)?, sampling.search(ranges));
+    let report = query::accuracy(
+        &source,
+        reference.as_deref(),
+        &chips,
+        &subject.options(),
+        &search,
+        cpu,
+        bar(),
+    )?;
+    // Neither may be lost, after a long search, because the other fails.
+    let printed = output.print(&report);
+    if let Some(path) = plot {
+        std::fs::write(&path, report.svg().to_string())
+            .map_err(|error| format!("{}: {error}", path.display()))?;
+    }
+    printed
+}
+
+impl Sampling {
+    fn search(&self, ranges: Vec<String>) -> Search {
+        let mut search = Search::default();
+        (search.ranges, search.samples, search.seed) =
+            (ranges, self.samples.map(u64::from), self.seed);
+        search
+    }
+}
+
+/// A format's name alone asks for its values; with a chip, it is the cast.
+pub fn table(Table { subject, ranges, output }: Table) -> Result {
+    match subject.source.parse() {
+        Ok(format) if subject.chip.is_empty() => output.print(&query::values(format)?),
+        _ => output.print(&query::specials(
+            &subject.source()?,
+            &ranges,
+            &subject.chips(Chips::One)?,
+            &subject.options(),
+        )?),
+    }
+}
+
+pub fn vectors(Vectors { subject, flags, random, seed }: Vectors) -> Result {
+    let mut options = VectorOptions::default();
+    (options.flags, options.random, options.seed) = (flags, random, seed);
+    print(query::vectors(&subject.program()?, options)?)
+}

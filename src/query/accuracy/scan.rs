@@ -1,0 +1,189 @@
+//! Finds the cases with the worst errors. A quick estimate of the true value serves wherever it is
+//! known to be close enough, and the precise one is worked out elsewhere.
+
+use crate::{
+    Result, Type,
+    arith::{Kind, Value},
+    cases::row,
+    exact::{Formula, difference, to_f64},
+    query::{
+        measure::{f64_of, last_place, truth, value_of},
+        search::{Axis, Batch, Domain, Subject},
+    },
+    simd::DefaultEnvironment,
+};
+
+/// An estimate serves if it is sure to within this part of an ulp.
+const TOLERANCE: f64 = 1.0 / (1 << 20) as f64;
+/// In a complete search of more cases, only two in each batch can get the precise value.
+pub(super) const MAX_PRECISE_CASES: u64 = 1 << 20;
+const BAND_BITS: u32 = 9;
+
+/// In ulps, absolute and relative.
+pub(super) type Errors = [f64; 3];
+
+#[derive(Default)]
+pub(super) struct Findings {
+    pub measured: u64,
+    pub unsettled: u64,
+    pub not_finite: u64,
+    pub first_not_finite: Option<Vec<u64>>,
+    pub worst: [Option<(f64, Vec<u64>)>; 3],
+    /// The worst error in ulps in each band, or a negative number.
+    pub bands: Vec<f64>,
+}
+
+enum Verdict {
+    /// The true value is no number within the format's range.
+    Outside,
+    NotFinite,
+    Unsettled,
+    Measured(Errors),
+}
+
+pub(super) struct Meter {
+    pub subject: Subject,
+    pub formula: Formula,
+    pub domain: Domain,
+    kind: Type,
+    /// The magnitudes of the result's normal values.
+    normal: std::ops::RangeInclusive<f64>,
+}
+
+impl Meter {
+    pub fn new(subject: Subject, formula: Formula, domain: Domain) -> Self {
+        let kind = subject.instruction().results()[0];
+        let (least, most) = match kind.format() {
+            Some(format) => (format.min_normal().bits(), format.max_finite().bits()),
+            None => (1, kind.integer().limit(false)),
+        };
+        Self { subject, formula, domain, kind, normal: f64_of(kind, least)..=f64_of(kind, most) }
+    }
+
+    /// The first operand that varies, and how far its keys shift right to give their band.
+    pub fn banding(&self) -> Option<(usize, Axis, u32)> {
+        let (place, axis) =
+            self.domain.axes.iter().enumerate().find(|(_, axis)| axis.count() > 1)?;
+        Some((
+            place,
+            *axis,
+            (64 - (axis.last - axis.first).leading_zeros()).saturating_sub(BAND_BITS),
+        ))
+    }
+
+    pub fn batch(&self, batch: &Batch<u64>) -> Result<Findings> {
+        let (results, _environment) =
+            (self.subject.run(batch)?.swap_remove(0), DefaultEnvironment::enter());
+        let (mut findings, banding) =
+            (Findings { bands: vec![-1.0; 1 << BAND_BITS], ..Findings::default() }, self.banding());
+        let is_rationed = self.domain.is_complete && self.domain.cases > MAX_PRECISE_CASES;
+        let (mut ration, mut worst) = (if is_rationed { 2 } else { usize::MAX }, [(-1.0, 0); 3]);
+        let mut operands = vec![0.0; self.domain.axes.len()];
+        for (case, &result) in results.iter().enumerate() {
+            for ((operand, axis), column) in
+                operands.iter_mut().zip(&self.domain.axes).zip(&batch.operands)
+            {
+                *operand = f64_of(axis.kind, column[case]);
+            }
+            let mut verdict = self.estimated(&operands, result);
+            if matches!(verdict, Verdict::Unsettled) && ration > 0 {
+                ration -= 1;
+                verdict = self.judge(self.truth(&row(&batch.operands, case)), result);
+            }
+            match verdict {
+                Verdict::Outside => {}
+                Verdict::Unsettled => findings.unsettled += 1,
+                Verdict::NotFinite => {
+                    findings.not_finite += 1;
+                    findings.first_not_finite.get_or_insert_with(|| row(&batch.operands, case));
+                }
+                Verdict::Measured(errors) => {
+                    findings.measured += 1;
+                    for (worst, error) in worst.iter_mut().zip(errors) {
+                        *worst = if error > worst.0 { (error, case) } else { *worst };
+                    }
+                    if let Some((place, axis, shift)) = &banding {
+                        let band = &mut findings.bands[((axis.key(batch.operands[*place][case])
+                            - axis.first)
+                            >> shift)
+                            as usize];
+                        *band = band.max(errors[0]);
+                    }
+                }
+            }
+        }
+        findings.worst =
+            worst.map(|(error, case)| (error >= 0.0).then(|| (error, row(&batch.operands, case))));
+        Ok(findings)
+    }
+
+    pub fn truth(&self, case: &[u64]) -> Value {
+        truth(&self.formula, self.subject.instruction().operands(), case)
+    }
+
+    fn estimated(&self, operands: &[f64], result: u64) -> Verdict {
+        let estimate = self.formula.estimate(operands);
+        let (size, result) = (estimate.centre.abs(), f64_of(self.kind, result));
+        if size.is_nan() || size - estimate.radius > *self.normal.end() {
+            return Verdict::Outside;
+        }
+        let exponent = (size.to_bits() >> 52) as i32 - 1023;
+        let per_ulp =
+            f64::from_bits(((1023 - last_place(self.kind, exponent)).min(2047) as u64) << 52);
+        // An f64 holds neither the wider integers nor the error of another f64.
+        let is_sure = estimate.radius * per_ulp <= TOLERANCE && self.is_narrow();
+        match (result - estimate.centre).abs() {
+            _ if !is_sure => Verdict::Unsettled,
+            error if error.is_finite() => {
+                Verdict::Measured([error * per_ulp, error, self.relative(error, size)])
+            }
+            _ => Verdict::NotFinite,
+        }
+    }
+
+    #[inline]
+    pub fn is_narrow(&self) -> bool {
+        self.kind.bits() <= 32
+    }
+
+    /// Below the normal values a relative error says nothing, so there it is negative.
+    fn relative(&self, error: f64, size: f64) -> f64 {
+        if size >= *self.normal.start() { error / size } else { -1.0 }
+    }
+
+    fn judge(&self, truth: Value, result: u64) -> Verdict {
+        let size = to_f64(truth).abs();
+        if size.is_nan() || size > *self.normal.end() {
+            return Verdict::Outside;
+        }
+        self.errors(truth, result).map_or(Verdict::NotFinite, Verdict::Measured)
+    }
+
+    pub fn errors(&self, truth: Value, result: u64) -> Option<Errors> {
+        let error = difference(value_of(self.kind, result), truth)?;
+        let exponent = if truth.kind == Kind::Finite { truth.exponent } else { i32::MIN };
+        let scaled = |value: Value, by: i32| to_f64(value.times_power_of_two(by)).abs();
+        let relative = match to_f64(truth).abs() >= *self.normal.start() {
+            true => scaled(error, -exponent) / scaled(truth, -exponent),
+            false => -1.0,
+        };
+        Some([scaled(error, -last_place(self.kind, exponent)), scaled(error, 0), relative])
+    }
+}
+
+impl Findings {
+    pub fn absorb(&mut self, other: Self) {
+        self.measured += other.measured;
+        self.unsettled += other.unsettled;
+        self.not_finite += other.not_finite;
+        self.first_not_finite = self.first_not_finite.take().or(other.first_not_finite);
+        // Of equal errors the later stays, so that a symmetric function shows a positive operand.
+        for (own, other) in self.worst.iter_mut().zip(other.worst) {
+            if other.as_ref().map(|(error, _)| error) >= own.as_ref().map(|(error, _)| error) {
+                *own = other;
+            }
+        }
+        self.bands.resize(other.bands.len(), -1.0);
+        self.bands.iter_mut().zip(other.bands).for_each(|(own, other)| *own = own.max(other));
+    }
+}

@@ -1,0 +1,122 @@
+//! What can be told of differences from the bits alone, a vector at a time.
+
+use crate::{
+    Type,
+    bulk::Lane,
+    format::{Layout, Word},
+    query::search::{Axis, Batch},
+};
+
+// How two results look. Of several results, the largest look counts.
+pub(super) const SAME: u8 = 0;
+pub(super) const BOTH_NAN: u8 = 1;
+pub(super) const BOTH_ZERO: u8 = 2;
+pub(super) const ONE_NAN: u8 = 3;
+pub(super) const ONE_INFINITE: u8 = 4;
+pub(super) const BOTH_FINITE: u8 = 5;
+/// Added where an operand is subnormal, or a result is no larger than the smallest normal value.
+pub(super) const TINY: u8 = 8;
+
+pub(super) struct Looks<W> {
+    pub looks: Vec<W>,
+    /// Between finite results, in steps from one value to the next.
+    pub distances: Vec<W>,
+    /// A bit for each look that there is.
+    pub present: u64,
+    pub farthest: W,
+}
+
+impl<W: Lane> Looks<W> {
+    #[inline(always)]
+    pub fn of(batch: &Batch<W>, axes: &[Axis], types: &[Type], results: &[Vec<Vec<W>>; 2]) -> Self {
+        let (mut looks, mut distances) = (vec![W::ZERO; batch.length], vec![W::ZERO; batch.length]);
+        for (kind, (a, b)) in types.iter().zip(results[0].iter().zip(&results[1])) {
+            for (element, shift) in kind.elements() {
+                let mask = W::cut(element.mask());
+                let pairs = a.iter().zip(b).map(|(a, b)| (*a >> shift & mask, *b >> shift & mask));
+                let lanes = looks.iter_mut().zip(&mut distances).zip(pairs);
+                match element.format().map(|format| *format.layout()) {
+                    Some(layout) => {
+                        for ((look, distance), (a, b)) in lanes {
+                            let (seen, apart) = compare(&layout, a, b);
+                            (*look, *distance) = (seen.max(*look), apart.max(*distance));
+                        }
+                    }
+                    None => {
+                        let sign = W::cut(Axis::whole(element).key(0));
+                        for ((look, distance), (a, b)) in lanes {
+                            *look = code::<W>(BOTH_FINITE).when(a != b).max(*look);
+                            *distance = between(a ^ sign, b ^ sign).max(*distance);
+                        }
+                    }
+                }
+            }
+        }
+        for (axis, column) in axes.iter().zip(&batch.operands) {
+            for (element, shift) in axis.kind.elements() {
+                let Some(layout) = element.format().map(|format| *format.layout()) else {
+                    continue;
+                };
+                for (look, x) in looks.iter_mut().zip(column) {
+                    *look = *look
+                        | code::<W>(TINY)
+                            .when(layout.is_subnormal(*x >> shift) & (*look != W::ZERO));
+                }
+            }
+        }
+        let (mut present, mut farthest) = (W::ZERO, W::ZERO);
+        for (look, distance) in looks.iter().zip(&distances) {
+            (present, farthest) = (present | W::ONE.shl_by(*look), farthest.max(*distance));
+        }
+        Self { looks, distances, present: present.into() & !(1 << SAME), farthest }
+    }
+}
+
+#[inline(always)]
+pub(super) fn code<W: Word>(look: u8) -> W {
+    W::cut(look.into())
+}
+
+#[inline(always)]
+fn between<W: Word>(a: W, b: W) -> W {
+    a.max(b).minus(a.min(b))
+}
+
+#[inline(always)]
+fn compare<W: Word>(layout: &Layout, a: W, b: W) -> (W, W) {
+    let (x, y) = (layout.magnitude_of(a), layout.magnitude_of(b));
+    let (small, large) = (x.min(y), x.max(y));
+    let (a_nan, b_nan) = (layout.is_nan(a), layout.is_nan(b));
+    let (any_nan, is_beyond) = (a_nan | b_nan, large > W::cut(layout.max_finite));
+    let mut look = if is_beyond { code::<W>(ONE_INFINITE) } else { code(BOTH_FINITE) };
+    look = if large == W::ZERO { code(BOTH_ZERO) } else { look };
+    look = if any_nan { code(ONE_NAN) } else { look };
+    look = if a_nan & b_nan { code(BOTH_NAN) } else { look };
+    let tiny = code::<W>(TINY).when(small <= W::cut(layout.min_normal));
+    let apart = if layout.is_negative(a ^ b) { large.plus(small) } else { large.minus(small) };
+    ((look | tiny).when(a != b), (apart >> layout.padding).when(!any_nan & !is_beyond))
+}
+
+/// `lanes.iter().position`, but quick where matches are rare.
+#[inline(always)]
+pub(super) fn find<W: Word>(lanes: &[W], wanted: W) -> Option<usize> {
+    let block = lanes.chunks(BLOCK).position(|block| count(block, wanted) > 0)? * BLOCK;
+    Some(block + lanes[block..].iter().position(|lane| *lane == wanted)?)
+}
+
+#[inline(always)]
+pub(super) fn find_last<W: Word>(lanes: &[W], wanted: W) -> Option<usize> {
+    let block = lanes.chunks(BLOCK).rposition(|block| count(block, wanted) > 0)? * BLOCK;
+    lanes[..lanes.len().min(block + BLOCK)].iter().rposition(|lane| *lane == wanted)
+}
+
+const BLOCK: usize = 256;
+
+#[inline(always)]
+pub(super) fn count<W: Word>(lanes: &[W], wanted: W) -> u64 {
+    let mut count = W::ZERO;
+    for lane in lanes {
+        count = count.plus((*lane == wanted).into());
+    }
+    count.into()
+}

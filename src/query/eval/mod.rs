@@ -1,0 +1,197 @@
+//! One set of operands, chip by chip.
+
+mod steps;
+mod text;
+
+use serde::Serialize;
+pub use steps::{Decision, MAX_STEPS_SHOWN, RoundedBits, Step};
+
+use super::{Chips, Exact, Shown, measure::truth};
+use crate::{
+    Chip, Evidence, Flags, Outcome, Result, Type, Vendor,
+    program::{Options, Program, Source},
+};
+
+/// What each chip gave. As JSON it is the array of answers.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+#[non_exhaustive]
+pub struct EvalReport {
+    /// One answer for each chip.
+    pub answers: Vec<Answer>,
+}
+
+/// What one chip gave.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The chip.
+    pub chip: Chip,
+    /// What was asked for: an instruction, an operation, an expression or a kernel's name.
+    pub source: String,
+    /// The chip's instruction, or its instructions joined by semicolons, or a kernel's name.
+    pub instruction: String,
+    /// The operands, as they were read.
+    pub operands: Vec<Operand>,
+    /// The type of the first result.
+    #[serde(rename = "type")]
+    pub kind: Type,
+    /// The first result.
+    #[serde(flatten)]
+    pub result: Shown,
+    /// Any further results.
+    pub further_results: Vec<Shown>,
+    /// Whether the results differ from the first chip's.
+    pub differs: bool,
+    /// The true value of the first result, where it has one.
+    pub exact: Option<Exact>,
+    /// The flags that were raised.
+    pub flags: Flags,
+    /// The flags that were raised, but that DX10_CLAMP kept from being recorded.
+    pub suppressed_flags: Flags,
+    /// The flags whose exception is enabled, so that the wave would trap.
+    pub traps: Flags,
+    /// Whether the chip has these flags. If not, they are what IEEE 754 would raise.
+    pub flags_in_hardware: bool,
+    /// How well the answer is known.
+    pub evidence: Evidence,
+    /// What the evidence consists of.
+    pub basis: String,
+    /// The real card that gave the result, if one did. Flags and evidence are still the model's.
+    pub card: Option<String>,
+    /// What else a reader should know, a sentence each.
+    pub notes: Vec<String>,
+    /// The floating-point instructions as they ran, and what decided each.
+    pub steps: Vec<Step>,
+    /// The index of the first step that flushed, overflowed or made a NaN.
+    pub first_exception: Option<usize>,
+}
+
+/// One operand, as it was read.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Operand {
+    /// Its name.
+    pub name: String,
+    /// Its type.
+    #[serde(rename = "type")]
+    pub kind: Type,
+    /// Its bits and value.
+    #[serde(flatten)]
+    pub number: Shown,
+}
+
+impl Operand {
+    pub(super) fn each(program: &Program, bits: &[u64]) -> Vec<Self> {
+        let declared = program.operand_names().iter().zip(program.instruction().operands());
+        declared
+            .zip(bits)
+            .map(|((name, &kind), bits)| Self {
+                name: name.clone(),
+                kind,
+                number: Shown::new(kind, *bits),
+            })
+            .collect()
+    }
+}
+
+impl std::fmt::Display for Operand {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} = {}", self.name, self.number)
+    }
+}
+
+/// Runs `source` on each chip. Operands are read as by [`Program::parse_operands`].
+pub fn eval(
+    source: &Source,
+    operands: &[impl AsRef<str>],
+    chips: &Chips,
+    options: &Options,
+) -> Result<EvalReport> {
+    let answer = |program: &Program| Answer::new(program, &program.parse_operands(operands)?);
+    let mut answers =
+        chips.programs(source, options)?.iter().map(answer).collect::<Result<Vec<_>>>()?;
+    if let [first, others @ ..] = &mut answers[..] {
+        others.iter_mut().for_each(|other| other.differs = !other.results().eq(first.results()));
+    }
+    Ok(EvalReport { answers })
+}
+
+impl Answer {
+    fn new(program: &Program, operands: &[u64]) -> Result<Self> {
+        let (chip, instruction) = (program.chip(), program.instruction());
+        let (outcome, kind) = (instruction.eval_bits(operands)?, instruction.results()[0]);
+        let mut results = Shown::each(instruction.results(), &outcome.results);
+        let trace = steps::trace(program, operands)?;
+        let truth =
+            program.formula().map(|formula| truth(formula, instruction.operands(), operands));
+        Ok(Self {
+            chip,
+            source: program.instruction().name().into(),
+            instruction: program.summary(),
+            operands: Operand::each(program, operands),
+            kind,
+            result: results.remove(0),
+            further_results: results,
+            differs: false,
+            exact: truth.map(|truth| Exact::new(truth, kind, outcome.results[0])),
+            flags: outcome.flags,
+            suppressed_flags: outcome.suppressed,
+            traps: outcome.traps,
+            flags_in_hardware: matches!(chip.vendor(), Vendor::Amd | Vendor::Cpu),
+            evidence: instruction.evidence(),
+            basis: instruction.basis().into(),
+            card: None,
+            notes: [notes(program, &outcome), trace.notes].concat(),
+            steps: trace.steps,
+            first_exception: trace.first_exception,
+        })
+    }
+
+    fn results(&self) -> impl Iterator<Item = &Shown> {
+        [&self.result].into_iter().chain(&self.further_results)
+    }
+}
+
+fn notes(program: &Program, outcome: &Outcome) -> Vec<String> {
+    let mut notes = super::caveats(program);
+    if program.chip().vendor() == Vendor::Nvidia && !outcome.flags.is_empty() {
+        notes.push("NVIDIA has no flags in hardware: these are what IEEE 754 would raise.".into());
+    }
+    if !outcome.suppressed.is_empty() {
+        let flags = outcome.suppressed;
+        notes.push(format!(
+            "DX10_CLAMP suppressed these flags: {flags}. To record them, add --mode dx10_clamp=0."
+        ));
+    }
+    if !outcome.traps.is_empty() {
+        notes.push(format!("The wave would trap, since MODE enables: {}.", outcome.traps));
+    }
+    notes
+}
+
+/// As [`eval`] of one instruction on the card's model, but the result is the one that `device` gives.
+#[cfg(feature = "files")]
+pub fn eval_on(
+    card: &crate::gpu::Card,
+    device: &dyn crate::Evaluator,
+    instruction: &str,
+    operands: &[impl AsRef<str>],
+) -> Result<EvalReport> {
+    let program =
+        Program::new(card.chip, &Source::of_instruction(instruction), &Options::default())?;
+    let (instruction, operands) = (program.instruction(), program.parse_operands(operands)?);
+    let mut answer = Answer::new(&program, &operands)?;
+    let bits = device.map_bits(instruction, &Vec::from_iter(operands.chunks(1)))?[0][0];
+    let modelled = std::mem::replace(&mut answer.result, Shown::new(answer.kind, bits));
+    let verdict =
+        if modelled == answer.result { "agrees".into() } else { format!("gives {modelled}") };
+    answer.notes.push(format!(
+        "This result is from {} with {}. The model {verdict}.",
+        card.name, card.driver
+    ));
+    let truth = program.formula().map(|formula| truth(formula, instruction.operands(), &operands));
+    answer.exact = truth.map(|truth| Exact::new(truth, answer.kind, bits));
+    answer.card = Some(card.name.clone());
+    Ok(EvalReport { answers: vec![answer] })
+}

@@ -1,0 +1,96 @@
+//! How far a result is from the true value.
+
+use serde::Serialize;
+
+use super::Shown;
+use crate::{
+    Flags, Float, Format, Rounding, Type,
+    arith::{Kind, Rounder, Value},
+    exact::{Formula, difference, to_f64},
+    text::decimal,
+};
+
+/// What real arithmetic gives, beside a result.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Exact {
+    /// The true value. If it had to be rounded for printing, it begins with `~`.
+    pub value: String,
+    /// The result less the true value, in units of the last place at the true value.
+    pub ulps: Option<f64>,
+    /// The largest value of the result's format that is not above it.
+    pub below: Option<Shown>,
+    /// The smallest value of the result's format that is not below it.
+    pub above: Option<Shown>,
+}
+
+impl Exact {
+    pub(super) fn new(truth: Value, kind: Type, result: u64) -> Self {
+        let neighbour = |rounding| {
+            let (format, mut flags) = (kind.format()?, Flags::NONE);
+            let bits = Rounder::new(format, rounding).round(truth, 0, &mut flags)?;
+            let is_beyond = flags.contains(Flags::OVERFLOW) && !rounding.truncates(truth.negative);
+            (truth.kind == Kind::Finite && !is_beyond).then(|| Float::new(format, bits).into())
+        };
+        let exponent = if truth.kind == Kind::Finite { truth.exponent } else { i32::MIN };
+        let error = difference(value_of(kind, result), truth);
+        let ulps = error.map(|error| to_f64(error.times_power_of_two(-last_place(kind, exponent))));
+        Self {
+            value: decimal(truth, digits(kind)),
+            ulps: ulps.filter(|ulps| ulps.is_finite()),
+            below: neighbour(Rounding::Down),
+            above: neighbour(Rounding::Up),
+        }
+    }
+}
+
+/// Enough digits to show where a value lies between two of this type.
+pub(super) fn digits(kind: Type) -> usize {
+    if kind.bits() > 32 { 24 } else { 14 }
+}
+
+pub(super) fn truth(formula: &Formula, types: &[Type], operands: &[u64]) -> Value {
+    formula.value(&Vec::from_iter(
+        types.iter().zip(operands).map(|(kind, bits)| value_of(*kind, *bits)),
+    ))
+}
+
+/// Of a scalar.
+pub(super) fn value_of(kind: Type, bits: u64) -> Value {
+    match kind {
+        Type::Float(format) => Value::decode(format.layout(), bits),
+        _ => {
+            let integer = kind.integer().value(bits);
+            Value::scaled(integer < 0, integer.unsigned_abs(), 0)
+        }
+    }
+}
+
+#[inline]
+pub(super) fn f64_of(kind: Type, bits: u64) -> f64 {
+    match kind {
+        Type::Float(Format::F32) => f32::from_bits(bits as u32).into(),
+        _ => to_f64(value_of(kind, bits)),
+    }
+}
+
+/// The exponent of one ulp, for a value with this exponent.
+#[inline]
+pub(super) fn last_place(kind: Type, exponent: i32) -> i32 {
+    kind.format().map_or(0, |format| {
+        let highest = format.max_finite().exponent_field() as i32 - format.bias();
+        exponent.clamp(format.layout().min_exponent, highest) - format.fraction_bits() as i32
+    })
+}
+
+/// Four significant digits.
+pub(super) fn figure(x: f64) -> String {
+    match x.abs() {
+        0.0 => "0".into(),
+        size @ 1e-3..1e4 => {
+            let text = format!("{x:.*}", (3.0 - size.log10().floor()) as usize);
+            if text.parse() == Ok(x) { x.to_string() } else { text }
+        }
+        _ => format!("{x:.3e}"),
+    }
+}

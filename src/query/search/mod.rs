@@ -1,0 +1,152 @@
+//! Goes through many cases, a batch at a time.
+
+mod axis;
+mod sample;
+
+pub(super) use axis::Axis;
+
+use crate::{
+    Cpu, Instruction, Result,
+    bulk::{Lane, in_parallel},
+    isa::{Column, ColumnMut},
+    program::Program,
+};
+
+/// How far a long run has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// The steps that are done.
+    pub done: usize,
+    /// All the steps.
+    pub total: usize,
+    /// What is being worked on.
+    pub current: &'a str,
+}
+
+/// Which cases to try.
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Search {
+    /// For any operand, `name=value`, `name=low..high` without `high`, or `name=low..=high` with
+    /// it. The name may be left out, and so may either end. Other operands take every pattern.
+    pub ranges: Vec<String>,
+    /// Where there are more cases than this, try this many. By default every case is tried if there
+    /// are at most 2^32, and otherwise 2^20 are.
+    pub samples: Option<u64>,
+    /// Chooses the sample.
+    pub seed: u64,
+}
+
+/// The default: up to so many cases all are tried, and beyond that, a sample of so many.
+pub(super) struct Effort {
+    pub complete: u64,
+    pub sampled: u64,
+}
+
+pub(super) const USUAL_EFFORT: Effort = Effort { complete: 1 << 32, sampled: 1 << 20 };
+const MAX_SAMPLES: u64 = 1 << 40;
+
+pub(super) struct Domain {
+    pub axes: Vec<Axis>,
+    pub cases: u64,
+    pub is_complete: bool,
+    seed: u64,
+    /// For each axis, its special values, without and with the thresholds of other types.
+    corners: Vec<[Vec<u64>; 2]>,
+}
+
+impl Domain {
+    pub fn new(program: &Program, search: &Search, effort: Effort) -> Result<Self> {
+        let axes = Axis::each(program, &search.ranges)?;
+        let all = axes.iter().map(Axis::count).fold(1, u128::saturating_mul);
+        let samples = search.samples.map(|samples| samples.clamp(1, MAX_SAMPLES));
+        let is_complete = all <= samples.unwrap_or(effort.complete).into();
+        let cases = if is_complete { all as u64 } else { samples.unwrap_or(effort.sampled) };
+        Ok(Self { corners: Self::corners(&axes), axes, cases, is_complete, seed: search.seed })
+    }
+
+    fn batch_length(&self) -> u64 {
+        if self.is_complete { 1 << 16 } else { 1 << 12 }
+    }
+
+    /// Gives `gather` what `work` makes of each batch, in order, so that threads change nothing.
+    /// A sample is aimed at the places where the results of `targets` change.
+    pub fn scan<W: Lane, R: Send>(
+        &self,
+        cpu: Cpu,
+        targets: &[&Subject],
+        progress: &mut dyn FnMut(Progress),
+        work: impl Fn(&Batch<W>) -> Result<R> + Sync,
+        mut gather: impl FnMut(R),
+    ) -> Result<()> {
+        let total = self.cases.div_ceil(self.batch_length()) as usize;
+        let is_slow =
+            !self.is_complete || targets.iter().any(|target| target.program.source().is_kernel());
+        let round = cpu.threads() * if is_slow { 4 } else { 128 };
+        let (lone, current) = (cpu.with_threads(1), targets[0].program.instruction().name());
+        for done in (0..total).step_by(round) {
+            progress(Progress { done, total, current });
+            let outcomes = in_parallel(cpu.threads(), done..total.min(done + round), |index| {
+                let first = index as u64 * self.batch_length();
+                let length = self.batch_length().min(self.cases - first) as usize;
+                let operands = if self.is_complete {
+                    self.in_order(first, length, lone)
+                } else {
+                    self.sample(index, length, targets[index % targets.len()], lone)?
+                };
+                work(&Batch { operands, length, cpu: lone })
+            });
+            outcomes.into_iter().try_for_each(|outcome| outcome.map(&mut gather))?;
+        }
+        Ok(())
+    }
+
+    /// The last operand changes fastest.
+    fn in_order<W: Lane>(&self, first: u64, length: usize, cpu: Cpu) -> Vec<Vec<W>> {
+        let mut period = self.cases;
+        let column = |axis: &Axis| {
+            period /= axis.count() as u64;
+            axis.column(first, length, period, cpu.simd())
+        };
+        self.axes.iter().map(column).collect()
+    }
+}
+
+/// A column for each operand.
+pub(super) struct Batch<W> {
+    pub operands: Vec<Vec<W>>,
+    pub length: usize,
+    pub cpu: Cpu,
+}
+
+/// A program, and the axis that feeds each of its operands.
+pub(super) struct Subject {
+    pub program: Program,
+    pub order: Vec<usize>,
+}
+
+impl Subject {
+    pub fn new(program: Program) -> Self {
+        Self { order: (0..program.operand_names().len()).collect(), program }
+    }
+
+    pub fn instruction(&self) -> &Instruction {
+        self.program.instruction()
+    }
+
+    pub fn arrange(&self, case: &[u64]) -> Vec<u64> {
+        self.order.iter().map(|axis| case[*axis]).collect()
+    }
+
+    /// A column for each result.
+    pub fn run<W: Lane>(&self, batch: &Batch<W>) -> Result<Vec<Vec<W>>> {
+        let operands: Vec<_> =
+            self.order.iter().map(|axis| Column::of(&batch.operands[*axis])).collect();
+        let mut results = vec![vec![W::ZERO; batch.length]; self.instruction().results().len()];
+        let columns = results.iter_mut().map(|column| ColumnMut::of(column)).collect();
+        batch.cpu.run(self.instruction(), &operands, columns, false)?;
+        Ok(results)
+    }
+}
