@@ -2,7 +2,6 @@
 
 #[path = "../../models/nvidia/mufu/datapath.rs"]
 mod datapath;
-mod errors;
 mod fit;
 #[path = "../../models"]
 mod models {
@@ -14,8 +13,7 @@ use std::{fs, path::Path, process::ExitCode};
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const USAGE: &str = "usage:
-  cargo xtask fit TABLES   fit the approximate unit's coefficients to a folder of result tables
-  cargo xtask errors       print the worst errors of the approximate instructions";
+  cargo xtask fit TABLES   fit the approximate unit's coefficients to a folder of result tables";
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
@@ -26,7 +24,6 @@ fn main() -> ExitCode {
                 source,
             )?)
         }),
-        ["errors"] => errors::print(),
         _ => Err(USAGE.into()),
     };
     outcome.map_or_else(
