@@ -1,0 +1,1 @@
+//! The library and its queries, for JavaScript.
