@@ -1,9 +1,9 @@
 //! The types of operands and results, and their text.
 
-use std::fmt;
+use std::{fmt, str::FromStr};
 
 use crate::{
-    Float, Format, Result,
+    Error, Float, Format, Result,
     arith::Integer,
     text::{Literal, bad_number, parse_hex},
 };
@@ -154,6 +154,23 @@ impl Type {
             }
             Self::Integer { .. } | Self::Predicate => self.integer().value(bits).to_string(),
         }
+    }
+}
+
+/// Reads what `Display` prints.
+impl FromStr for Type {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let dense = || {
+            let (format, count) = name.rsplit_once('x')?;
+            let (format, count) = (Format::named(format)?, count.parse().ok()?);
+            let packed = Self::Packed { format, count, stride: format.bits() };
+            (2..=64 / format.bits()).contains(&count).then_some(packed)
+        };
+        let found =
+            Self::named(name).or_else(dense).or((name == "pred").then_some(Self::Predicate));
+        found.ok_or_else(|| Error::unknown("type", name, Format::ALL.iter().map(|f| f.names()[0])))
     }
 }
 
