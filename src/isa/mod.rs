@@ -13,5 +13,6 @@ pub use element::{Element, OperandSlices, Operands};
 pub use evidence::Evidence;
 pub(crate) use instruction::Interpreter;
 pub use instruction::{Instruction, Outcome};
+pub(crate) use mode::FIELDS as MODE_FIELDS;
 pub use mode::{Denormals, Mode};
 pub use types::Type;

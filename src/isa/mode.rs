@@ -32,12 +32,12 @@ pub enum Denormals {
     Keep,
 }
 
-struct Field {
+pub(crate) struct Field {
     /// The first is the one that is printed.
-    names: &'static [&'static str],
-    mask: u32,
+    pub names: &'static [&'static str],
+    pub mask: u32,
     /// The names of its values, from 0.
-    values: &'static [&'static str],
+    pub values: &'static [&'static str],
 }
 
 const ROUNDINGS: [Rounding; 4] =
@@ -56,7 +56,7 @@ const DX10_CLAMP: Field = Field { names: &["dx10_clamp"], mask: 0x100, values: &
 const IEEE: Field = Field { names: &["ieee"], mask: 0x200, values: &["0", "1"] };
 const EXCP_EN: Field = Field { names: &["excp_en"], mask: 0x7_f000, values: &[] };
 const FP16_OVFL: Field = Field { names: &["fp16_ovfl"], mask: 0x80_0000, values: &["0", "1"] };
-const FIELDS: [Field; 8] =
+pub(crate) const FIELDS: [Field; 8] =
     [ROUND32, ROUND64, DENORM32, DENORM64, DX10_CLAMP, IEEE, EXCP_EN, FP16_OVFL];
 
 impl Denormals {
@@ -131,7 +131,7 @@ impl Mode {
         })
     }
 
-    const fn get(self, field: &Field) -> usize {
+    pub(crate) const fn get(self, field: &Field) -> usize {
         ((self.0 & field.mask) >> field.mask.trailing_zeros()) as usize
     }
 
