@@ -4,9 +4,8 @@ use pollster::block_on;
 use wgpu::{BufferUsages as Usage, util::DeviceExt};
 
 use super::no_device;
-use crate::Result;
+use crate::{Result, query::Trial};
 
-const GROUP: usize = 64;
 /// The cases on the card at a time, well within WebGPU's default limits.
 const CHUNK: usize = 1 << 20;
 
@@ -52,8 +51,8 @@ impl Wgpu {
         format!("{} {} ({})", self.info.driver, self.info.driver_info, self.info.backend)
     }
 
-    /// The bits of a 32-bit WGSL expression in the f32 `a`, `b` and `c`, for each case.
-    pub(crate) fn run(&self, expression: &str, cases: &[[u32; 3]]) -> Result<Vec<u32>> {
+    /// What a [`Trial`]'s shader gives for each case.
+    pub(crate) fn run(&self, shader: &str, cases: &[[u32; 3]]) -> Result<Vec<u32>> {
         // Outside these scopes, wgpu would panic on an error.
         let filters = [
             wgpu::ErrorFilter::Validation,
@@ -61,7 +60,7 @@ impl Wgpu {
             wgpu::ErrorFilter::Internal,
         ];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
-        let pipeline = self.compile(expression);
+        let pipeline = self.compile(shader);
         let results: Result<Vec<_>> =
             cases.chunks(CHUNK).map(|cases| self.dispatch(&pipeline, cases)).collect();
         let errors: Vec<_> =
@@ -69,20 +68,8 @@ impl Wgpu {
         errors.first().map_or_else(|| Ok(results?.concat()), |error| Err(no_device(error)))
     }
 
-    fn compile(&self, expression: &str) -> wgpu::ComputePipeline {
-        let source = format!(
-            "@group(0) @binding(0) var<storage, read> cases: array<array<u32, 3>>;
-             @group(0) @binding(1) var<storage, read_write> results: array<u32>;
-             @compute @workgroup_size({GROUP})
-             fn main(@builtin(global_invocation_id) id: vec3<u32>) {{
-                 if id.x >= arrayLength(&results) {{ return; }}
-                 let a = bitcast<f32>(cases[id.x][0]);
-                 let b = bitcast<f32>(cases[id.x][1]);
-                 let c = bitcast<f32>(cases[id.x][2]);
-                 results[id.x] = bitcast<u32>({expression});
-             }}"
-        );
-        let source = wgpu::ShaderSource::Wgsl(source.into());
+    fn compile(&self, shader: &str) -> wgpu::ComputePipeline {
+        let source = wgpu::ShaderSource::Wgsl(shader.into());
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: None,
@@ -126,7 +113,7 @@ impl Wgpu {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups(cases.len().div_ceil(GROUP) as u32, 1, 1);
+        pass.dispatch_workgroups(cases.len().div_ceil(Trial::WORKGROUP) as u32, 1, 1);
         drop(pass);
         encoder.copy_buffer_to_buffer(&results, 0, &readable, 0, size);
         self.queue.submit([encoder.finish()]);

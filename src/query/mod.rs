@@ -16,13 +16,19 @@ mod chips;
 mod decode;
 mod diff;
 mod eval;
+mod inspect;
+mod line;
 mod list;
 mod measure;
+mod mode;
 mod search;
 mod specials;
+mod survey;
 mod table;
+mod trial;
 mod values;
 mod vectors;
+mod vocabulary;
 
 pub use about::About;
 use about::{caveats, shared_by_chips, write_notes};
@@ -34,16 +40,22 @@ pub use diff::{Cause, DiffReport, Finding, Side, Witness, diff};
 #[cfg(feature = "files")]
 pub use eval::eval_on;
 pub use eval::{Answer, Decision, EvalReport, MAX_STEPS_SHOWN, Operand, RoundedBits, Step, eval};
+pub use inspect::{Anatomy, BitField, Landmark, Part, inspect};
+pub use line::{NumberLine, Tick};
 pub use list::{
     ChipEntry, ChipList, InstructionEntry, InstructionList, list_chips, list_instructions,
 };
 pub use measure::Exact;
+pub use mode::{ModeField, ModeReport, mode};
 pub use search::{Progress, Search};
 use serde::{Serialize, Serializer};
 pub use specials::{SpecialCase, SpecialsReport, specials};
+pub use survey::{Likeness, Survey};
 pub(crate) use table::Table;
+pub use trial::{Resemblance, Trial};
 pub use values::{FormatValue, ValuesReport, values};
 pub use vectors::{MAX_RANDOM_VECTORS, VectorOptions, vectors};
+pub use vocabulary::{EvidenceEntry, FormatEntry, Vocabulary, vocabulary};
 
 use crate::{Chip, Class, Evidence, Flags, Float, Format, Overflow, Rounding, Rule, Type, Vendor};
 

@@ -15,7 +15,7 @@ pub use live::live;
 pub use replay::replay;
 pub use report::{Mismatch, PassedOver, Report};
 #[cfg(feature = "wgpu")]
-pub use survey::{Resemblance, Survey, survey};
+pub use survey::survey;
 
 use crate::{
     Error, ErrorKind, Result,
