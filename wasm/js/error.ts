@@ -1,0 +1,21 @@
+/** What an error is about. Later versions may add kinds. */
+export type ErrorKind =
+  | "UnknownName"
+  | "Unsupported"
+  | "BadNumber"
+  | "BadOperands"
+  | "BadProgram"
+  | "BadSettings"
+  | "NotLoaded";
+
+/** Why a request was refused. The message names the cause. */
+export class GpufloatError extends Error {
+  override readonly name = "GpufloatError";
+
+  constructor(
+    readonly kind: ErrorKind,
+    message: string,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,82 @@
+// The packed tarball, as a user gets it: installed in a folder outside the checkout.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import * as gpufloat from "gpufloat";
+
+const MAX_GZIPPED_BYTES = 600_000;
+
+const root = join(import.meta.dirname, "..");
+const folder = mkdtempSync(join(tmpdir(), "gpufloat-"));
+after(() => rmSync(folder, { recursive: true }));
+
+function run(program, ...words) {
+  try {
+    return execFileSync(program, words, { cwd: folder, encoding: "utf8" }).trim();
+  } catch (error) {
+    assert.fail(`${error.message}\n${error.stdout}`);
+  }
+}
+
+const write = (name, text) => writeFileSync(join(folder, name), text);
+const tarball = join(folder, run("npm", "pack", "--silent", root));
+write("package.json", '{ "type": "module" }');
+run("npm", "install", "--offline", tarball);
+
+const example = /```js\n(.*?)```/s.exec(readFileSync(join(root, "README.md"), "utf8"))[1];
+
+test("the whole package is small enough, gzipped", (context) => {
+  const { size } = statSync(tarball);
+  context.diagnostic(`${size} bytes`);
+  assert.ok(size < MAX_GZIPPED_BYTES, `${size} bytes`);
+});
+
+test("the README's example prints what its comments say", () => {
+  write("example.js", example);
+  const promised = [...example.matchAll(/console\.log.*; \/\/ (.*)/g)].map((match) => match[1]);
+  assert.deepEqual(run("node", "example.js").split("\n"), promised);
+});
+
+test("the browsers' entry refuses calls until it is loaded", () => {
+  write(
+    "browser.js",
+    `import { readFileSync } from "node:fs";
+     import { init, listChips } from "./node_modules/gpufloat/dist/index.js";
+     try { listChips(); } catch (error) { console.log(error.kind); }
+     await init(readFileSync(new URL(import.meta.resolve("gpufloat/gpufloat.wasm"))));
+     console.log(listChips()[0].chip);`,
+  );
+  assert.equal(run("node", "browser.js"), "NotLoaded\nieee");
+});
+
+test("the types in js/reports.ts have just the fields of the library's reports", async () => {
+  const card = { name: "", driver: "", run: ({ length }) => Promise.resolve(new Uint32Array(length)) };
+  const search = { ranges: ["a=1..=1.0001"] };
+  const reports = {
+    Comparison: gpufloat.compare("fma(x, y, 1) / 3", [0.1, 0.2]),
+    Outcome: new gpufloat.Program("rcp").evaluate([3]),
+    "Signature[]": gpufloat.signatures("rcp"),
+    "Accuracy[]": gpufloat.accuracy("rcp", search),
+    Diff: gpufloat.diff({ source: "rcp", chip: "H100" }, { source: "rcp", chip: "MI300X" }, search),
+    Specials: gpufloat.specials("rcp"),
+    "ChipEntry[]": gpufloat.listChips(),
+    "InstructionEntry[]": gpufloat.listInstructions("x86"),
+    Vocabulary: gpufloat.vocabulary(),
+    Mode: gpufloat.readMode("gfx900"),
+    Anatomy: gpufloat.inspect("e2m3x2", 1),
+    "FormatValue[]": gpufloat.values("e5m2"),
+    "Decoded[]": gpufloat.decode(0.1),
+    "Cast[]": gpufloat.cast("e4m3", [500]),
+    Survey: await gpufloat.survey(card),
+  };
+  const checks = Object.entries(reports).map(
+    ([type, report]) => `(${JSON.stringify(report)}) satisfies import("gpufloat").${type};`,
+  );
+  write("types.ts", [example, ...checks].join("\n"));
+  const compiler = join(root, "node_modules/.bin/tsc");
+  assert.equal(run(compiler, "--strict", "--noEmit", "--module", "nodenext", "types.ts"), "");
+});
