@@ -6,7 +6,7 @@ use super::{
     language::{Language, recipe},
 };
 use crate::{
-    Evidence, Format, Instruction, Overflow, Rounding, Type,
+    Evidence, Format, Instruction, Overflow, Rounding, Rule, Type,
     arith::Rounder,
     isa::{Circuit, Wire},
     unit::*,
@@ -159,6 +159,8 @@ fn min_max(form: &Form) -> Circuit {
 fn sign(form: &Form) -> Circuit {
     let opposite = form.mnemonic() == "neg";
     Circuit::elementwise(&[form.source()], form.result(), |circuit, operands| {
+        let is_moot = opposite && form.layout().is_scale();
+        circuit.remark(Rule::Clamp, "The format has no sign.", &[], move |_| is_moot);
         let sign = if opposite { operands[0] } else { Wire::ZERO };
         circuit.step(CopySign { layout: form.layout(), opposite }, &[operands[0], sign])
     })

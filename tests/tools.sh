@@ -1,13 +1,14 @@
 # Installs what the tests lack into .tools/, and puts it where they look. Source it from the root.
 tools=$PWD/.tools
 
-# cmake builds SoftFloat; ptxas and LLVM judge which chip has which instruction; lavapipe
-# stands in for a card.
+# cmake builds SoftFloat; ptxas and LLVM judge which chip has which instruction; nvcc makes
+# kernels; lavapipe stands in for a card.
 install_test_tools() {
     if [ ! -e "$tools/python/complete" ]; then
         python3 -m venv "$tools/python"
         "$tools/python/bin/pip" install --quiet 'cmake<4' 'nvidia-cuda-runtime==13.0.*' \
-            'nvidia-cuda-nvcc==13.0.88' 'nvidia-nvvm==13.0.88' 'nvidia-cuda-crt==13.0.88'
+            'nvidia-cuda-nvcc==13.0.88' 'nvidia-nvvm==13.0.88' 'nvidia-cuda-crt==13.0.88' \
+            'nvidia-cuda-cccl==13.0.*'
         touch "$tools/python/complete"
     fi
     if [ ! -x "$tools/llvm/bin/opt" ]; then
@@ -21,7 +22,8 @@ install_test_tools() {
     LLVM_BIN=$tools/llvm/bin
     PATH=$tools/python/bin:$PATH
     PTXAS=$(find "$tools/python" -name ptxas -type f)
-    export LAVAPIPE LLVM_BIN PATH PTXAS
+    NVCC=$(dirname "$PTXAS")/nvcc
+    export LAVAPIPE LLVM_BIN NVCC PATH PTXAS
 }
 
 # Where rustup cannot add the target, its standard library is built from conda-forge's rust-src.

@@ -39,6 +39,13 @@ fn factors(valu: &mut Valu, x: &[Wire]) -> [Wire; 2] {
         let single = F32.layout();
         if single.magnitude_of(a).min(single.magnitude_of(b)) < least { 0 } else { a }
     });
+    let smaller =
+        |[a, b, ..]: Inputs| F32.layout().magnitude_of(a).min(F32.layout().magnitude_of(b));
+    let text = "A subnormal factor counts as zero.";
+    valu.circuit
+        .remark(Rule::Flush, text, &x[..2], move |x| (1..least.into()).contains(&smaller(x)));
+    let text = "In this form, zero times anything is +0.";
+    valu.circuit.remark(Rule::SignedZero, text, &x[..2], move |x| smaller(x) < least.into());
     [valu.step(unless_zero, &[x[0], x[1]]), valu.step(unless_zero, &[x[1], x[0]])]
 }
 

@@ -17,7 +17,7 @@ pub(super) const CHUNK: usize = 2048;
 const LONE_STEP_CHUNK: usize = 4096;
 const CACHE_LINE: usize = 64;
 
-pub(crate) trait Lane: Word + crate::Element {
+pub(crate) trait Lane: Word + Default + crate::Element {
     fn map(unit: &dyn AnyUnit, lanes: Lanes<Self>) -> Flags;
 }
 

@@ -26,7 +26,7 @@ use crate::{
 /// let h100 = gpufloat::chip("H100")?;
 /// let program = Program::new(h100, &"x*s - x*s".parse()?, &Options::default())?;
 /// assert_eq!(program.listing(), ["mul.rn.f32", "neg.f32", "fma.rn.f32"]);
-/// assert_eq!(program.instruction().eval((1134139801600_f32, 0.18033688_f32)), Ok(-7916_f32));
+/// assert_eq!(program.instruction().eval((1134139801600_f32, 0.18033688_f32)), Ok(7916_f32));
 /// # Ok::<(), gpufloat::Error>(())
 /// ```
 #[derive(Clone)]

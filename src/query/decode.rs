@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Shown, Table};
-use crate::{Class, Float, Format, Result, text::Literal};
+use super::{Shown, Table, joined};
+use crate::{Chip, Class, Float, Format, Result, Type, Vendor, text::Literal};
 
 /// One number in one or more formats. As JSON it is the array of entries.
 #[derive(Clone, Debug, Serialize)]
@@ -37,6 +37,8 @@ pub struct Decoded {
     pub below: Option<Shown>,
     /// The next larger value, if there is one.
     pub above: Option<Shown>,
+    /// For fp8, where the same byte means different things: the chips that convert to this format.
+    pub chips: Vec<Chip>,
 }
 
 /// Reads a pattern or a value in each of `formats`; with none, in every format that can hold it.
@@ -73,8 +75,24 @@ impl Decoded {
                 .join(" "),
             below: float.next_down().map(Shown::from),
             above: float.next_up().map(Shown::from),
+            chips: chips_with(format),
         }
     }
+}
+
+fn chips_with(format: Format) -> Vec<Chip> {
+    let converts = |chip: &Chip| {
+        let names = [
+            "cvt.rn.satfinite.e4m3x2.f32",
+            "cvt.rn.satfinite.e5m2x2.f32",
+            "v_cvt_pk_fp8_f32",
+            "v_cvt_pk_bf8_f32",
+        ];
+        let mut found = names.iter().filter_map(|name| chip.find(name, None).ok()?);
+        found.any(|instruction| Type::format(instruction.results()[0]) == Some(format))
+    };
+    let is_card = |chip: &Chip| chip.is_fullest_target() && chip.vendor() != Vendor::Ieee;
+    Chip::all().filter(|chip| format.bits() == 8 && is_card(chip) && converts(chip)).collect()
 }
 
 impl fmt::Display for DecodeReport {
@@ -84,7 +102,12 @@ impl fmt::Display for DecodeReport {
             for Decoded { format, number, class, fields, .. } in &self.entries {
                 table.row(&[format, &number.bits, &number.value, class, fields]);
             }
-            return table.fmt(f);
+            table.fmt(f)?;
+            let mut known = self.entries.iter().filter(|entry| !entry.chips.is_empty()).peekable();
+            known.peek().map_or(Ok(()), |_| writeln!(f))?;
+            return known.try_for_each(|entry| {
+                writeln!(f, "{} is on {}.", entry.format, joined(&entry.chips, ", "))
+            });
         };
         let neighbour =
             |shown: &Option<Shown>| shown.as_ref().map_or("none".into(), Shown::to_string);
@@ -97,6 +120,9 @@ impl fmt::Display for DecodeReport {
         table.row(&[&"shortest", &only.shortest]);
         table.row(&[&"below", &neighbour(&only.below)]);
         table.row(&[&"above", &neighbour(&only.above)]);
+        if !only.chips.is_empty() {
+            table.row(&[&"chips", &joined(&only.chips, ", ")]);
+        }
         table.fmt(f)
     }
 }

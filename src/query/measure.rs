@@ -16,7 +16,8 @@ use crate::{
 pub struct Exact {
     /// The true value. If it had to be rounded for printing, it begins with `~`.
     pub value: String,
-    /// The result less the true value, in units of the last place at the true value.
+    /// The result less the true value, in units of the last place at the true value. Where that is
+    /// zero and the result is not, there is no such unit.
     pub ulps: Option<f64>,
     /// The largest value of the result's format that is not above it.
     pub below: Option<Shown>,
@@ -37,7 +38,10 @@ impl Exact {
         let ulps = error.map(|error| to_f64(error.times_power_of_two(-last_place(kind, exponent))));
         Self {
             value: decimal(truth, digits(kind)),
-            ulps: ulps.filter(|ulps| ulps.is_finite()),
+            ulps: ulps.filter(|ulps| {
+                ulps.is_finite()
+                    && (truth.kind == Kind::Finite || *ulps == 0.0 || kind.format().is_none())
+            }),
             below: neighbour(Rounding::Down),
             above: neighbour(Rounding::Up),
         }

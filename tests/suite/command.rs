@@ -39,6 +39,13 @@ pub fn json(arguments: &str) -> Value {
     serde_json::from_str(&output(&format!("{arguments} --json"), "")).unwrap()
 }
 
+/// The report of a comparison that must find differences.
+pub fn differences(arguments: &str) -> Value {
+    let (status, report, errors) = run(&format!("{arguments} --json"), b"");
+    assert_eq!((status, errors.as_str()), (1, ""), "{arguments}");
+    serde_json::from_str(&report).unwrap()
+}
+
 pub fn refuses(arguments: &str, input: &str, causes: &[&str]) {
     let (status, _, errors) = run(arguments, input.as_bytes());
     assert!(
@@ -95,7 +102,7 @@ fn bad_input_names_its_cause() {
     refuses("eval add.f32 1 2 --chip h1000", "", &["unknown chip", "`H100`"]);
     refuses("eval add.bf16 1 2 --chip a100", "", &["sm_80 lacks", "sm_90, sm_90a"]);
     refuses("eval add.f32 1", "", &["takes 2 operands"]);
-    refuses("eval add.f32 1 1e999999999", "", &["operand 2", "exponent"]);
+    refuses("eval add.f32 1 1e999999999", "", &["operand b", "exponent"]);
     refuses("eval cvt.rn.f32.u8 256", "", &["not a value of u8"]);
     refuses("decode 1 --format e4m4", "", &["`e4m3`"]);
     refuses("cast f16 0x3c00", "", &["which format"]);

@@ -57,7 +57,12 @@ fn every_console_example_is_current() {
                 let (before, arguments) = typed.split_once("gpufloat ").unwrap();
                 let input = before.trim_start_matches("echo ").trim_end_matches(" | ");
                 writeln!(current, "{line}").unwrap();
-                current += &command::output(arguments, input);
+                let (status, output, errors) = command::run(arguments, input.as_bytes());
+                assert!(
+                    status == 0 || arguments.starts_with("diff") && status == 1,
+                    "{arguments}: {errors}"
+                );
+                current += &output;
             } else if !in_console {
                 writeln!(current, "{line}").unwrap();
             }

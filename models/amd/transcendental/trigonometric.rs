@@ -5,7 +5,7 @@ use crate::{
     Denormals,
     Format::F32,
     Rounding::{NearestEven, TowardZero},
-    arith::{Event, Observer, Rounder, Value},
+    arith::{Event, Observer, Rounder, Rule, Value},
     models::single::fixed_point,
     unit::{Nans, Unit, plain},
 };
@@ -41,7 +41,14 @@ fn interpolate(cosine: bool, x: u32, observer: &mut dyn Observer) -> Value {
     let angle = if mirrored { (1 << 29) - within } else { within };
     let near_peak = cosine ^ (quadrant % 2 == 1) ^ mirrored;
     let (magnitude, scale) = match angle - i64::from(mirrored) {
-        ..FLAT_TOP if near_peak => (1, 0),
+        ..FLAT_TOP if near_peak => {
+            observer.decided_if(
+                true,
+                Rule::Approximation,
+                "So near a peak, the unit gives exactly 1.",
+            );
+            (1, 0)
+        }
         _ if angle == 0 => return Value::scaled(false, 0, 0),
         _ => polynomial(near_peak, mirrored, angle, observer),
     };

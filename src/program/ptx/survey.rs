@@ -154,7 +154,9 @@ impl Survey {
     fn store(&mut self, access: Access, address: Known, value: Known) -> Known {
         let Some(address) = Self::locate(address) else { return value };
         if self.places.contains_key(&region_of(address)) {
-            let copied = value.source.and_then(|source| self.loads.get(&source)?.seen);
+            let copied = value.source.and_then(|source| self.loads.get(&source));
+            let copied =
+                copied.and_then(|load| load.seen.or(load.access.kind.format().map(Type::Float)));
             let seen = value.kind.or(copied).filter(|kind| width(*kind) == width(access.kind));
             let store = self.stores.entry(address).or_insert(Use { access, seen });
             store.seen = store.seen.or(seen);

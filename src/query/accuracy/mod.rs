@@ -111,7 +111,7 @@ pub fn accuracy(
             cpu,
             &[&meter.subject],
             &mut progress,
-            |batch| meter.batch(batch),
+            |batch, results| meter.batch(batch, results),
             |part| findings.absorb(part),
         )?;
         Accuracy::new(about, &meter, &findings)

@@ -71,15 +71,15 @@ impl Meter {
         ))
     }
 
-    pub fn batch(&self, batch: &Batch<u64>) -> Result<Findings> {
-        let (results, _environment) =
-            (self.subject.run(batch)?.swap_remove(0), DefaultEnvironment::enter());
+    pub fn batch(&self, batch: &Batch<u64>, results: &mut Vec<Vec<u64>>) -> Result<Findings> {
+        self.subject.run(batch, results)?;
+        let _environment = DefaultEnvironment::enter();
         let (mut findings, banding) =
             (Findings { bands: vec![-1.0; 1 << BAND_BITS], ..Findings::default() }, self.banding());
         let is_rationed = self.domain.is_complete && self.domain.cases > MAX_PRECISE_CASES;
         let (mut ration, mut worst) = (if is_rationed { 2 } else { usize::MAX }, [(-1.0, 0); 3]);
         let mut operands = vec![0.0; self.domain.axes.len()];
-        for (case, &result) in results.iter().enumerate() {
+        for (case, &result) in results[0].iter().enumerate() {
             for ((operand, axis), column) in
                 operands.iter_mut().zip(&self.domain.axes).zip(&batch.operands)
             {

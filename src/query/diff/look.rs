@@ -17,7 +17,10 @@ pub(super) const BOTH_FINITE: u8 = 5;
 /// Added where an operand is subnormal, or a result is no larger than the smallest normal value.
 pub(super) const TINY: u8 = 8;
 
+#[derive(Default)]
 pub(super) struct Looks<W> {
+    /// For each side, a column for each result.
+    pub results: [Vec<Vec<W>>; 2],
     pub looks: Vec<W>,
     /// Between finite results, in steps from one value to the next.
     pub distances: Vec<W>,
@@ -27,14 +30,19 @@ pub(super) struct Looks<W> {
 }
 
 impl<W: Lane> Looks<W> {
+    /// Works out the other fields from the results.
     #[inline(always)]
-    pub fn of(batch: &Batch<W>, axes: &[Axis], types: &[Type], results: &[Vec<Vec<W>>; 2]) -> Self {
-        let (mut looks, mut distances) = (vec![W::ZERO; batch.length], vec![W::ZERO; batch.length]);
+    pub fn refresh(&mut self, batch: &Batch<W>, axes: &[Axis], types: &[Type]) {
+        let Self { results, looks, distances, .. } = self;
+        for lanes in [&mut *looks, distances] {
+            lanes.clear();
+            lanes.resize(batch.length, W::ZERO);
+        }
         for (kind, (a, b)) in types.iter().zip(results[0].iter().zip(&results[1])) {
             for (element, shift) in kind.elements() {
                 let mask = W::cut(element.mask());
                 let pairs = a.iter().zip(b).map(|(a, b)| (*a >> shift & mask, *b >> shift & mask));
-                let lanes = looks.iter_mut().zip(&mut distances).zip(pairs);
+                let lanes = looks.iter_mut().zip(&mut *distances).zip(pairs);
                 match element.format().map(|format| *format.layout()) {
                     Some(layout) => {
                         for ((look, distance), (a, b)) in lanes {
@@ -65,10 +73,10 @@ impl<W: Lane> Looks<W> {
             }
         }
         let (mut present, mut farthest) = (W::ZERO, W::ZERO);
-        for (look, distance) in looks.iter().zip(&distances) {
+        for (look, distance) in looks.iter().zip(&*distances) {
             (present, farthest) = (present | W::ONE.shl_by(*look), farthest.max(*distance));
         }
-        Self { looks, distances, present: present.into() & !(1 << SAME), farthest }
+        (self.present, self.farthest) = (present.into() & !(1 << SAME), farthest);
     }
 }
 

@@ -42,11 +42,11 @@ impl Comparison {
                 all.farthest = part.farthest;
             }
         };
-        self.domain.scan::<W, _>(
+        self.domain.scan::<W, _, _>(
             self.cpu,
             &self.subjects.each_ref(),
             progress,
-            |batch| self.tally_batch(batch),
+            |batch, looks| self.tally_batch(batch, looks),
             gather,
         )?;
         for (cause, (_, case)) in &mut all.causes {
@@ -63,36 +63,40 @@ impl Comparison {
         }
     }
 
-    /// Nothing, if the results are all the same.
-    fn looks<W: Lane>(&self, batch: &Batch<W>) -> Result<Option<Looks<W>>> {
-        let results = [self.subjects[0].run(batch)?, self.subjects[1].run(batch)?];
-        let [a, b] = results
-            .each_ref()
+    /// Runs both sides, and fills `looks` unless their results are all the same.
+    fn differs<W: Lane>(&self, batch: &Batch<W>, looks: &mut Looks<W>) -> Result<bool> {
+        for (subject, results) in self.subjects.iter().zip(&mut looks.results) {
+            subject.run(batch, results)?;
+        }
+        let [a, b] = (looks.results.each_ref())
             .map(|columns| columns.iter().map(|column| bytemuck::cast_slice::<W, u8>(column)));
+        if a.eq(b) {
+            return Ok(false);
+        }
         let types = self.subjects[0].instruction().results();
-        Ok((!a.eq(b)).then(|| {
-            batch.cpu.simd().run(
-                #[inline(always)]
-                || Looks::of(batch, &self.domain.axes, types, &results),
-            )
-        }))
+        batch.cpu.simd().run(
+            #[inline(always)]
+            || looks.refresh(batch, &self.domain.axes, types),
+        );
+        Ok(true)
     }
 
-    fn tally_batch<W: Lane>(&self, batch: &Batch<W>) -> Result<Tally> {
+    fn tally_batch<W: Lane>(&self, batch: &Batch<W>, looks: &mut Looks<W>) -> Result<Tally> {
         let mut tally = Tally::default();
-        let Some(Looks { looks, distances, present, farthest }) = self.looks(batch)? else {
+        if !self.differs(batch, looks)? {
             return Ok(tally);
-        };
+        }
+        let &mut Looks { ref looks, ref distances, present, farthest, .. } = looks;
         let place = batch.cpu.simd().run(
             #[inline(always)]
-            || find(&distances, farthest),
+            || find(distances, farthest),
         );
         tally.farthest = place
             .filter(|_| farthest != W::ZERO)
             .map(|place| (farthest.into(), row(&batch.operands, place)));
         if self.domain.is_complete {
             for look in (0..16).filter(|look| present >> look & 1 == 1) {
-                self.tally_run(&mut tally, batch, &looks, look, 0..batch.length)?;
+                self.tally_run(&mut tally, batch, looks, look, 0..batch.length)?;
             }
         } else {
             for (place, look) in looks.iter().enumerate().filter(|(_, look)| **look != code(SAME)) {
@@ -143,6 +147,7 @@ impl Comparison {
 
     /// Replaces one operand after another by a simpler one, while the cause stays.
     fn simplify(&self, case: &mut [u64], cause: Cause) -> Result<()> {
+        let mut seen = Looks::default();
         for (place, axis) in self.domain.axes.iter().enumerate().cycle().take(2 * case.len()) {
             for bits in simpler(axis, case[place]) {
                 let mut trial = case.to_vec();
@@ -153,8 +158,8 @@ impl Comparison {
                     cpu: self.cpu,
                 };
                 // A kernel may refuse a case that the sample did not hold.
-                if let Ok(Some(Looks { looks, .. })) = self.looks(&batch)
-                    && Cause::of(&self.subjects, &trial, looks[0] as u8)? == cause
+                if self.differs(&batch, &mut seen) == Ok(true)
+                    && Cause::of(&self.subjects, &trial, seen.looks[0] as u8)? == cause
                 {
                     case[place] = bits;
                     break;

@@ -57,6 +57,8 @@ pub struct Decision {
 pub struct RoundedBits {
     /// The value before rounding, printed as [`Exact::value`] is.
     pub value: String,
+    /// The value with the dropped bits cut off, and the one a step further from zero.
+    pub neighbours: [String; 2],
     /// The bits that fit, in binary.
     pub kept: String,
     /// The bits that did not, in binary. If there are more, it ends in `...`.
@@ -107,8 +109,13 @@ impl Step {
     fn new(traced: Traced) -> Self {
         let Traced { instruction, operands, results, log, .. } = &traced;
         let kind = instruction.results()[0];
+        // How a result was rounded says nothing if it is then flushed.
+        let is_moot = |i: usize| {
+            matches!(log.events[i..], [Event::Rounded(_), Event::Decided(Rule::Flush, _), ..])
+        };
+        let events = log.events.iter().enumerate().filter(|(i, _)| !is_moot(*i));
         let mut decisions: Vec<_> =
-            log.events.iter().filter_map(|event| Decision::new(*event, kind)).collect();
+            events.filter_map(|(_, event)| Decision::new(*event, kind)).collect();
         decisions.dedup();
         let truth =
             traced.formula().map(|formula| truth(&formula, instruction.operands(), operands));
@@ -198,6 +205,9 @@ impl RoundedBits {
         };
         Self {
             value: decimal(value, digits(result)),
+            neighbours: [0, 1].map(|step| {
+                decimal(Value::scaled(negative, u128::from(kept) + step, unit), digits(result))
+            }),
             kept: format!("{kept:b}"),
             dropped,
             last_place: unit,

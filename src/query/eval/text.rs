@@ -129,7 +129,11 @@ fn explanation(answer: &Answer) -> String {
 
 fn reasons(step: &Step) -> Table {
     let mut table = Table::indented(4);
-    if let Some(exact) = step.exact.as_ref().filter(|exact| exact.ulps != Some(0.0)) {
+    if let Some(exact) = step
+        .exact
+        .as_ref()
+        .filter(|exact| exact.ulps != Some(0.0) && exact.value != step.result.value)
+    {
         table.row(&[&"exact", &exact.value]);
         for (side, neighbour) in [("below", &exact.below), ("above", &exact.above)] {
             neighbour
@@ -142,6 +146,12 @@ fn reasons(step: &Step) -> Table {
     for decision in &step.decisions {
         if let Some(bits) = &decision.rounded {
             let (kept, dropped, value) = (&bits.kept, &bits.dropped, &bits.value);
+            if step.exact.is_none() {
+                table.row(&[
+                    &"exact",
+                    &format_args!("{value}, between {}", bits.neighbours.join(" and ")),
+                ]);
+            }
             table.row(&[
                 &"bits",
                 &format_args!("of {value}, {kept} are kept and {dropped} dropped"),

@@ -93,14 +93,8 @@ impl Axis {
     }
 
     /// The cases from `first` on, in an order in which each value stays for `period` cases.
-    pub(super) fn column<W: Word>(
-        &self,
-        first: u64,
-        length: usize,
-        period: u64,
-        simd: Simd,
-    ) -> Vec<W> {
-        let (count, mut column) = (self.count() as u64, vec![W::ZERO; length]);
+    pub(super) fn fill<W: Word>(&self, column: &mut [W], first: u64, period: u64, simd: Simd) {
+        let (count, length) = (self.count() as u64, column.len());
         let (sign, flip, mut done) = (W::cut(self.sign()), W::cut(self.negative_flip()), 0);
         while done < length {
             let case = first + done as u64;
@@ -123,7 +117,6 @@ impl Axis {
                 },
             );
         }
-        column
     }
 }
 

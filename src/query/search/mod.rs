@@ -68,50 +68,65 @@ impl Domain {
     }
 
     fn batch_length(&self) -> u64 {
-        if self.is_complete { 1 << 16 } else { 1 << 12 }
+        if self.is_complete { 1 << 15 } else { 1 << 12 }
     }
 
     /// Gives `gather` what `work` makes of each batch, in order, so that threads change nothing.
     /// A sample is aimed at the places where the results of `targets` change.
-    pub fn scan<W: Lane, R: Send>(
+    ///
+    /// `work` keeps its buffers in `S` over a stretch of batches: fresh pages would cost more than
+    /// the arithmetic.
+    pub fn scan<W: Lane, S: Default, R: Send>(
         &self,
         cpu: Cpu,
         targets: &[&Subject],
         progress: &mut dyn FnMut(Progress),
-        work: impl Fn(&Batch<W>) -> Result<R> + Sync,
+        work: impl Fn(&Batch<W>, &mut S) -> Result<R> + Sync,
         mut gather: impl FnMut(R),
     ) -> Result<()> {
-        let total = self.cases.div_ceil(self.batch_length()) as usize;
+        let batches = self.cases.div_ceil(self.batch_length()) as usize;
         let is_slow =
             !self.is_complete || targets.iter().any(|target| target.program.source().is_kernel());
-        let round = cpu.threads() * if is_slow { 4 } else { 128 };
-        let (lone, current) = (cpu.with_threads(1), targets[0].program.instruction().name());
+        let stretch = if is_slow { 1 } else { 128 };
+        let run = |index: usize| -> Result<Vec<R>> {
+            let mut batch = Batch { operands: Vec::new(), length: 0, cpu: cpu.with_threads(1) };
+            let mut buffers = S::default();
+            let one = |index: usize| {
+                self.fill(&mut batch, index, targets[index % targets.len()])?;
+                work(&batch, &mut buffers)
+            };
+            (index * stretch..batches.min((index + 1) * stretch)).map(one).collect()
+        };
+        let (total, round) = (batches.div_ceil(stretch), 4 * cpu.threads());
         for done in (0..total).step_by(round) {
-            progress(Progress { done, total, current });
-            let outcomes = in_parallel(cpu.threads(), done..total.min(done + round), |index| {
-                let first = index as u64 * self.batch_length();
-                let length = self.batch_length().min(self.cases - first) as usize;
-                let operands = if self.is_complete {
-                    self.in_order(first, length, lone)
-                } else {
-                    self.sample(index, length, targets[index % targets.len()], lone)?
-                };
-                work(&Batch { operands, length, cpu: lone })
-            });
-            outcomes.into_iter().try_for_each(|outcome| outcome.map(&mut gather))?;
+            progress(Progress { done, total, current: targets[0].instruction().name() });
+            for outcomes in in_parallel(cpu.threads(), done..total.min(done + round), run) {
+                outcomes?.into_iter().for_each(&mut gather);
+            }
         }
         Ok(())
     }
 
-    /// The last operand changes fastest.
-    fn in_order<W: Lane>(&self, first: u64, length: usize, cpu: Cpu) -> Vec<Vec<W>> {
-        let mut period = self.cases;
-        let column = |axis: &Axis| {
+    /// In a complete search, the last operand changes fastest.
+    fn fill<W: Lane>(&self, batch: &mut Batch<W>, index: usize, target: &Subject) -> Result<()> {
+        let (first, mut period) = (index as u64 * self.batch_length(), self.cases);
+        batch.length = self.batch_length().min(self.cases - first) as usize;
+        if !self.is_complete {
+            batch.operands = self.sample(index, batch.length, target, batch.cpu)?;
+            return Ok(());
+        }
+        reshape(&mut batch.operands, self.axes.len(), batch.length);
+        for (axis, column) in self.axes.iter().zip(&mut batch.operands) {
             period /= axis.count() as u64;
-            axis.column(first, length, period, cpu.simd())
-        };
-        self.axes.iter().map(column).collect()
+            axis.fill(column, first, period, batch.cpu.simd());
+        }
+        Ok(())
     }
+}
+
+fn reshape<W: Lane>(columns: &mut Vec<Vec<W>>, count: usize, length: usize) {
+    columns.resize(count, Vec::new());
+    columns.iter_mut().for_each(|column| column.resize(length, W::ZERO));
 }
 
 /// A column for each operand.
@@ -140,13 +155,12 @@ impl Subject {
         self.order.iter().map(|axis| case[*axis]).collect()
     }
 
-    /// A column for each result.
-    pub fn run<W: Lane>(&self, batch: &Batch<W>) -> Result<Vec<Vec<W>>> {
+    /// Fills a column for each result.
+    pub fn run<W: Lane>(&self, batch: &Batch<W>, results: &mut Vec<Vec<W>>) -> Result<()> {
         let operands: Vec<_> =
             self.order.iter().map(|axis| Column::of(&batch.operands[*axis])).collect();
-        let mut results = vec![vec![W::ZERO; batch.length]; self.instruction().results().len()];
+        reshape(results, self.instruction().results().len(), batch.length);
         let columns = results.iter_mut().map(|column| ColumnMut::of(column)).collect();
-        batch.cpu.run(self.instruction(), &operands, columns, false)?;
-        Ok(results)
+        batch.cpu.run(self.instruction(), &operands, columns, false).map(drop)
     }
 }

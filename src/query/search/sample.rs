@@ -78,16 +78,17 @@ impl Domain {
             |columns: &[Vec<u64>], case| self.axes[moving(case)].key(columns[moving(case)][case]);
         let mut ends: Vec<_> =
             (0..batch.length).map(|case| (key(&batch.operands, case), key(others, case))).collect();
-        let original = target.run(&batch)?.swap_remove(0);
+        let (mut original, mut results) = (Vec::new(), Vec::new());
+        target.run(&batch, &mut original)?;
         while ends.iter().any(|(near, far)| near.abs_diff(*far) > 1) {
             for (case, (near, far)) in ends.iter().enumerate() {
                 batch.operands[moving(case)][case] =
                     self.axes[moving(case)].bits(near.midpoint(*far));
             }
-            let results = target.run(&batch)?.swap_remove(0);
+            target.run(&batch, &mut results)?;
             for (case, (near, far)) in ends.iter_mut().enumerate() {
                 let middle = near.midpoint(*far);
-                *if results[case] == original[case] { near } else { far } = middle;
+                *if results[0][case] == original[0][case] { near } else { far } = middle;
             }
         }
         let around = |(place, axis): (usize, &Axis)| {

@@ -1,0 +1,82 @@
+//! The parsers of expressions and of PTX give an answer or an error, whatever they are fed.
+//! `PROPTEST_CASES` makes a run longer.
+
+use std::{cell::Cell, fs};
+
+use gpufloat::{
+    program::{Options, Source},
+    query::{self, Chips},
+};
+use proptest::{prelude::*, sample::Index, test_runner::TestRunner};
+
+use crate::{common::in_repository, kernels::nvcc, patterns::seeded};
+
+/// Runs damaged copies of the seeds, and checks that some but not all got through.
+fn survives(seeds: &[String], spare: &str, parse: impl Fn(&str) -> gpufloat::Result<Source>) {
+    let is_word = |c: char| c.is_alphanumeric() || "_%$".contains(c);
+    let pieces = |text: &str| {
+        let characters: Vec<_> = text.chars().collect();
+        Vec::from_iter(
+            characters.chunk_by(|a, b| is_word(*a) && is_word(*b)).map(String::from_iter),
+        )
+    };
+    let seeds: Vec<_> = seeds.iter().map(|seed| pieces(seed)).collect();
+    let spare: Vec<_> = spare.split(' ').map(String::from).collect();
+    let cases = std::env::var("PROPTEST_CASES").map_or(4000, |cases| cases.parse().unwrap());
+    let (edits, ran) = (prop::collection::vec(any::<(Index, Index, u8)>(), 1..4), Cell::new(0));
+    let outcome = TestRunner::new(seeded(cases)).run(&(any::<Index>(), edits), |(seed, edits)| {
+        let mut text = seed.get(&seeds).clone();
+        for (place, other, kind) in edits {
+            let (place, own, new) =
+                (place.index(text.len()), other.get(&text).clone(), other.get(&spare).clone());
+            match kind % 8 {
+                0 => text[place].clear(),
+                1 => text.insert(place, new),
+                2 => text.truncate(place + 1),
+                3 | 4 => text[place] = own,
+                _ => text[place] = new,
+            }
+        }
+        let run = |source: Source| {
+            let program = Chips::One.programs(&source, &Options::default())?.remove(0);
+            let operands = vec!["1"; program.operand_names().len()];
+            Ok(query::eval(&source, &operands, &Chips::Handful, &Options::default())?
+                .explained()
+                .to_string())
+        };
+        ran.set(ran.get() + u32::from(parse(&text.concat()).and_then(run).is_ok()));
+        Ok(())
+    });
+    outcome.unwrap();
+    assert!((cases / 50..cases).contains(&ran.get()), "{} ran", ran.get());
+}
+
+#[test]
+fn expressions() {
+    let seeds = [
+        "x*s - x*s",
+        "e2m1(x/(s+0x1.8p3))*2^-16",
+        "fma(a,-b,f16(c))/sqrt(min(a,1e-5f))",
+        "int(exp(x))+u8(y)",
+        "cvt.rz.f16.f32(tanh(x))*h",
+        "'v_mul_f32 clamp'(a,pow(b,3))",
+    ];
+    let spare = "( ) , - + * / ^ ' :: . 0 -0 inf nan 1e9999 1e-9999 0xffffffffffffffffff 2^9999 f64 e8m0 tf32 s64 bf16 log sin clamp pi sm_60 \u{2212} \u{e9} \0";
+    survives(&seeds.map(String::from), spare, str::parse);
+}
+
+#[test]
+fn kernels() {
+    let read = |file: &str| fs::read_to_string(in_repository("tests/kernels").join(file)).unwrap();
+    let mut seeds = vec![read("old.ptx"), read("inlined.ptx")];
+    if let Some(ptx) = nvcc("shapes.cu", &["-arch=sm_90"]) {
+        let mut parts = ptx.split(".visible .entry");
+        let heading = parts.next().unwrap();
+        // The endless loop would take all the time.
+        let quick = parts.filter(|part| !part.contains("endless"));
+        seeds.extend(quick.map(|part| format!("{heading}.visible .entry{part}")));
+    }
+    let spare = "{ } [ ] ( ) < > ; , . : @ ! | - + = \" /* // 0 -1 255 4294967296 18446744073709551615 99999999999999999999 0f7FC00000 0d0 \
+        b8 b128 u16 s64 f16 f64 f16x2 pred v2 v4 local const param reg func bra call ret mov ld st cvt setp mad shl bfi div wide hi cc %tid \u{e9} \0";
+    survives(&seeds, spare, |text| Source::ptx(text, None));
+}

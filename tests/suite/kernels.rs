@@ -1,0 +1,195 @@
+//! Whole kernels, from PTX. `tests/run` installs nvcc and sets `NVCC`.
+
+use std::{fs, process::Command};
+
+use gpufloat::{
+    Instruction,
+    program::{MAX_PTX_BYTES, Options, Program, Source},
+};
+
+use crate::{
+    command::{json, output, refuses},
+    common::{columns, cpus, decompress, in_repository, optional, resolve},
+};
+
+pub fn nvcc(file: &str, flags: &[&str]) -> Option<String> {
+    let nvcc = optional(std::env::var_os("NVCC").map(Into::into), "nvcc")?;
+    let folder = tempfile::tempdir().unwrap();
+    let (source, ptx) = (in_repository("tests/kernels").join(file), folder.path().join("k.ptx"));
+    let made = Command::new(nvcc)
+        .arg("-ptx")
+        .args(flags)
+        .arg(source)
+        .arg("-o")
+        .arg(&ptx)
+        .output()
+        .unwrap();
+    assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
+    Some(fs::read_to_string(ptx).unwrap())
+}
+
+fn compile(chip: &str, ptx: &str, entry: &str) -> gpufloat::Result<Instruction> {
+    let source = Source::ptx(ptx, Some(entry))?;
+    Ok(Program::new(chip.parse()?, &source, &Options::default())?.instruction().clone())
+}
+
+#[test]
+fn cudas_math_library_matches_the_card() {
+    let Some(ptx) = nvcc("libm.cu", &["-arch=sm_90"]) else { return };
+    let capture = decompress(&in_repository("tests/captures/sm90/libm.tsv.xz"));
+    let rows: Vec<Vec<_>> = capture.lines().map(|line| line.split('\t').collect()).collect();
+    let column = |i: usize| {
+        Vec::from_iter(rows[1..].iter().map(|row| u64::from_str_radix(row[i], 16).unwrap()))
+    };
+    assert_eq!((rows[0].len() - 1, rows.len() - 1), (25, 2048));
+    for (i, name) in rows[0].iter().enumerate().skip(1) {
+        let kernel = compile("sm_90", &ptx, &format!("k_{name}")).unwrap();
+        let ours = cpus().last().unwrap().map_bits(&kernel, &[column(0)]).unwrap().remove(0);
+        let wrong = ours.iter().zip(column(i)).position(|(ours, card)| *ours != card);
+        assert_eq!(wrong.map(|row| rows[row + 1][0]), None, "{name}");
+    }
+}
+
+/// The captures hold few corners. On others, every path must at least run to a sane end.
+#[test]
+fn cudas_math_library_runs_on_corners_and_from_other_compiler_options() {
+    let options: [&[&str]; 3] =
+        [&["-arch=sm_90", "-lineinfo"], &["-arch=sm_100a"], &["-arch=sm_75", "-G"]];
+    let Some(builds) =
+        options.iter().map(|flags| nvcc("libm.cu", flags)).collect::<Option<Vec<_>>>()
+    else {
+        return;
+    };
+    let inputs = columns(&resolve("sm_90", "abs.f32"), 500);
+    for name in ["expf", "logf", "sinf", "tanf", "erfcf", "cbrtf", "roundf", "pow25"] {
+        let results = builds.iter().map(|ptx| {
+            let kernel = compile("sm_100a", ptx, &format!("k_{name}")).unwrap();
+            cpus().last().unwrap().map_bits(&kernel, &inputs).unwrap().remove(0)
+        });
+        let results: Vec<_> = results.collect();
+        // These state each rounding, or leave nothing to fuse, so the options change no bit.
+        if ["logf", "roundf", "sinf"].contains(&name) {
+            assert!(results[0] == results[1] && results[0] == results[2], "{name}");
+        }
+        assert!(results.iter().all(|column| column.len() == 500));
+    }
+}
+
+#[test]
+fn trunc_runs_from_old_and_new_ptx() {
+    let old = fs::read_to_string(in_repository("tests/kernels/old.ptx")).unwrap();
+    let mut kernels =
+        vec![("sm_60", old.clone(), ["f", "g"]), ("h100", old, ["_Z1ffRf", "_Z1gdRd"])];
+    for (chip, flag) in [("h100", "-arch=sm_90"), ("b200", "-arch=sm_100a")] {
+        kernels.extend(
+            nvcc("shapes.cu", &[flag]).map(|ptx| (chip, ptx, ["truncate", "truncate_wide"])),
+        );
+    }
+    for (chip, ptx, entries) in kernels {
+        for (entry, name) in entries.iter().zip(["cvt.rzi.f32.f32", "cvt.rzi.f64.f64"]) {
+            let (kernel, instruction) = (compile(chip, &ptx, entry).unwrap(), resolve(chip, name));
+            assert_eq!(
+                (kernel.operands(), kernel.results()),
+                (instruction.operands(), instruction.results())
+            );
+            let (cpu, inputs) = (cpus().last().unwrap(), columns(&instruction, 2000));
+            assert_eq!(cpu.map_bits(&kernel, &inputs), cpu.map_bits(&instruction, &inputs));
+        }
+    }
+}
+
+#[test]
+fn operands_and_results_follow_the_parameters() {
+    for flag in ["-arch=sm_75", "-arch=sm_100a"] {
+        let Some(ptx) = nvcc("shapes.cu", &[flag]) else { return };
+        let run = |entry: &str, operands: &[&str]| -> gpufloat::Result<String> {
+            let kernel = compile("b200", &ptx, entry)?;
+            let outcome = kernel.eval_bits(&kernel.parse_operands(operands)?)?;
+            let values =
+                kernel.results().iter().zip(outcome.results).map(|(kind, bits)| kind.value(bits));
+            Ok(values.collect::<Vec<_>>().join(" "))
+        };
+        for (entry, operands, results) in [
+            ("saxpy", &["1", "2", "3", "4"][..], "10.0"),
+            ("both", &["0"], "0.0 1.0"),
+            ("called", &["3"], "2.5"),
+            ("looked_up", &["6", "3"], "0.75"),
+            ("halves", &["2048", "1"], "2048.0"),
+            ("vector", &["3", "1"], "2.0"),
+            ("wide_sin", &["1e22"], "-0.8522008497671888"),
+            ("wide_exp", &["1"], "2.718281828459045"),
+        ] {
+            assert_eq!(run(entry, operands).unwrap(), results, "{entry} with {flag}");
+        }
+        let refusal = run("shuffled", &["1"]).unwrap_err().to_string();
+        assert!(refusal.starts_with("line ") && refusal.contains("shfl.sync"), "{refusal}");
+        assert!(run("endless", &["2"]).unwrap_err().to_string().contains("1000000 steps"));
+
+        let integers = compile("b200", &ptx, "integers").unwrap();
+        let inputs = columns(&integers, 2000);
+        for (a, b) in inputs[0].iter().zip(&inputs[1]).map(|(a, b)| (*a as u32, *b as u32)) {
+            let (both, [a0, a1, ..], [b0, b1, ..]) =
+                (u64::from(b) << 32 | u64::from(a), a.to_le_bytes(), b.to_le_bytes());
+            let expected = [
+                (both << (a % 32) >> 32) as u32,
+                (both >> b.min(32)) as u32,
+                ((u64::from(a) * u64::from(b)) >> 32) as u32,
+                u32::from_le_bytes([a0, b0, a1, b1]),
+                a.count_ones() + b.leading_zeros(),
+                a.reverse_bits() ^ (b as i32 >> (a % 32)) as u32,
+            ];
+            assert_eq!(
+                integers.eval_bits(&[a.into(), b.into()]).unwrap().results,
+                expected.map(u64::from)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_product_is_fused_unless_the_user_says_not() {
+    let question = "eval tests/kernels/inlined.ptx 1.5 0x3f800001 -2.25 --chip h100";
+    let (fused, apart) = (&json(question)[0], &json(&format!("{question} --contract off"))[0]);
+    assert_eq!([&fused["bits"], &apart["bits"]], ["0x34900000", "0x34800000"]);
+    assert!(fused["notes"].to_string().contains("fused: 15 into 16"));
+    assert!(!apart["notes"].to_string().contains("fused"));
+}
+
+#[test]
+fn a_kernel_goes_wherever_an_instruction_does() {
+    let kernel = "tests/kernels/old.ptx:f";
+    assert_eq!(output(&format!("batch {kernel} --chip h100"), "c0200000\n"), "c0000000\n");
+    assert_eq!(
+        output(&format!("digest {kernel} --chip h100 --blocks 127"), ""),
+        "1792a2781fae3430\n"
+    );
+    assert_eq!(json(&format!("diff {kernel} cvt.rzi.f32.f32 --samples 5000"))["differences"], 0);
+    assert_eq!(
+        json(&format!("error {kernel} 1..1.001 --reference 'trunc(x)'"))[0]["ulp"]["error"],
+        0.0
+    );
+    assert!(output(&format!("table {kernel}"), "").contains("inf"));
+    assert!(output(&format!("vectors {kernel}"), "").contains("\n3fc00000 3f800000\n"));
+    refuses("eval tests/kernels/old.ptx:_Z1ffRg 1", "", &["old.ptx", "`_Z1ffRf`"]);
+    refuses(&format!("eval {kernel} 1 --chip mi300x"), "", &["NVIDIA"]);
+    refuses("eval missing.ptx:f 1", "", &["missing.ptx"]);
+}
+
+#[test]
+fn a_file_reads_as_people_save_it_and_within_a_limit() {
+    let (folder, old) = (
+        tempfile::tempdir().unwrap(),
+        fs::read_to_string(in_repository("tests/kernels/old.ptx")).unwrap(),
+    );
+    let path = folder.path().join("My Kernel.PTX");
+    let question = format!("eval '{}:f' 2.5 --chip h100", path.display());
+    let untidy = format!("\u{feff}/* caf\u{e9} */{}", old.replace('\n', "\r\n"));
+    for bytes in
+        [untidy.clone().into_bytes(), untidy.encode_utf16().flat_map(u16::to_le_bytes).collect()]
+    {
+        fs::write(&path, bytes).unwrap();
+        assert_eq!(json(&question)[0]["value"], "2.0");
+    }
+    fs::write(&path, old + &" ".repeat(MAX_PTX_BYTES)).unwrap();
+    refuses(&question, "", &["16 MiB"]);
+}
