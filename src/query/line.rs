@@ -1,6 +1,6 @@
 //! Where the chips' results lie, among the values of their type.
 
-use std::collections::BTreeSet;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use serde::Serialize;
 
@@ -31,7 +31,7 @@ pub struct NumberLine {
     pub distances: Vec<Option<String>>,
 }
 
-/// One value on a [`NumberLine`]. Both zeros share one.
+/// One value on a [`NumberLine`]. The two zeros have one each, if chips gave both.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Tick {
@@ -44,65 +44,85 @@ pub struct Tick {
     pub leap: Option<String>,
 }
 
+/// In order of value, with -0 before +0.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Point {
+    rank: i128,
+    bits: Reverse<u64>,
+}
+
 impl EvalReport {
     /// The results and the true value on one line.
     pub fn number_line(&self) -> NumberLine {
         let Some(Answer { kind, exact, .. }) = self.answers.first() else {
             return NumberLine::default();
         };
-        let rank_of = |shown: &Shown| match kind {
-            Type::Packed { .. } => None,
-            _ => rank(*kind, kind.parse(&shown.bits).ok()?),
+        let point = |shown: &Shown| {
+            let bits = kind.parse(&shown.bits).ok().filter(|_| kind.elements().count() == 1)?;
+            Some(Point { rank: rank(*kind, bits)?, bits: Reverse(bits) })
         };
-        let results = Vec::from_iter(self.answers.iter().map(|answer| rank_of(&answer.result)));
+        let results = Vec::from_iter(self.answers.iter().map(|answer| point(&answer.result)));
         let neighbours = exact.iter().flat_map(|exact| exact.below.iter().chain(&exact.above));
-        let marked = results.iter().copied().chain(neighbours.map(rank_of)).flatten().collect();
-        let values = surrounded(*kind, marked);
-        let tick = |(index, &(own, bits)): (usize, &(i128, u64))| {
-            let givers = self.answers.iter().zip(&results).filter(|(_, rank)| **rank == Some(own));
-            let steps = own - values[index.saturating_sub(1)].0;
+        let given = results.iter().flatten().copied();
+        let points = surrounded(*kind, given, neighbours.filter_map(point));
+        let tick = |(index, &own): (usize, &Point)| {
+            let givers =
+                self.answers.iter().zip(&results).filter(|(_, point)| **point == Some(own));
+            let steps = own.rank - points[index.saturating_sub(1)].rank;
             Tick {
-                number: Shown::new(*kind, bits),
+                number: Shown::new(*kind, own.bits.0),
                 chips: givers.map(|(answer, _)| answer.chip).collect(),
                 leap: (steps > 1).then(|| steps.to_string()),
             }
         };
-        let distance = |own: &Option<i128>| Some(((*own)? - results[0]?).to_string());
+        let distance = |own: &Option<Point>| Some(((*own)?.rank - results[0]?.rank).to_string());
         NumberLine {
-            ticks: values.iter().enumerate().map(tick).collect(),
-            exact: exact.as_ref().and_then(|exact| position(*kind, &values, &exact.value)),
+            ticks: points.iter().enumerate().map(tick).collect(),
+            exact: exact.as_ref().and_then(|exact| position(*kind, &points, &exact.value)),
             distances: results.iter().map(distance).collect(),
         }
     }
 }
 
-/// The ranks and bits of the marked values, of those in short gaps, and of one beyond each end.
-fn surrounded(kind: Type, mut ranks: BTreeSet<i128>) -> Vec<(i128, u64)> {
-    let marked = Vec::from_iter(ranks.iter().copied());
+/// The results and the true value's neighbours, the values in short gaps between them, and one
+/// beyond each end.
+fn surrounded(
+    kind: Type,
+    results: impl Iterator<Item = Point>,
+    neighbours: impl Iterator<Item = Point>,
+) -> Vec<Point> {
+    let mut points = BTreeSet::from_iter(results);
+    let mut marked =
+        Vec::from_iter(points.iter().copied().chain(neighbours).map(|point| point.rank));
+    marked.sort_unstable();
     let short_gaps = marked.windows(2).filter(|pair| pair[1] - pair[0] <= MAX_STEPS_FILLED);
-    ranks.extend(short_gaps.flat_map(|pair| pair[0]..pair[1]));
-    ranks.extend(marked.first().map(|first| first - 1));
-    ranks.extend(marked.last().map(|last| last + 1));
-    ranks.into_iter().filter_map(|own| Some((own, at_rank(kind, own)?))).collect()
+    let ends = [marked.first().map(|first| first - 1), marked.last().map(|last| last + 1)];
+    let between = short_gaps.flat_map(|pair| pair[0]..pair[1]);
+    for rank in between.chain(marked.iter().copied()).chain(ends.into_iter().flatten()) {
+        if points.iter().all(|point| point.rank != rank) {
+            points.extend(at_rank(kind, rank).map(|bits| Point { rank, bits: Reverse(bits) }));
+        }
+    }
+    points.into_iter().collect()
 }
 
 /// The true value is printed with more digits than a drawing needs. Beyond the last finite tick, it
 /// is put half a step out.
-fn position(kind: Type, values: &[(i128, u64)], printed: &str) -> Option<f64> {
+fn position(kind: Type, points: &[Point], printed: &str) -> Option<f64> {
     let Literal::Value(truth) = Literal::parse(printed.trim_start_matches('~')).ok()? else {
         return None;
     };
-    if values.is_empty() || !matches!(truth.kind, Kind::Finite | Kind::Zero) {
+    if points.is_empty() || !matches!(truth.kind, Kind::Finite | Kind::Zero) {
         return None;
     }
     // Counted in ulps, or a distance between the smallest f64 values would vanish.
     let ulp = last_place(kind, truth.exponent);
-    let above = |&(_, bits): &(i128, u64)| {
-        let value = value_of(kind, bits);
+    let above = |point: &Point| {
+        let value = value_of(kind, point.bits.0);
         let infinite = if value.negative { f64::INFINITY } else { f64::NEG_INFINITY };
         difference(truth, value).map_or(infinite, |offset| to_f64(offset.times_power_of_two(-ulp)))
     };
-    let offsets = Vec::from_iter(values.iter().map(above));
+    let offsets = Vec::from_iter(points.iter().map(above));
     let Some(index) = offsets.iter().rposition(|offset| *offset >= 0.0) else { return Some(-0.5) };
     let part = match (offsets[index], offsets.get(index + 1)) {
         (0.0, _) => 0.0,

@@ -4,7 +4,8 @@ import * as gpufloat from "gpufloat";
 
 const { Alu, Program, compare, evaluate, inspect } = gpufloat;
 const h100 = (source) => new Program(source, { chip: "H100" });
-const refuses = (call, kind, message) => assert.throws(call, { name: "GpufloatError", kind, message });
+const refuses = (call, kind, message) =>
+  assert.throws(call, { name: "GpufloatError", kind, message });
 
 test("operands are text, numbers or bits, in order or by name", () => {
   const divide = h100("div.full.f32");
@@ -32,8 +33,14 @@ test("a number is rounded once, from its exact value", () => {
 test("bulk calls take and give typed arrays", () => {
   const many = Float32Array.from({ length: 20_001 }, (_, index) => index);
   const sums = h100("add.rn.f32").map(many.subarray(1), many.subarray(0, -1));
-  assert.deepEqual(sums, many.subarray(1).map((x) => 2 * x - 1));
-  assert.deepEqual(h100("e4m3").map(Float32Array.of(1, -0.3, 1e6)), Uint8Array.of(0x38, 0xaa, 0x7e));
+  assert.deepEqual(
+    sums,
+    many.subarray(1).map((x) => 2 * x - 1),
+  );
+  assert.deepEqual(
+    h100("e4m3").map(Float32Array.of(1, -0.3, 1e6)),
+    Uint8Array.of(0x38, 0xaa, 0x7e),
+  );
   assert.deepEqual(h100("cvt.rzi.s8.f64").map(Float64Array.of(-1.5, 300)), Int8Array.of(-1, 127));
   assert.deepEqual(h100("cvt.rn.f64.s16").map(Int16Array.of(-2)), Float64Array.of(-2));
   assert.deepEqual(h100("abs.f16").map(new Uint16Array()), new Uint16Array());
@@ -88,7 +95,9 @@ test("every type that an instruction takes can be taken apart", () => {
   const entries = ["ieee", "B200", "gfx950"].flatMap((chip) => gpufloat.listInstructions(chip));
   for (const type of new Set(entries.flatMap((entry) => [...entry.operands, ...entry.results]))) {
     for (const { bits } of inspect(type, 0n).landmarks) {
-      const fields = inspect(type, bits).parts.toReversed().flatMap((part) => part.fields);
+      const fields = inspect(type, bits)
+        .parts.toReversed()
+        .flatMap((part) => part.fields);
       assert.equal(BigInt(`0b${fields.map((field) => field.binary).join("")}`), BigInt(bits), type);
     }
   }
@@ -99,7 +108,8 @@ test("neighbours are the next values in order, and end where the type does", () 
     for (const { bits } of gpufloat.values(format)) {
       const [part] = inspect(format, bits).parts;
       const [decoded] = gpufloat.decode(bits, [format]);
-      const beside = ({ below, above }) => [below, above].map((x) => x?.value.replace(/^-0.0$/, "0.0"));
+      const beside = ({ below, above }) =>
+        [below, above].map((x) => x?.value.replace(/^-0.0$/, "0.0"));
       assert.deepEqual(beside(part), beside(decoded), `${bits} in ${format}`);
     }
   }
@@ -113,12 +123,22 @@ test("neighbours are the next values in order, and end where the type does", () 
 test("the number line places the true value among its neighbours", () => {
   const line = (...question) => compare(...question).line;
   const tie = line("fp4", [2.5], { chips: ["B200"] });
-  assert.deepEqual(tie.ticks.map((tick) => tick.value), ["1.5", "2.0", "3.0", "4.0"]);
+  assert.deepEqual(
+    tie.ticks.map((tick) => tick.value),
+    ["1.5", "2.0", "3.0", "4.0"],
+  );
   assert.deepEqual([tie.exact, tie.ticks[1].chips], [1.5, ["sm_100a"]]);
 
   const nan = line("s32", [NaN], { chips: ["H100", "x86"] });
   assert.deepEqual([nan.exact, nan.distances], [null, ["0", "-2147483648"]]);
-  assert.deepEqual(nan.ticks.map((tick) => tick.leap), [null, "2147483648", null]);
+  assert.deepEqual(
+    nan.ticks.map((tick) => tick.leap),
+    [null, "2147483648", null],
+  );
+
+  const zeros = line("min", [-0, 0], { chips: ["x86", "H100"] });
+  const givers = zeros.ticks.map(({ value, chips }) => [value, ...chips].join(" "));
+  assert.deepEqual(givers, ["-1e-45", "-0.0 sm_90a", "0.0 x86", "1e-45"]);
 
   const beyond = line("e4m3", [1000], { chips: ["H100", "gfx1201"] });
   assert.deepEqual([beyond.exact, beyond.ticks.length, beyond.distances], [1.5, 2, ["0", null]]);
@@ -130,13 +150,19 @@ test("searches report progress, and survive a callback that throws", () => {
   const search = { ranges: ["1..2"], samples: 1 << 15, onProgress: (...step) => seen.push(step) };
   const [{ ulp }] = gpufloat.accuracy("rcp.rn.f32", search);
   assert.ok(ulp.error > 0.49 && ulp.error <= 0.5);
-  assert.deepEqual(seen, [[0, 8], [4, 8]]);
+  assert.deepEqual(seen, [
+    [0, 8],
+    [4, 8],
+  ]);
 
   const sides = ["H100", "MI300X"].map((chip) => ({ source: "rcp", chip }));
   const onProgress = () => assert.fail("stop");
   assert.throws(() => gpufloat.diff(...sides, { ...search, onProgress }), /stop/);
   const { farthest } = gpufloat.diff(...sides, { ranges: ["a=180"] });
-  assert.deepEqual(farthest.results.map(([{ bits }]) => bits), ["0x3bb60b61", "0x3bb60b60"]);
+  assert.deepEqual(
+    farthest.results.map(([{ bits }]) => bits),
+    ["0x3bb60b61", "0x3bb60b60"],
+  );
 });
 
 /** A stand-in for a card, which computes each shader's expression with these instructions. */
@@ -145,8 +171,11 @@ function modelledCard(settings, instructions) {
     const expression = /bitcast<u32>\((.*)\);/.exec(shader)[1];
     const name = Object.keys(instructions).find((start) => expression.startsWith(start));
     const program = new Program(instructions[name], settings);
-    const column = (_, place) => Uint32Array.from({ length }, (_, index) => input[3 * index + place]);
-    return Promise.resolve(Uint32Array.from(program.mapBits(...program.signature.operands.map(column))[0]));
+    const column = (_, place) =>
+      Uint32Array.from({ length }, (_, index) => input[3 * index + place]);
+    return Promise.resolve(
+      Uint32Array.from(program.mapBits(...program.signature.operands.map(column))[0]),
+    );
   };
   return { name: "a model", driver: "none", run };
 }
@@ -168,7 +197,9 @@ test("a survey names the model that a card follows", async () => {
     max: "v_max_f32",
     pack2x16float: "v_cvt_f16_f32",
   };
-  const { verdict, models } = await gpufloat.survey(modelledCard({ chip: "gfx1201" }, instructions));
+  const { verdict, models } = await gpufloat.survey(
+    modelledCard({ chip: "gfx1201" }, instructions),
+  );
   assert.match(verdict, /^The card matches gfx1201 with MODE 0xf0: on normal values, 14 of 14/);
   assert.equal(models[0].matches, 14);
 
