@@ -1,7 +1,14 @@
 import type * as binding from "./binding.js";
 import { checkClass, type Column, narrow, ownClass, rawClass, widen } from "./columns.js";
 import { GpufloatError } from "./error.js";
-import { freeing, type OnChip, type Operands, operandTexts, questionOnChip, type Source } from "./input.js";
+import {
+  freeing,
+  type OnChip,
+  type Operands,
+  operandTexts,
+  questionOnChip,
+  type Source,
+} from "./input.js";
 import type { Outcome, Signature } from "./reports.js";
 
 /** The cases that cross into WebAssembly at a time. Its memory never shrinks. */
@@ -51,7 +58,10 @@ export class Program {
     }
     if (columns.length !== slots.length || columns.some((column) => column.length !== length)) {
       const names = slots.map((slot) => slot.name).join(", ");
-      throw new GpufloatError("BadOperands", `give a column for each of ${names}, all of one length`);
+      throw new GpufloatError(
+        "BadOperands",
+        `give a column for each of ${names}, all of one length`,
+      );
     }
     return length;
   }

@@ -12,7 +12,15 @@ import {
   type Source,
   text,
 } from "./input.js";
-import type { Accuracy, Answer, Comparison, Diff, NumberLine, Signature, Specials } from "./reports.js";
+import type {
+  Accuracy,
+  Answer,
+  Comparison,
+  Diff,
+  NumberLine,
+  Signature,
+  Specials,
+} from "./reports.js";
 
 /** Which cases to try. */
 export interface Search {
@@ -49,7 +57,10 @@ export function compare(source: Source, operands: Operands, settings: OnChips = 
 }
 
 /** Runs zeros, subnormals, ones, the largest values, infinities and NaNs. */
-export function specials(source: Source, settings: OnChips & Pick<Search, "ranges"> = {}): Specials {
+export function specials(
+  source: Source,
+  settings: OnChips & Pick<Search, "ranges"> = {},
+): Specials {
   const { ranges = [], ...rest } = settings;
   const texts = ranges.map((range) => text(range, "a range"));
   return JSON.parse(freeing(question(source, rest), (q) => q.specials(texts))) as Specials;

@@ -11,8 +11,14 @@ const folder = join(import.meta.dirname, "../../tests/captures/sm90/vectors");
 
 /** Each column of a capture, under its heading, as the text of its bits. */
 function readColumns(file) {
-  const text = execFileSync("xz", ["-dc", join(folder, file)], { encoding: "utf8", maxBuffer: Infinity });
-  const [headings, ...rows] = text.trimEnd().split("\n").map((line) => line.split("\t"));
+  const text = execFileSync("xz", ["-dc", join(folder, file)], {
+    encoding: "utf8",
+    maxBuffer: Infinity,
+  });
+  const [headings, ...rows] = text
+    .trimEnd()
+    .split("\n")
+    .map((line) => line.split("\t"));
   return headings.map((name, index) => ({ name, words: rows.map((row) => row[index]) }));
 }
 
@@ -23,7 +29,9 @@ test("every sm_90 capture is reproduced, bit for bit", () => {
   for (const file of readdirSync(folder)) {
     const columns = readColumns(file);
     const isOperand = ({ name }) => name.length === 1;
-    const operands = columns.filter(isOperand).map(({ words }) => BigUint64Array.from(words, toBits));
+    const operands = columns
+      .filter(isOperand)
+      .map(({ words }) => BigUint64Array.from(words, toBits));
     for (const { name, words } of columns.filter((column) => !isOperand(column))) {
       const program = new Program(name, { chip: "sm_90" });
       const [results] = program.mapBits(...operands);

@@ -54,7 +54,11 @@ test("the browsers' entry refuses calls until it is loaded", () => {
 });
 
 test("the types in js/reports.ts have just the fields of the library's reports", async () => {
-  const card = { name: "", driver: "", run: ({ length }) => Promise.resolve(new Uint32Array(length)) };
+  const card = {
+    name: "",
+    driver: "",
+    run: ({ length }) => Promise.resolve(new Uint32Array(length)),
+  };
   const search = { ranges: ["a=1..=1.0001"] };
   const reports = {
     Comparison: gpufloat.compare("fma(x, y, 1) / 3", [0.1, 0.2]),

@@ -1,0 +1,95 @@
+// Why each chip gave what it gave.
+
+import type { Comparison, Decision, RoundedBits, Step } from "gpufloat";
+import { Panel, Segments } from "../parts/controls";
+import { FEW_OPERANDS } from "../question";
+import { NumberLine } from "./NumberLine";
+
+/** With more steps than this, only the first exception starts open. */
+const FEW_STEPS = 4;
+
+interface Props extends Comparison {
+  chip: string;
+  isStale: boolean;
+  onChoose: (chip: string) => void;
+}
+
+export function Explanation({ answers, line, chip, isStale, onChoose }: Props) {
+  const answer = answers.find((each) => each.chip === chip) ?? answers[0];
+  if (!answer) return null;
+  const { steps, first_exception } = answer;
+  return (
+    <Panel title="Why" isStale={isStale}>
+      <NumberLine answers={answers} line={line} />
+      <div class="row">
+        <h3>Steps on</h3>
+        <Segments
+          label="Chip to explain"
+          value={answer.chip}
+          choices={answers.map((each) => each.chip)}
+          onChoose={onChoose}
+        />
+      </div>
+      {steps.length === 0 && <p class="quiet">No floating-point instruction ran.</p>}
+      <ol class="steps" aria-label="Steps">
+        {steps.map((step, index) => (
+          <li key={index}>
+            <details open={steps.length <= FEW_STEPS || index === first_exception}>
+              <summary>
+                <Call step={step} />
+                {index === first_exception && steps.length > 1 && (
+                  <span class="tag distance">first exception</span>
+                )}
+              </summary>
+              {step.decisions.map((decision, place) => (
+                <Reason key={place} decision={decision} />
+              ))}
+            </details>
+          </li>
+        ))}
+      </ol>
+    </Panel>
+  );
+}
+
+function Call({ step: { instruction, operands, value, place } }: { step: Step }) {
+  const given =
+    operands.length > FEW_OPERANDS ? "…" : operands.map((operand) => operand.value).join(", ");
+  return (
+    <>
+      <code>
+        <b>{instruction}</b>({given}) = <b>{value}</b>
+      </code>
+      <span class="quiet">{place}</span>
+    </>
+  );
+}
+
+function Reason({ decision: { rule, text, rounded } }: { decision: Decision }) {
+  return (
+    <div class="reason">
+      {rounded && <Rounding {...rounded} />}
+      <p>
+        <span class="tag">{rule}</span> {text}
+      </p>
+    </div>
+  );
+}
+
+function Rounding({ value, kept, dropped, incremented }: RoundedBits) {
+  return (
+    <figure class="rounding" aria-label="Kept and dropped bits">
+      <div class="kept">
+        <code>{kept}</code>
+        <small>{incremented ? "kept, plus one" : "kept"}</small>
+      </div>
+      <div class="dropped">
+        <code>{dropped}</code>
+        <small>dropped</small>
+      </div>
+      <figcaption>
+        of <code>{value}</code>
+      </figcaption>
+    </figure>
+  );
+}

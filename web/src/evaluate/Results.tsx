@@ -1,0 +1,95 @@
+// The chips side by side, with their bits in line.
+
+import { type Answer, type Comparison, inspect } from "gpufloat";
+import { describeChip } from "../known";
+import { EvidenceBadge, Flags } from "../parts/badges";
+import { Bits } from "../parts/Bits";
+import { Panel } from "../parts/controls";
+import { CopyBar } from "../parts/Copy";
+import { ulps } from "../parts/figures";
+import type { Question, TypedOperand } from "../question";
+import { answerSnippets } from "./snippets";
+
+interface Props extends Comparison {
+  question: Question;
+  operands: TypedOperand[];
+  isStale: boolean;
+}
+
+export function Results({ question, operands, answers, line, isStale }: Props) {
+  const [first] = answers;
+  if (!first) return null;
+  const notes = [...new Set(answers.flatMap((answer) => answer.notes))];
+  const chipsWith = (note: string) =>
+    answers.filter((answer) => answer.notes.includes(note)).map(({ chip }) => chip);
+  return (
+    <Panel
+      title="Results"
+      isStale={isStale}
+      actions={<CopyBar snippets={() => answerSnippets(question, operands, answers)} />}
+    >
+      <div class="answers">
+        {answers.map((answer, index) => (
+          <Row
+            key={answer.chip}
+            answer={answer}
+            first={first}
+            distance={line.distances[index] ?? null}
+          />
+        ))}
+      </div>
+      {notes.length > 0 && (
+        <ul class="notes">
+          {notes.map((note) => (
+            <li key={note}>
+              <b>{chipsWith(note).join(", ")}</b> {note}
+            </li>
+          ))}
+        </ul>
+      )}
+    </Panel>
+  );
+}
+
+function Row({
+  answer,
+  first,
+  distance,
+}: {
+  answer: Answer;
+  first: Answer;
+  distance: string | null;
+}) {
+  const { chip, type, bits, value, exact, differs } = answer;
+  const difference =
+    distance === null || distance === "0" ? "other bits than" : `${ulps(distance)} from`;
+  const error = exact?.ulps ?? null;
+  return (
+    <article class={differs ? "answer differs" : "answer"} aria-label={chip}>
+      <h3>
+        {chip} <small>{describeChip(chip)}</small>
+      </h3>
+      <p class="value">
+        <output aria-label="Value">{value}</output> <output aria-label="Hex">{bits}</output>
+        {answer.further_results.map((further, index) => (
+          <code key={index}>
+            then {further.value} ({further.bits})
+          </code>
+        ))}
+      </p>
+      <div class="trust">
+        <EvidenceBadge level={answer.evidence} basis={answer.basis} />
+      </div>
+      <Bits anatomy={inspect(type, bits)} baseline={inspect(first.type, first.bits)} />
+      <p class="facts">
+        {differs && (
+          <span class="tag distance">
+            {difference} {first.chip}
+          </span>
+        )}
+        {error !== null && <span>{error === 0 ? "exact" : `error ${ulps(error)}`}</span>}
+        <Flags outcome={answer} />
+      </p>
+    </article>
+  );
+}

@@ -1,0 +1,16 @@
+import { init } from "gpufloat";
+import { render } from "preact";
+import { App } from "./App";
+
+async function start(status: HTMLElement) {
+  try {
+    await init();
+  } catch (error) {
+    status.textContent = `gpufloat did not load. It needs WebAssembly with SIMD. ${String(error)}`;
+    return;
+  }
+  status.remove();
+  render(<App />, document.body);
+}
+
+void start(document.getElementById("loading") ?? document.body);

@@ -1,0 +1,44 @@
+// The operations that a wave has run, and its flags after each.
+
+import { Alu, type Flag, type Outcome } from "gpufloat";
+
+export const CLEAR = "clear";
+
+export interface Operation {
+  mode: string;
+  instruction: string;
+  operands: string[];
+}
+
+export interface Entry {
+  /** Without one, the flags were cleared. */
+  ran?: Operation & { outcome: Outcome };
+  sticky: Flag[];
+}
+
+export function splitOperands(text: string): string[] {
+  return text.split(/[\s,]+/).filter(Boolean);
+}
+
+export function spellOperation({ mode, instruction, operands }: Operation): string {
+  return [mode.trim(), instruction.trim(), operands.join(", ")].join(";");
+}
+
+export function run(alu: Alu, { mode, instruction, operands }: Operation): Outcome {
+  alu.mode = mode.trim() || "compute";
+  return alu.run(instruction, operands);
+}
+
+export function replay(chip: string, log: string[]): Entry[] {
+  const alu = new Alu(chip);
+  return log.map((line) => {
+    if (line === CLEAR) {
+      alu.clearFlags();
+      return { sticky: alu.flags };
+    }
+    const [mode = "", instruction = "", ...rest] = line.split(";");
+    const operands = splitOperands(rest.join(";"));
+    const outcome = run(alu, { mode, instruction, operands });
+    return { ran: { mode: alu.mode, instruction, operands, outcome }, sticky: alu.flags };
+  });
+}
