@@ -102,6 +102,8 @@ export interface RoundedBits {
   dropped: string;
   last_place: number;
   incremented: boolean;
+  /** The value with the dropped bits cut off, and the one a step further from zero. */
+  neighbours: [string, string];
 }
 
 export interface Comparison {
@@ -249,6 +251,8 @@ export interface Decoded extends Shown {
   shortest: string;
   class: Class;
   fields: string;
+  /** For fp8: the chips that convert to this format. */
+  chips: string[];
   below: Shown | null;
   above: Shown | null;
 }

@@ -76,7 +76,7 @@ function Reason({ decision: { rule, text, rounded } }: { decision: Decision }) {
   );
 }
 
-function Rounding({ value, kept, dropped, incremented }: RoundedBits) {
+function Rounding({ value, kept, dropped, incremented, neighbours }: RoundedBits) {
   return (
     <figure class="rounding" aria-label="Kept and dropped bits">
       <div class="kept">
@@ -88,7 +88,8 @@ function Rounding({ value, kept, dropped, incremented }: RoundedBits) {
         <small>dropped</small>
       </div>
       <figcaption>
-        of <code>{value}</code>
+        of <code>{value}</code>, between <code>{neighbours[0]}</code> and{" "}
+        <code>{neighbours[1]}</code>
       </figcaption>
     </figure>
   );

@@ -62,7 +62,7 @@ function Row({
 }) {
   const { chip, type, bits, value, exact, differs } = answer;
   const difference =
-    distance === null || distance === "0" ? "other bits than" : `${ulps(distance)} from`;
+    distance === null || distance === "0" ? "differs from" : `${ulps(distance)} from`;
   const error = exact?.ulps ?? null;
   return (
     <article class={differs ? "answer differs" : "answer"} aria-label={chip}>
