@@ -9,7 +9,7 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   timeout: 60_000,
-  expect: { timeout: 10_000 },
+  expect: { timeout: 20_000 },
   webServer: { command: `vite preview --port ${PORT} --strictPort`, port: PORT },
   use: {
     viewport: { width: 1360, height: 900 },

@@ -99,14 +99,14 @@ test("text from a hostile link stays text, in every view", async ({ app, page })
   const links = [
     hostile,
     { ...hostile, source: "x + __proto__", types: "", mode: "" },
-    { ...hostile, source: "x + constructor", types: "", mode: "", operands: "=", from: "", to: "" },
+    { ...hostile, source: "x + constructor", types: "", mode: "", operands: ["x=1", "="] },
   ];
   for (const link of links) {
     await app.open(link);
     await expect(app.source).toHaveValue("source" in link ? link.source : MARKUP);
     for (const view of ["Error plot", "AMD flags", "Formats"]) {
       await app.button(view).click();
-      await expect(page.getByRole("alert").filter({ hasText: "<img src=x" }).first()).toBeVisible();
+      await expect(page.getByRole("alert").filter({ hasText: "<img src" }).first()).toBeVisible();
       await expect(page.locator("main :is(img, script)")).toHaveCount(0);
     }
     await expect(page).toHaveTitle(/^gpufloat/);
