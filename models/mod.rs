@@ -1,6 +1,7 @@
 //! The chips, and the registry that resolves their instructions.
 
 mod amd;
+mod braces;
 mod cpu;
 mod dotted;
 mod ieee;

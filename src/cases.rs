@@ -4,6 +4,8 @@ use crate::{Float, Format, Type};
 
 /// Where there are more ways to cross the corners, this many are drawn.
 const MAX_CROSSED: usize = 1 << 17;
+const MAX_CROSSED_OPERANDS: usize = 4;
+const LONG_CASES: usize = 2048;
 
 /// A column for each operand. Instructions with the same operand types get the same cases.
 pub(crate) fn columns(types: &[Type], random_cases: usize, seed: u64) -> Vec<Vec<u64>> {
@@ -14,12 +16,42 @@ pub(crate) fn columns(types: &[Type], random_cases: usize, seed: u64) -> Vec<Vec
     }
     let corners: Vec<_> = types.iter().map(|kind| corners(*kind, types.len() == 1)).collect();
     let mut random = Random::new(seed, &signature(types));
+    if types.len() > MAX_CROSSED_OPERANDS {
+        return long_cases(types, &corners, LONG_CASES + random_cases, &mut random);
+    }
     let mut columns = crossed(&corners, MAX_CROSSED).unwrap_or_else(|| {
         let draw = |corners: &Vec<u64>| (0..MAX_CROSSED).map(|_| *random.pick(corners)).collect();
         corners.iter().map(draw).collect()
     });
     for (kind, column) in types.iter().zip(&mut columns) {
         column.extend((0..random_cases).map(|_| pattern(*kind, &mut random)));
+    }
+    columns
+}
+
+/// With many operands, crossed corners would nearly all hold a NaN. So each case has its own odds
+/// of a corner and of a zero, and its other values are finite.
+fn long_cases(
+    types: &[Type],
+    corners: &[Vec<u64>],
+    count: usize,
+    random: &mut Random,
+) -> Vec<Vec<u64>> {
+    let (mut columns, length) = (vec![Vec::new(); types.len()], types.len() as u64);
+    for _ in 0..count {
+        let (corner_odds, kept_odds) =
+            (*random.pick(&[4, length, u64::MAX]), *random.pick(&[1, 1, 2, 4]));
+        for ((kind, corners), column) in types.iter().zip(corners).zip(&mut columns) {
+            let bits = pattern(*kind, random);
+            let is_finite = kind.format().is_none_or(|format| {
+                format.layout().magnitude_of(bits) <= format.layout().max_finite
+            });
+            column.push(match random.next() {
+                draw if draw.is_multiple_of(corner_odds) => *random.pick(corners),
+                draw if is_finite && (draw >> 32).is_multiple_of(kept_odds) => bits,
+                _ => 0,
+            });
+        }
     }
     columns
 }

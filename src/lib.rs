@@ -24,6 +24,7 @@
 //! - [`Element`] lists the Rust types that hold operands and results.
 //! - [`Format`] and [`Float`] decode, print and parse every format from fp4 to f64.
 //! - [`Mode`] is AMD's MODE register, and an [`Alu`] adds its sticky flags and its waves.
+//! - [`Matmul`] is a whole matrix product, as a chip's matrix unit computes it.
 //! - [`Cpu`] caps the vector level and the threads of slice calls. Results depend on neither, nor
 //!   on the rounding mode or flush-to-zero state of the calling thread.
 //! - Bad input gives an [`Error`], never a panic.
@@ -40,6 +41,7 @@ mod arith;
 mod bulk;
 #[cfg(feature = "query")]
 mod cases;
+mod dot;
 mod error;
 #[cfg(feature = "query")]
 mod exact;
@@ -49,6 +51,7 @@ mod format;
 #[cfg(feature = "files")]
 pub mod gpu;
 mod isa;
+mod matrix;
 #[path = "../models/mod.rs"]
 mod models;
 #[cfg(feature = "query")]
@@ -64,6 +67,7 @@ pub mod validate;
 pub use alu::Alu;
 pub use arith::{Flags, Overflow, Rounding, Rule};
 pub use bulk::{Cpu, Evaluator, Sweep};
+pub use dot::DotShape;
 pub use error::{Error, ErrorKind, Result};
 pub use float8;
 pub use format::{Class, Float, Format};
@@ -71,6 +75,7 @@ pub use half;
 pub use isa::{
     Denormals, Element, Evidence, Instruction, Mode, OperandSlices, Operands, Outcome, Type,
 };
+pub use matrix::{Matmul, Matrix};
 pub use models::{Chip, Vendor, chip};
 pub use simd::Simd;
 pub use text::{MAX_EXPONENT, MAX_NUMBER_CHARS};

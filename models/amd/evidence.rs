@@ -1,7 +1,7 @@
 //! How well each instruction is known on each chip. A test holds the measured ones to the captures.
 
 use super::Generation::{self, *};
-use crate::Evidence;
+use crate::{Evidence, models::braces::expand};
 
 /// What a row's rule rests on, where no capture shows it.
 #[derive(Clone, Copy)]
@@ -11,6 +11,9 @@ pub(super) enum Basis {
     Siblings,
     Deduced,
     Sequence,
+    /// The rule of the matrix or dot unit, as captured from other instructions or chips.
+    Matrix,
+    Simulator,
     Bounded(&'static str),
 }
 
@@ -18,15 +21,21 @@ pub(super) enum Basis {
 fn captured(generation: Generation) -> &'static str {
     match generation {
         Gfx1030 => "v_add_f16 v_mul_f16",
+        Gfx942 => {
+            "v_mfma_f32_{32x32x8,16x16x16}_{f16,bf16} v_mfma_f32_{4x4x4_16b,32x32x4_2b,16x16x4_4b}_f16 \
+            v_mfma_f32_{32x32x4,16x16x8}_xf32 v_mfma_f32_32x32x16_{fp8_fp8,fp8_bf8,bf8_bf8}"
+        }
         Gfx1100 => {
-            "v_add_f16 v_add_f32 v_cos_f16 v_cos_f32 v_div_fixup_f32 v_div_fmas_f32 \
+            "v_dot2_f32_{f16,bf16} v_wmma_f32_16x16x16_{f16,bf16} \
+            v_add_f16 v_add_f32 v_cos_f16 v_cos_f32 v_div_fixup_f32 v_div_fmas_f32 \
             v_div_fmas_f64 v_div_scale_f32 v_div_scale_f64 v_exp_f16 v_exp_f32 \
             v_fma_dx9_zero_f32 v_fma_f16 v_fma_f32 v_fma_mix_f32 v_log_f16 v_log_f32 v_mul_f16 \
             v_mul_f32 v_rcp_f16 v_rcp_f32 v_rsq_f16 v_rsq_f32 v_sin_f16 v_sin_f32 v_sqrt_f16 \
             v_sqrt_f32"
         }
         Gfx1201 => {
-            "v_add_f16 v_add_f32 v_add_f64 v_ceil_f32 v_ceil_f64 v_cos_f16 v_cos_f32 \
+            "v_dot2_f32_{f16,bf16} v_dot4_f32_{fp8,bf8}_{fp8,bf8} v_wmma_f32_16x16x16_{f16,bf16}.wave{32,64} \
+            v_add_f16 v_add_f32 v_add_f64 v_ceil_f32 v_ceil_f64 v_cos_f16 v_cos_f32 \
             v_cvt_f64_i32 v_cvt_f64_u32 v_div_fixup_f32 v_div_fmas_f32 v_div_fmas_f64 \
             v_div_scale_f32 v_div_scale_f64 v_exp_f16 v_exp_f32 v_floor_f16 v_floor_f64 \
             v_fma_dx9_zero_f32 v_fma_f16 v_fma_f32 v_fma_mix_f32 v_ldexp_f16 v_log_f16 v_log_f32 \
@@ -54,7 +63,10 @@ pub(super) fn of(generation: Generation, name: &str, basis: Basis) -> (Evidence,
         ("v_exp_f16" | "v_log_f16", _) if measured => {
             (Evidence::Exhaustive, "equals AMD's digests of every input")
         }
-        _ if captured(generation).split(' ').any(|known| known == name) => {
+        _ if expand(captured(generation))
+            .iter()
+            .any(|known| known == name || known.strip_suffix(".wave32") == Some(name)) =>
+        {
             (Evidence::Sampled, "equals every result that AMD's rocjitsu captured")
         }
         (_, Basis::Manual) if measured => (
@@ -68,6 +80,13 @@ pub(super) fn of(generation: Generation, name: &str, basis: Basis) -> (Evidence,
             (Evidence::Inferred, "carried over from what was measured on gfx1100 and gfx1201")
         }
         (_, Basis::Deduced) => (Evidence::Inferred, "the manual, and OCP's convention for scales"),
+        (_, Basis::Matrix) => {
+            (Evidence::Inferred, "carried over from the captured instructions of this unit")
+        }
+        (_, Basis::Simulator) => (
+            Evidence::Inferred,
+            "the rule that Microsoft's MMA-Sim reports, with no capture here; the bits of a NaN are a guess",
+        ),
         (_, Basis::Sequence) => {
             (Evidence::Inferred, "what LLVM 22 emits, built from the models of its instructions")
         }

@@ -8,6 +8,7 @@ mod division;
 mod evidence;
 mod exponent;
 mod language;
+mod matrix;
 mod microscaling;
 mod modifiers;
 mod rows;
@@ -23,22 +24,13 @@ use modifiers::Modifiers;
 use rows::{ROWS, Row};
 use valu::Valu;
 
+use super::braces::expand;
 use crate::{Chip, Instruction, Mode, Result, isa::Circuit};
 
 /// Every mnemonic, with its row.
 static MNEMONICS: LazyLock<Vec<(String, &Row)>> = LazyLock::new(|| {
     ROWS.iter().flat_map(|row| expand(row.names).into_iter().map(move |name| (name, row))).collect()
 });
-
-/// Splits at blanks, and expands braces as a shell does.
-fn expand(patterns: &str) -> Vec<String> {
-    let expand_one = |pattern: &str| {
-        let Some((head, rest)) = pattern.split_once('{') else { return vec![pattern.to_owned()] };
-        let (choices, tail) = rest.split_once('}').expect("braces come in pairs");
-        choices.split(',').flat_map(|choice| expand(&[head, choice, tail].concat())).collect()
-    };
-    patterns.split_whitespace().flat_map(expand_one).collect()
-}
 
 impl Generation {
     fn mnemonics(self) -> impl Iterator<Item = &'static (String, &'static Row)> {

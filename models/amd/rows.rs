@@ -1,5 +1,5 @@
 //! Which instructions exist, on which chips. A test holds this table to LLVM's assembler, whose
-//! aliases it includes.
+//! aliases it includes. Matrix and dot instructions are here only where a source gives their rule.
 
 use std::ops::RangeInclusive;
 
@@ -12,6 +12,7 @@ use super::{
     division::*,
     evidence::Basis::{self, *},
     exponent::*,
+    matrix::*,
     microscaling::*,
     modifiers::Takes,
     sequences::*,
@@ -47,6 +48,8 @@ const FROM_GFX906: Chips = &[Gfx906..=Gfx1201];
 const GFX8_9: Chips = &[Gfx803..=Gfx950];
 const GFX9: Chips = &[Gfx900..=Gfx950];
 const FROM_CDNA2: Chips = &[Gfx90a..=Gfx950];
+const GFX90A: Chips = &[Gfx90a..=Gfx90a];
+const GFX942: Chips = &[Gfx942..=Gfx942];
 const GFX950: Chips = &[Gfx950..=Gfx950];
 const RDNA: Chips = &[Gfx1010..=Gfx1201];
 const GFX11: Chips = &[Gfx1100..=Gfx1150];
@@ -68,6 +71,9 @@ const F64_BOUND: Basis =
     Bounded("a correctly rounded stand-in; the manual allows an error of 2^29 ulp");
 const LEGACY_BOUND: Basis =
     Bounded("the newer instruction stands in; both are documented to 1 ulp");
+const DOT_BOUND: Basis = Bounded(
+    "the manual's two multiply-adds stand in; how this chip aligns the terms is unknown, and on RDNA3 that costs up to 2^-22 of the largest",
+);
 const RANDOM_BOUND: Basis =
     Bounded("it is one of the two neighbours, but which random bits choose is a guess");
 
@@ -190,6 +196,19 @@ pub(super) const ROWS: &[Row] = &[
     row(GFX950, "v_cvt_scalef32_pk32_{fp6,bf6}_{f16,bf16} v_cvt_scalef32_2xpk16_{fp6,bf6}_f32", NONE, narrow_or_widen).on(Deduced),
     row(GFX950, "v_cvt_scalef32_sr_{fp8,bf8,pk_fp4,pk32_fp6,pk32_bf6}_{f16,bf16,f32}", NONE, narrow_or_widen).on(RANDOM_BOUND),
     row(GFX950, "v_prng_b32", NONE, prng),
+
+    // For given formats, the last that is listed is the widest.
+    row(FROM_CDNA2, "v_dot2{,c}_f32_f16", NONE, unaligned).on(DOT_BOUND),
+    row(GFX950, "v_dot2{,c}_f32_bf16", NONE, unaligned).on(DOT_BOUND),
+    row(GFX11, "v_dot2{acc,c}_f32_f16", NONE, aligned).on(Matrix),
+    row(FROM_GFX11, "v_dot2_f32_{f16,bf16} v_wmma_f32_16x16x16_{f16,bf16}{.wave64,.wave32,}", NONE, aligned).on(Matrix),
+    row(GFX12, "v_dot4_f32_{fp8,bf8}_{fp8,bf8} v_wmma_f32_16x16x16_{fp8,bf8}_{fp8,bf8}{.wave64,.wave32,}", NONE, aligned).on(Matrix),
+    row(GFX90A, "v_mfma_f32_{4x4x2,32x32x2,16x16x2,32x32x4,16x16x8}bf16", NONE, pairwise).on(Simulator),
+    row(GFX90A, "v_mfma_f32_{4x4x4,32x32x4,16x16x4,32x32x8,16x16x16}{f16,bf16_1k}", NONE, pairwise).on(Simulator),
+    row(GFX90A, "v_mfma_f32_{4x4x1,32x32x1,16x16x1,32x32x2,16x16x4}f32 v_mfma_f64_{4x4x4,16x16x4}f64", NONE, chained).on(Simulator),
+    row(GFX942, "v_mfma_f32_{4x4x4_16b,32x32x4_2b,16x16x4_4b,32x32x8,16x16x16}_{f16,bf16}", NONE, aligned).on(Matrix),
+    row(GFX942, "v_mfma_f32_{32x32x4,16x16x8}_xf32 v_mfma_f32_{32x32x16,16x16x32}_{fp8,bf8}_{fp8,bf8}", NONE, aligned).on(Matrix),
+    row(GFX942, "v_mfma_f32_{4x4x1_16b,32x32x1_2b,16x16x1_4b,32x32x2,16x16x4}_f32 v_mfma_f64_{4x4x4_4b,16x16x4}_f64", NONE, chained).on(Simulator),
 
     row(ALL, "seq_fract_{f32,f64}", NONE, safe_fract).on(Sequence),
     row(ALL, "seq_floor_f64", NONE, floor).on(Sequence),

@@ -7,6 +7,7 @@ mod convert;
 mod language;
 mod mufu;
 mod rows;
+mod tensor;
 
 use std::collections::HashSet;
 
@@ -38,18 +39,20 @@ impl Target {
 
     pub fn find(self, text: &str) -> Option<Instruction> {
         let request = Request::new(text);
-        self.rows().find_map(|row| {
+        let scalar = self.rows().find_map(|row| {
             let form = Pattern(row.pattern).matching(&request)?;
             let circuit = Circuit { meaning: form.meaning(), ..(row.build)(&form) };
             let evidence = self.evidence(row.basis, &circuit);
             Some(Instruction::new(form.name(), circuit, evidence))
-        })
+        });
+        scalar.or_else(|| self.find_matrix(text))
     }
 
     pub fn names(self) -> Vec<String> {
         let mut seen = HashSet::new();
         let forms = self.rows().flat_map(|row| Pattern(row.pattern).forms(true));
-        forms.map(|form| form.name()).filter(|name| seen.insert(name.clone())).collect()
+        let scalar = forms.map(|form| form.name()).filter(|name| seen.insert(name.clone()));
+        scalar.chain(self.matrix_names()).collect()
     }
 
     /// The captures sweep whatever can be swept; a test holds this rule to them.

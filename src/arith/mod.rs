@@ -12,7 +12,7 @@ mod value;
 pub use flags::Flags;
 pub(crate) use integer::Integer;
 pub use observer::Rule;
-pub(crate) use observer::{Event, Log, Observer, Rounded};
+pub(crate) use observer::{Aligned, Event, Log, Observer, Rounded, TermName};
 pub(crate) use round::Rounder;
 pub use round::{Overflow, Rounding};
 pub(crate) use value::{Kind, Value};

@@ -1,7 +1,7 @@
 //! What the shared steps report to. In normal use that is only a set of flags, and all else that
 //! they report is compiled away.
 
-use super::{Flags, Rounding, Value};
+use super::{Flags, Kind, Rounding, Value};
 use crate::format::{Float, Layout};
 
 /// A kind of rule that decides a result.
@@ -35,6 +35,7 @@ pub enum Rule {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Event {
     Rounded(Rounded),
+    Aligned(Aligned),
     /// This operand counted as zero.
     FlushedOperand(Float),
     /// The NaN operand that was looked at, if there was one, and whether its bits were kept.
@@ -53,6 +54,40 @@ pub(crate) struct Rounded {
     pub unit: i32,
     pub rounding: Rounding,
     pub away: bool,
+}
+
+/// A matrix unit took `value` as `kept`, a multiple of `2^unit`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Aligned {
+    pub name: TermName,
+    pub value: Value,
+    pub kept: Value,
+    pub unit: i32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum TermName {
+    C,
+    /// What the step before gave.
+    SumSoFar,
+    /// One product, or the sum of some.
+    Products {
+        first: usize,
+        count: usize,
+        stride: usize,
+    },
+}
+
+impl TermName {
+    #[inline(always)]
+    pub fn accumulator(step: usize) -> Self {
+        if step == 0 { Self::C } else { Self::SumSoFar }
+    }
+
+    #[inline(always)]
+    pub fn product(k: usize) -> Self {
+        Self::Products { first: k, count: 1, stride: 1 }
+    }
 }
 
 pub(crate) trait Observer {
@@ -123,6 +158,12 @@ impl Event {
                 Rule::Tie
             }
             Self::Rounded(_) => Rule::Rounding,
+            Self::Aligned(Aligned { value, kept, .. })
+                if value == kept || value.kind != Kind::Finite =>
+            {
+                Rule::Exact
+            }
+            Self::Aligned(_) => Rule::Rounding,
             Self::FlushedOperand(_) => Rule::Flush,
             Self::Nan(..) => Rule::Nan,
             Self::Row(_) => Rule::Approximation,

@@ -241,6 +241,26 @@ impl Rounder {
     }
 }
 
+impl std::str::FromStr for Rounding {
+    type Err = crate::Error;
+
+    fn from_str(name: &str) -> crate::Result<Self> {
+        let all = [
+            Self::NearestEven,
+            Self::NearestAway,
+            Self::TowardZero,
+            Self::Up,
+            Self::Down,
+            Self::Stochastic,
+        ];
+        let found =
+            all.into_iter().find(|rounding| rounding.to_string().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| {
+            crate::Error::unknown("rounding", name, all.map(|rounding| rounding.to_string()))
+        })
+    }
+}
+
 impl fmt::Display for Rounding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

@@ -26,11 +26,11 @@ macro_rules! with_raw {
 }
 
 impl<'a> Column<'a> {
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.bytes.len() / self.holder.bytes
     }
 
-    pub(super) fn slice(&self, range: Range<usize>) -> Self {
+    pub(crate) fn slice(&self, range: Range<usize>) -> Self {
         let size = self.holder.bytes;
         Self { bytes: &self.bytes[range.start * size..range.end * size], ..*self }
     }
@@ -40,14 +40,14 @@ impl<'a> Column<'a> {
         (self.holder.bytes == size_of::<W>()).then(|| cast_slice(self.bytes))
     }
 
-    pub(super) fn largest(&self, simd: Simd) -> u64 {
+    pub(crate) fn largest(&self, simd: Simd) -> u64 {
         simd.run(
             #[inline(always)]
             || with_raw!(self.holder.bytes, Raw => widened(cast_slice(self.bytes).iter().copied().fold(0, Raw::max))),
         )
     }
 
-    pub(super) fn load<W: Word>(&self, lanes: &mut [W], simd: Simd) {
+    pub(crate) fn load<W: Word>(&self, lanes: &mut [W], simd: Simd) {
         simd.run(
             #[inline(always)]
             || {
@@ -62,7 +62,7 @@ impl<'a> Column<'a> {
 }
 
 impl<'a> ColumnMut<'a> {
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.bytes.len() / self.holder.bytes
     }
 
@@ -76,7 +76,7 @@ impl<'a> ColumnMut<'a> {
         self.bytes.chunks_mut(length * holder.bytes).map(move |bytes| Self { holder, bytes })
     }
 
-    pub(super) fn store<W: Word>(self, lanes: &[W], simd: Simd) {
+    pub(crate) fn store<W: Word>(self, lanes: &[W], simd: Simd) {
         simd.run(
             #[inline(always)]
             || {

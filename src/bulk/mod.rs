@@ -1,6 +1,7 @@
 //! Slice calls: vectorised, and threaded when large.
 
 mod column;
+mod dot;
 mod evaluator;
 mod runner;
 mod sweep;
@@ -151,7 +152,10 @@ impl Cpu {
             (operands, result_shares.iter_mut().flat_map(Iterator::next).collect::<Vec<_>>())
         });
         let flags = in_parallel(self.threads, shares, |(operands, mut results)| {
-            if let Some(interpreter) = instruction.interpreter() {
+            if let Some(unit) = circuit.dot_unit().filter(|_| self.simd != Simd::Scalar) {
+                dot::run(unit, &operands, &mut results[0], self.simd);
+                Ok(Flags::NONE)
+            } else if let Some(interpreter) = instruction.interpreter() {
                 interpret(interpreter, &operands, &mut results)
             } else if needs_wide_lanes(circuit, settings) {
                 Ok(Runner::<u64>::new(circuit, settings, length).run(&operands, &mut results))

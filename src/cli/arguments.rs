@@ -85,6 +85,12 @@ Examples:
         after_help = "Example:\n  gpufloat digest cvt.rzi.f32.f32 --chip sm_90 --blocks 0,127"
     )]
     Digest(Digest),
+    /// Multiply matrices from .npy files, as a chip's matrix unit does
+    #[command(after_help = "\
+Examples:
+  gpufloat matmul a.npy b.npy --preset torch-bf16 -o d.npy
+  gpufloat matmul a.npy b.npy --chip mi300x --format bf16 --round-inputs nearest-even --split-k 4")]
+    Matmul(crate::matmul::Arguments),
     /// List the chips, or a chip's instructions with their evidence
     #[command(after_help = "Examples:\n  gpufloat list\n  gpufloat list --chip 'RTX 4090' --json")]
     List(List),
@@ -359,7 +365,7 @@ impl Arguments {
 /// Clap would take `-inf` or `-x*y` for options. Numbers and expressions may use a true minus sign,
 /// so theirs becomes one.
 fn shield_negative(argument: OsString) -> OsString {
-    let is_value = |rest: &&str| !rest.starts_with('-') && !["", "h", "V"].contains(rest);
+    let is_value = |rest: &&str| !rest.starts_with('-') && !["", "h", "o", "V"].contains(rest);
     let negative = argument.to_str().and_then(|text| text.strip_prefix('-')).filter(is_value);
     negative.map(|rest| format!("\u{2212}{rest}").into()).unwrap_or(argument)
 }

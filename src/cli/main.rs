@@ -2,6 +2,7 @@
 //! reports into text.
 
 mod arguments;
+mod matmul;
 mod questions;
 mod slices;
 mod subject;
@@ -50,6 +51,7 @@ fn run(Arguments { command, threads }: Arguments) -> Result<ExitCode> {
         Command::Vectors(arguments) => questions::vectors(arguments)?,
         Command::Batch(arguments) => slices::batch(arguments, cpu)?,
         Command::Digest(arguments) => slices::digest(arguments, cpu)?,
+        Command::Matmul(arguments) => matmul::run(arguments, cpu)?,
         Command::List(list) => match list.chip {
             Some(chip) => list.output.print(&query::list_instructions(chip.parse()?)?)?,
             None => list.output.print(&query::list_chips())?,

@@ -92,7 +92,20 @@ impl<'a, R: Read> Batch<'a, R> {
         if let Some(place) = cells.split(',').position(|cell| cell.trim().is_empty()) {
             return Err(bad_file(format_args!("cell {} is empty", place + 1)));
         }
-        self.instruction.check_count(fields(cells).count())?;
+        let count = fields(cells).count();
+        if let (3, Some([a, b])) =
+            (count, self.instruction.dot_shape().and_then(|shape| shape.registers()))
+        {
+            let mut columns = self.columns.iter_mut();
+            for (field, kind) in fields(cells).zip([a, b, self.instruction.results()[0]]) {
+                let bits = kind.parse_hex(field)?;
+                kind.elements().zip(&mut columns).for_each(|((element, shift), column)| {
+                    column.push(bits >> shift & element.mask())
+                });
+            }
+            return Ok(());
+        }
+        self.instruction.check_count(count)?;
         for ((field, kind), column) in
             fields(cells).zip(self.instruction.operands()).zip(&mut self.columns)
         {

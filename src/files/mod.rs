@@ -2,12 +2,14 @@
 
 mod batch;
 mod lines;
+mod npy;
 
 use std::{fmt::Display, fs::File, io::Read, path::Path};
 
 pub use batch::{Batch, BatchOptions};
 pub use lines::MAX_LINE_BYTES;
 pub(crate) use lines::{Lines, decoded};
+pub use npy::{MAX_NPY_ELEMENTS, Npy};
 
 use crate::{Error, ErrorKind, Result};
 

@@ -13,8 +13,8 @@ use cudarc::{
     nvrtc::Ptx,
 };
 
-use super::{Card, no_device, ptx};
-use crate::{Error, Evaluator, Instruction, Result, Sweep};
+use super::{Card, no_device, ptx, ptx::threads_per_case};
+use crate::{Error, ErrorKind, Evaluator, Instruction, Result, Sweep};
 
 /// The cases on the card at a time: at most 128 MiB of its memory.
 const CHUNK: usize = 1 << 22;
@@ -33,6 +33,7 @@ pub struct Cuda {
 
 struct Kernels {
     map: CudaFunction,
+    threads_per_case: u32,
     generate: CudaFunction,
     reduce: CudaFunction,
 }
@@ -87,14 +88,20 @@ impl Cuda {
             return Ok(kernels.clone());
         }
         let source = Ptx::from_src(ptx(self.card.chip, instruction.name())?);
-        let module = self
-            .stream
-            .context()
-            .load_module(source)
-            .map_err(|error| failed(error).at(instruction))?;
+        let module = self.stream.context().load_module(source).map_err(|error| match error.0 {
+            sys::CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION => {
+                Error::new(ErrorKind::Unsupported, format!("`{instruction}` needs a newer driver"))
+            }
+            _ => failed(error).at(instruction),
+        })?;
         let [map, generate, reduce] =
             ["map", "generate", "reduce"].map(|name| module.load_function(name).map_err(failed));
-        let kernels = Arc::new(Kernels { map: map?, generate: generate?, reduce: reduce? });
+        let kernels = Arc::new(Kernels {
+            map: map?,
+            threads_per_case: threads_per_case(instruction)?,
+            generate: generate?,
+            reduce: reduce?,
+        });
         compiled.insert(instruction.name().into(), kernels.clone());
         Ok(kernels)
     }
@@ -109,7 +116,14 @@ impl Cuda {
         let length = results.len() as u32;
         let mut launch = self.stream.launch_builder(&kernels.map);
         // SAFETY: these are the kernel's parameters, and it stays within `length`.
-        unsafe { launch.arg(operands).arg(results).arg(&length).launch(threads(length)) }.map(drop)
+        unsafe {
+            launch
+                .arg(operands)
+                .arg(results)
+                .arg(&length)
+                .launch(threads(length * kernels.threads_per_case))
+        }
+        .map(drop)
     }
 
     fn map_chunk(&self, kernels: &Kernels, columns: &[&[u64]]) -> Result<Vec<u64>, DriverError> {
@@ -163,9 +177,10 @@ impl Evaluator for Cuda {
         let kernels = self.kernels(instruction)?;
         let length = self.card.chip.instruction(instruction.name())?.check_bit_columns(operands)?;
         let mut results = Vec::with_capacity(length);
-        for start in (0..length).step_by(CHUNK) {
+        let at_once = 3 * CHUNK / operands.len().max(3);
+        for start in (0..length).step_by(at_once) {
             let chunk: Vec<_> =
-                operands.iter().map(|column| &column[start..length.min(start + CHUNK)]).collect();
+                operands.iter().map(|column| &column[start..length.min(start + at_once)]).collect();
             results.extend(self.map_chunk(&kernels, &chunk).map_err(failed)?);
         }
         Ok(vec![results])

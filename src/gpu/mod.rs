@@ -3,6 +3,7 @@
 mod card;
 #[cfg(feature = "cuda")]
 mod cuda;
+mod fragments;
 mod ptx;
 #[cfg(feature = "wgpu")]
 mod wgsl;

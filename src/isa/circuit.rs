@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Type;
+use super::{Type, dot::Dot};
 use crate::{
     Flags,
     arith::{Log, Observer, Rule},
@@ -93,6 +93,7 @@ pub(crate) struct Circuit {
     pub meaning: Option<&'static str>,
     /// Whether a wire within holds more than 32 bits, although no operand or result may.
     pub wide_within: bool,
+    pub dot: Option<Dot>,
 }
 
 fn connect(inputs: &[Wire]) -> Inputs<Wire> {
@@ -276,6 +277,9 @@ impl Circuit {
     /// Runs the definition, and gives the results and all that it reported.
     pub fn observe(&self, operands: &[u64]) -> (Vec<u64>, Log) {
         let (mut wires, mut log) = ([&[0], operands].concat(), Log::default());
+        if let Some(unit) = self.dot_unit() {
+            return (vec![unit.eval(operands, Some(&mut log))], log);
+        }
         let (mut steps, mut remarks) = (self.steps.iter(), self.remarks.iter().peekable());
         loop {
             let read = |inputs: Inputs<Wire>| inputs.map(|wire| wires[wire.0]);

@@ -21,7 +21,7 @@ use crate::{Error, ErrorKind, Flags, Result};
 #[derive(Clone)]
 pub struct Instruction(Arc<Resolved>);
 
-/// What no circuit can be: something that branches, and that can fail as it runs.
+/// What no circuit can be: a matrix unit, or a kernel, which branches and can fail as it runs.
 pub(crate) type Interpreter = Box<dyn Fn(&[u64], &mut Flags) -> Result<Vec<u64>> + Send + Sync>;
 
 struct Resolved {
@@ -54,7 +54,10 @@ pub struct Outcome {
 
 impl Instruction {
     pub(crate) fn new(name: String, circuit: Circuit, evidence: (Evidence, &'static str)) -> Self {
-        Self::interpreted(name, circuit, None, evidence)
+        let interpreter = circuit.dot_unit().cloned().map(|unit| -> Interpreter {
+            Box::new(move |operands, _| Ok(vec![unit.eval(operands, None)]))
+        });
+        Self::interpreted(name, circuit, interpreter, evidence)
     }
 
     pub(crate) fn interpreted(
@@ -194,7 +197,13 @@ impl Instruction {
         if given == wanted {
             return Ok(());
         }
-        let types: Vec<_> = self.operands().iter().map(Type::to_string).collect();
+        let types: Vec<_> = match self.dot_shape() {
+            Some(shape) => shape
+                .runs()
+                .map(|(name, format, count)| format!("{count} {format} of {name}"))
+                .collect(),
+            None => self.operands().iter().map(Type::to_string).collect(),
+        };
         let noun = if wanted == 1 { "operand" } else { "operands" };
         Err(self.misused(format_args!("takes {wanted} {noun} ({}), not {given}", types.join(", "))))
     }

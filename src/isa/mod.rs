@@ -1,6 +1,7 @@
 //! The vocabulary that chips are described in.
 
 mod circuit;
+mod dot;
 mod element;
 mod evidence;
 mod instruction;

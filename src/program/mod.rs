@@ -1,5 +1,6 @@
 //! What users write in place of one instruction: neutral operations, expressions and PTX kernels.
 
+pub(crate) mod dot;
 mod expression;
 mod options;
 mod ptx;
@@ -15,7 +16,7 @@ pub use source::Source;
 use source::Text;
 
 use crate::{
-    Chip, Error, ErrorKind, Instruction, Result, Type, arith::Log, error::Quoted, exact::Formula,
+    Chip, Error, ErrorKind, Instruction, Result, arith::Log, error::Quoted, exact::Formula,
 };
 
 /// A [`Source`], made of one chip's own instructions.
@@ -83,7 +84,10 @@ impl Program {
             Some(mode) => chip.instruction_in(name, mode)?,
             None => chip.instruction(name)?,
         };
-        let names = (0..instruction.operands().len()).map(letter).collect();
+        let names = match instruction.dot_shape() {
+            Some(shape) => dot::names(shape).map(|(_, name)| name).collect(),
+            None => (0..instruction.operands().len()).map(letter).collect(),
+        };
         let mut notes: Vec<_> = instruction.notes().map(String::from).collect();
         if (Options { mode: None, ..options.clone() }) != Options::default() {
             notes.push(
@@ -119,7 +123,7 @@ impl Program {
     }
 
     /// The name of each operand: a, b and c; an expression's variables, in the order in which they
-    /// first appear; or p0, p1 and so on, after the places of a kernel's parameters.
+    /// first appear; a0, b0 and so on for a matrix instruction; or p0, p1 and so on, after the places of a kernel's parameters.
     pub fn operand_names(&self) -> &[String] {
         &self.names
     }
@@ -147,33 +151,46 @@ impl Program {
     }
 
     /// Reads the operands, each `value` or `name=value`, with or without the brackets and commas of
-    /// a list. A value is as for [`Type::parse`], or an expression of constants such as `7/512`.
+    /// a list. A value is as for [`crate::Type::parse`], or an expression of constants such as `7/512`.
+    ///
+    /// A matrix instruction also takes whole lists, as in `a=1:2:3`. A lone value fills every place;
+    /// what is left out is 0, or for a scale, 1.
     pub fn parse_operands(&self, texts: &[impl AsRef<str>]) -> Result<Vec<u64>> {
         let texts = self.bind(texts)?;
         let given = texts.iter().flatten().count();
-        let parse = |((name, kind), text): ((&String, &Type), &Option<&str>)| {
-            let text = text.ok_or_else(|| self.miscounted(given))?;
-            constant(*kind, text).map_err(|error| error.at(format_args!("operand {name}")))
+        let shape = self.instruction.dot_shape().filter(|_| given > 0);
+        let parse = |(place, text): (usize, &Option<String>)| {
+            let text = text.as_deref().or(shape.map(|shape| dot::default(shape, place)));
+            let (text, name) = (text.ok_or_else(|| self.miscounted(given))?, &self.names[place]);
+            constant(self.instruction.operands()[place], text)
+                .map_err(|error| error.at(format_args!("operand {name}")))
         };
-        self.names.iter().zip(self.instruction.operands()).zip(&texts).map(parse).collect()
+        texts.iter().enumerate().map(parse).collect()
     }
 
     /// The text for each operand that has one. Those without a name fill the places that are left.
-    pub(crate) fn bind<'a>(&self, texts: &'a [impl AsRef<str>]) -> Result<Vec<Option<&'a str>>> {
+    pub(crate) fn bind(&self, texts: &[impl AsRef<str>]) -> Result<Vec<Option<String>>> {
         let (mut bound, mut unnamed) = (vec![None; self.names.len()], Vec::new());
-        let texts = crate::text::items(texts);
+        let mut texts = crate::text::items(texts);
+        let runs = self
+            .instruction
+            .dot_shape()
+            .map(|shape| dot::take_runs(shape, &mut texts))
+            .transpose()?;
         for text in &texts {
-            let named = text.split_once('=').filter(|(name, _)| !name.ends_with(".."));
-            let Some((name, value)) = named else {
-                unnamed.push(*text);
+            let Some((name, value)) = split_name(text) else {
+                unnamed.push(text.to_string());
                 continue;
             };
-            let place = self.names.iter().position(|known| known == name.trim());
+            let place = self.names.iter().position(|known| known == name);
             let place = place.ok_or_else(|| Error::unknown("operand", name, &self.names))?;
-            if bound[place].replace(value).is_some() {
+            if bound[place].replace(value.into()).is_some() {
                 let message = format!("the operand {} is given twice", Quoted(name));
                 return Err(Error::new(ErrorKind::BadOperands, message));
             }
+        }
+        for (text, of_run) in bound.iter_mut().zip(runs.into_iter().flatten()) {
+            *text = text.take().or(of_run);
         }
         let mut unnamed = unnamed.into_iter();
         bound.iter_mut().filter(|text| text.is_none()).for_each(|text| *text = unnamed.next());
@@ -181,6 +198,11 @@ impl Program {
     }
 
     fn miscounted(&self, given: usize) -> Error {
+        if let (Some(_), Err(error)) =
+            (self.instruction.dot_shape(), self.instruction.check_count(given))
+        {
+            return error;
+        }
         let operands = self.names.iter().zip(self.instruction.operands());
         let operands: Vec<_> = operands.map(|(name, kind)| format!("{name}: {kind}")).collect();
         let (wanted, operands) = (operands.len(), operands.join(", "));
@@ -208,6 +230,13 @@ impl Program {
         }
         Ok(None)
     }
+}
+
+/// The `=` of a range is no such sign.
+fn split_name(text: &str) -> Option<(&str, &str)> {
+    text.split_once('=')
+        .filter(|(name, _)| !name.ends_with(".."))
+        .map(|(name, value)| (name.trim(), value))
 }
 
 /// a to z, and then a26 and so on.

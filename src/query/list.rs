@@ -104,11 +104,19 @@ impl fmt::Display for InstructionList {
         for entry in &self.entries {
             table.row(&[
                 &entry.instruction,
-                &joined(&entry.operands, " "),
+                &listed(&entry.operands),
                 &joined(&entry.results, " "),
                 &entry.evidence,
             ]);
         }
         table.fmt(f)
     }
+}
+
+/// A long list, as a matrix instruction has, counts its repeats.
+fn listed(types: &[Type]) -> String {
+    let run = |run: &[Type]| {
+        if run.len() > 3 { format!("{}*{}", run.len(), run[0]) } else { joined(run, " ") }
+    };
+    joined(types.chunk_by(Type::eq).map(run), " ")
 }

@@ -21,6 +21,7 @@ mod line;
 mod list;
 mod measure;
 mod mode;
+mod operand;
 mod search;
 mod specials;
 mod survey;
@@ -39,7 +40,7 @@ pub use decode::{DecodeReport, Decoded, decode};
 pub use diff::{Cause, DiffReport, Finding, Side, Witness, diff};
 #[cfg(feature = "files")]
 pub use eval::eval_on;
-pub use eval::{Answer, Decision, EvalReport, MAX_STEPS_SHOWN, Operand, RoundedBits, Step, eval};
+pub use eval::{Answer, Decision, EvalReport, MAX_STEPS_SHOWN, RoundedBits, Step, Term, eval};
 pub use inspect::{Anatomy, BitField, Landmark, Part, inspect};
 pub use line::{NumberLine, Tick};
 pub use list::{
@@ -47,6 +48,7 @@ pub use list::{
 };
 pub use measure::Exact;
 pub use mode::{ModeField, ModeReport, mode};
+pub use operand::Operand;
 pub use search::{Progress, Search};
 use serde::{Serialize, Serializer};
 pub use specials::{SpecialCase, SpecialsReport, specials};

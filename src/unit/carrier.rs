@@ -23,12 +23,12 @@ pub(super) fn computes<W: Word>(layout: &Layout) -> bool {
 }
 
 #[inline(always)]
-pub(super) fn widen<W: Word>(from: &Layout, flush: bool, x: W) -> W {
+pub(crate) fn widen<W: Word>(from: &Layout, flush: bool, x: W) -> W {
     let host = W::HOST;
     let magnitude = from.magnitude_of(x);
     let smallest = W::cut(host.power_of_two(from.min_exponent));
     let shifted = (magnitude << (host.fraction_bits - from.exponent_shift())).plus(smallest);
-    let normal = shifted.minus(W::cut(host.min_normal));
+    let normal = shifted.minus(W::cut(host.min_normal.when(!from.is_scale())));
     let subnormal = W::from_host(shifted.to_host() - smallest.to_host()).when(!flush);
     let finite = if magnitude < W::cut(from.min_normal) { subnormal } else { normal };
     let widened = if magnitude > W::cut(from.max_finite) { W::cut(host.largest) } else { finite };
@@ -52,7 +52,7 @@ pub(super) fn odd_sum<W: Word>(x: W, y: W, rounding: Rounding) -> W {
 
 /// A rounding as masks, so that one loop serves them all.
 #[derive(Clone, Copy)]
-pub(super) struct Direction<W> {
+pub(crate) struct Direction<W> {
     nearest: W,
     ties_away: W,
     /// By sign: positive, then negative.
@@ -106,7 +106,7 @@ pub(super) fn by_sign<W: Word>(negative: bool, [if_positive, if_negative]: [W; 2
 
 /// A [`Rounder`] whose source is the carrier.
 #[derive(Clone, Copy)]
-pub(super) struct Narrower<W> {
+pub(crate) struct Narrower<W> {
     pub to: Layout,
     pub direction: Direction<W>,
     flush: bool,

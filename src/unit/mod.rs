@@ -15,6 +15,7 @@ mod native;
 mod rules;
 
 pub(crate) use arithmetic::{Arithmetic, Operation};
+pub(crate) use carrier::{Narrower, widen};
 pub(crate) use convert::{Convert, FromInteger, ToInteger};
 pub(crate) use exceptions::{Denormal, ExactAt, Exceptions};
 pub(crate) use lanes::{Lanes, Settings};

@@ -48,6 +48,7 @@ impl Manifest {
 pub(super) enum Kind {
     Vectors,
     Digests,
+    Tiles { form: String },
     Table { form: String, first: u32, step: u32 },
 }
 
@@ -56,6 +57,11 @@ impl Kind {
         let name = path.file_name()?.to_str()?.trim_end_matches(".xz");
         match name.rsplit_once('.')? {
             ("digests", "tsv") => Some(Self::Digests),
+            (form, "tsv")
+                if ["mma.", "wgmma.", "v_"].iter().any(|start| form.starts_with(start)) =>
+            {
+                Some(Self::Tiles { form: form.into() })
+            }
             (types, "tsv") => {
                 types.split('_').all(|name| Type::named(name).is_some()).then_some(Self::Vectors)
             }
@@ -148,7 +154,7 @@ fn digit_count(word: &str) -> usize {
     word.rsplit(['x', 'X']).next().map_or(0, str::len)
 }
 
-fn word_of(word: &str, digits: usize) -> Result<u64> {
+pub(super) fn word_of(word: &str, digits: usize) -> Result<u64> {
     let bits = parse_hex(word)?;
     if digit_count(word) != digits {
         return Err(bad_file(format_args!("{} should have {digits} digits", Quoted(word))));

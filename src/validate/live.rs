@@ -42,7 +42,15 @@ pub fn live(
             all_vectors.len() - 1
         });
         let vectors = &mut all_vectors[index].1;
-        let [theirs, ours] = both(device, cpu, &instruction, &vectors.operands)?;
+        let [theirs, ours] = match both(device, cpu, &instruction, &vectors.operands) {
+            Err(error)
+                if error.kind() == ErrorKind::Unsupported && instruction.dot_shape().is_some() =>
+            {
+                report.pass_over(name, error);
+                continue;
+            }
+            results => results?,
+        };
         report.count(&instruction, theirs.len() as u64);
         report.compare(&instruction, &vectors.operands, &theirs, &ours);
         vectors.forms.extend(saving.is_some().then(|| (name.clone(), theirs)));
@@ -56,6 +64,12 @@ pub fn live(
             let blocks = compare_sweep(device, cpu, &instruction, sweep, &mut report)?;
             all_digests.push(Digests { form: name.clone(), sweep, blocks });
         }
+    }
+    if let (0, Some(first)) = (report.cases, report.passed_over.first()) {
+        return Err(Error::new(
+            ErrorKind::Unsupported,
+            format!("nothing was checked: {}", first.reason),
+        ));
     }
     if let Some(saving) = saving {
         saving.finish(card, options.seed, &all_vectors, &all_digests)?;

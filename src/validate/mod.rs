@@ -8,6 +8,7 @@ mod report;
 mod save;
 #[cfg(feature = "wgpu")]
 mod survey;
+mod tiles;
 
 use std::path::PathBuf;
 

@@ -6,8 +6,12 @@ use super::{
     Options, Progress, Random, Report,
     capture::{Digests, Kind, MANIFEST, Manifest, UNFINISHED, Vectors, read_table},
     journal::Journal,
+    tiles,
 };
-use crate::{Chip, Cpu, Instruction, Result, Sweep, Type, files::bad_file};
+use crate::{
+    Chip, Cpu, Instruction, Matmul, Result, Sweep, Type,
+    files::{Lines, bad_file, read_capture},
+};
 
 /// The blocks of each sweep that are checked when not all are.
 const SAMPLED_BLOCKS: usize = 2;
@@ -110,6 +114,17 @@ impl Replay<'_> {
                         vectors.check_widths(&instruction, card)?;
                         self.cases(&instruction, &vectors.operands, card)?;
                     }
+                }
+            }
+            Some(Kind::Tiles { form }) => {
+                let Some(instruction) = self.instruction(&form)? else { return Ok(()) };
+                let shape = Matmul::new(&instruction)?.shape();
+                let bytes = read_capture(path)?;
+                let mut lines = Lines::new(&bytes[..]);
+                while lines.advance_to_content()? {
+                    let (operands, card) = tiles::parse(&lines.content(), shape)
+                        .map_err(|error| lines.locate(error))?;
+                    self.cases(&instruction, &operands, &card)?;
                 }
             }
             Some(Kind::Digests) => {

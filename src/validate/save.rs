@@ -10,6 +10,7 @@ use std::{
 use super::{
     capture::{Digests, FORMAT_VERSION, MANIFEST, Manifest, UNFINISHED, Vectors},
     cases::signature,
+    tiles,
 };
 use crate::{Result, Type, files::bad_file, gpu::Card};
 
@@ -46,6 +47,18 @@ impl Saving {
     ) -> Result<()> {
         let failed = |error| bad_file(error).at(self.destination.display());
         for (types, vectors) in vectors {
+            // Only matrix instructions have more.
+            if types.len() > 4 {
+                fs::create_dir_all(self.staging.join("mma")).map_err(failed)?;
+                for (form, results) in &vectors.forms {
+                    self.compress(
+                        &format!("mma/{form}.tsv.xz"),
+                        &tiles::text(types, &vectors.operands, results),
+                    )
+                    .map_err(failed)?;
+                }
+                continue;
+            }
             let text = vectors_text(card, types, vectors)?;
             self.compress(&format!("vectors/{}.tsv.xz", signature(types)), &text)
                 .map_err(failed)?;

@@ -7,7 +7,7 @@ use gpufloat::{
     validate::{self, Options, Report},
 };
 
-use crate::common::{cpus, decompress, in_repository, resolve, shared};
+use crate::common::{cpus, decompress, in_repository, resolve, scalar_names, shared};
 
 fn replay(folder: &Path, chip: &str, cpu: Cpu, only: &str) -> Report {
     let mut options = Options::default();
@@ -85,7 +85,7 @@ fn evidence_claims_no_more_and_no_less_than_the_captures_show() {
         }
     }
     for chip in Chip::all().filter(|chip| chip.vendor() != Vendor::Amd) {
-        for name in chip.instruction_names() {
+        for name in scalar_names(chip) {
             let claimed = Some(chip.instruction(&name).unwrap().evidence());
             let claimed =
                 claimed.filter(|level| matches!(level, Evidence::Exhaustive | Evidence::Sampled));

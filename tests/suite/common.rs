@@ -7,7 +7,7 @@ use std::{
     sync::{Arc, LazyLock, Mutex},
 };
 
-use gpufloat::{Cpu, Instruction, Simd, Type};
+use gpufloat::{Chip, Cpu, Instruction, Simd, Type};
 use proptest::{
     strategy::{Strategy, ValueTree},
     test_runner::TestRunner,
@@ -17,6 +17,12 @@ use crate::patterns::{pattern, seeded};
 
 pub fn resolve(chip: &str, name: &str) -> Instruction {
     gpufloat::chip(chip).unwrap().instruction(name).unwrap()
+}
+
+/// The names of a chip's instructions, less the matrix and dot instructions.
+pub fn scalar_names(chip: Chip) -> Vec<String> {
+    let is_scalar = |name: &String| chip.instruction(name).unwrap().dot_shape().is_none();
+    chip.instruction_names().into_iter().filter(is_scalar).collect()
 }
 
 /// The processor at each of its vector levels, the scalar one first.

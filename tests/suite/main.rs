@@ -11,6 +11,7 @@ mod expressions;
 mod fuzz;
 mod host;
 mod kernels;
+mod matrix;
 mod oracle;
 mod patterns;
 mod ptxas;

@@ -195,3 +195,42 @@ fn may_a_compiler_fold_an_approximate_instruction() {
         json!(["bounded", "inferred", "exhaustive"])
     );
 }
+
+#[test]
+fn why_do_f16_gradients_vanish_on_an_mi250() {
+    for mode in ["compute", "denorm32=flush,denorm16=flush"] {
+        let question =
+            format!("eval v_dot2_f32_f16 0x8001 0x0400 0 --chip MI250,gfx950 --mode {mode}");
+        assert_eq!(each(&question, "bits"), json!(["0x00000000", "0xac800000"]));
+        assert_eq!(each(&question, "evidence"), json!(["bounded", "bounded"]));
+    }
+}
+
+#[test]
+fn how_wide_is_hoppers_fp8_accumulator() {
+    let sum = |name: &str, last_bit: i32| {
+        each(&format!("eval {name}.f32.e4m3 a0=1 b0=1 c=2^{last_bit} --chip h100"), "bits")[0]
+            .clone()
+    };
+    assert_eq!(
+        [sum("wgmma.m64n8k32", -13), sum("wgmma.m64n8k32", -14), sum("mma.m16n8k32", -23)],
+        ["0x3f800400", "0x3f800000", "0x3f800001"]
+    );
+}
+
+#[test]
+fn why_is_tf32_worse_in_triton() {
+    says(
+        "explain wgmma.m64n8k8.f32.tf32 a0=0x3f801fff b0=1",
+        &["0x3f800000", "ignores the low 13 bits"],
+    );
+    assert_eq!(each("eval tf32 0x3f801fff --chip h100", "bits"), json!(["0x3f802000"]));
+}
+
+#[test]
+fn why_is_a_dot_product_of_small_integers_inexact_on_rdna3() {
+    says(
+        "explain v_dot2_f32_f16 3:8 8:4 -1 --chip gfx1100,gfx1201",
+        &["0x425c0001", "one unit of the grid too large", "0x425c0000 *"],
+    );
+}

@@ -2,7 +2,7 @@
 
 use gpufloat::{Chip, Cpu, Flags, Instruction};
 
-use crate::common::{case, columns, cpus, resolve};
+use crate::common::{case, columns, cpus, resolve, scalar_names};
 
 fn flags_of(cpu: Cpu, instruction: &Instruction, columns: &[Vec<u64>]) -> (Vec<u64>, Flags) {
     let mut results = vec![0; columns[0].len()];
@@ -42,7 +42,7 @@ pub fn check(instruction: &Instruction, length: usize) {
 #[test]
 fn nvidia_is_the_same_at_every_level() {
     let chip: Chip = "sm_100a".parse().unwrap();
-    chip.instruction_names().iter().for_each(|name| check(&chip.instruction(name).unwrap(), 2501));
+    scalar_names(chip).iter().for_each(|name| check(&chip.instruction(name).unwrap(), 2501));
 }
 
 #[test]

@@ -81,6 +81,9 @@ fn applied(instruction: &Instruction, arguments: Vec<Formula>) -> Option<Formula
 }
 
 pub(in crate::program) fn meaning(instruction: &Instruction) -> Option<Formula> {
+    if let Some(shape) = instruction.dot_shape() {
+        return Some(crate::program::dot::formula(shape));
+    }
     applied(instruction, (0..instruction.operands().len()).map(Formula::Operand).collect())
 }
 

@@ -156,6 +156,11 @@ impl Lowering<'_> {
             true => self.chip.lacks(name),
             false => unknown_function(name),
         })?;
+        if instruction.dot_shape().is_some() {
+            return Err(refusal(format!(
+                "`{instruction}` is a matrix or dot instruction, and runs only alone"
+            )));
+        }
         check_arity(name, instruction.operands().len(), arguments.len())?;
         let element = |kind| match kind {
             Type::Packed { format, .. } if in_recipe => Type::Float(format),

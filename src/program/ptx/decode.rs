@@ -112,7 +112,7 @@ impl Linker<'_> {
             }
             (mnemonic, _, [to, from @ ..]) if is_float && mnemonic != "selp" => {
                 let instruction = self.float(opcode.text)?;
-                if instruction.operands().len() != from.len() {
+                if instruction.operands().len() != from.len() || instruction.dot_shape().is_some() {
                     return Err(opcode.refusal());
                 }
                 let inputs = from

@@ -229,7 +229,7 @@ impl fmt::Display for Accuracy {
             writeln!(
                 f,
                 "In {not_finite}, the result is not finite: {} gives {result} for {exact}.",
-                joined(operands, ", ")
+                Operand::listed(operands)
             )?;
         }
         let mut table = Table::new(&["worst", "error", "at", "result", "exact"]);
@@ -244,7 +244,7 @@ impl fmt::Display for Accuracy {
             table.row(&[
                 &name,
                 &error,
-                &joined(&worst.operands, ", "),
+                &Operand::listed(&worst.operands),
                 &worst.result,
                 &worst.exact,
             ]);

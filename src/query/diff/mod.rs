@@ -112,7 +112,7 @@ impl Witness {
 
     fn cells(&self) -> [String; 3] {
         [
-            joined(&self.operands, ", "),
+            Operand::listed(&self.operands),
             joined(&self.results[0], ", "),
             joined(&self.results[1], ", "),
         ]

@@ -1,12 +1,14 @@
 //! One set of operands, chip by chip.
 
 mod steps;
+mod terms;
 mod text;
 
 use serde::Serialize;
 pub use steps::{Decision, MAX_STEPS_SHOWN, RoundedBits, Step};
+pub use terms::Term;
 
-use super::{Chips, Exact, Shown, measure::truth};
+use super::{Chips, Exact, Operand, Shown, measure::truth};
 use crate::{
     Chip, Evidence, Flags, Outcome, Result, Type, Vendor,
     program::{Options, Program, Source},
@@ -65,40 +67,6 @@ pub struct Answer {
     pub steps: Vec<Step>,
     /// The index of the first step that flushed, overflowed or made a NaN.
     pub first_exception: Option<usize>,
-}
-
-/// One operand, as it was read.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Operand {
-    /// Its name.
-    pub name: String,
-    /// Its type.
-    #[serde(rename = "type")]
-    pub kind: Type,
-    /// Its bits and value.
-    #[serde(flatten)]
-    pub number: Shown,
-}
-
-impl Operand {
-    pub(super) fn each(program: &Program, bits: &[u64]) -> Vec<Self> {
-        let declared = program.operand_names().iter().zip(program.instruction().operands());
-        declared
-            .zip(bits)
-            .map(|((name, &kind), bits)| Self {
-                name: name.clone(),
-                kind,
-                number: Shown::new(kind, *bits),
-            })
-            .collect()
-    }
-}
-
-impl std::fmt::Display for Operand {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} = {}", self.name, self.number)
-    }
 }
 
 /// Runs `source` on each chip. Operands are read as by [`Program::parse_operands`].

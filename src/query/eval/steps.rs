@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::terms::{Term, terms};
 use crate::{
     Flags, Result, Rounding, Rule, Type,
     arith::{Event, Rounded, Value},
@@ -17,6 +18,7 @@ use crate::{
 pub const MAX_STEPS_SHOWN: usize = 200;
 /// Below these, the lowest dropped bit may only stand for others that are not zero.
 const DROPPED_BITS_SHOWN: usize = 32;
+const TERMS_LOST: &str = "Terms lost the bits below the grid on which they were added.";
 
 /// One floating-point instruction, as it ran.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -37,6 +39,8 @@ pub struct Step {
     pub flags: Flags,
     /// The rules that it applied, in order.
     pub decisions: Vec<Decision>,
+    /// For a matrix or dot instruction, what it kept of each term.
+    pub terms: Vec<Term>,
 }
 
 /// One rule, applied.
@@ -117,6 +121,9 @@ impl Step {
         let mut decisions: Vec<_> =
             events.filter_map(|(_, event)| Decision::new(*event, kind)).collect();
         decisions.dedup();
+        let mut said = false;
+        decisions
+            .retain(|decision| decision.text != TERMS_LOST || !std::mem::replace(&mut said, true));
         let truth =
             traced.formula().map(|formula| truth(&formula, instruction.operands(), operands));
         let exact = truth.map(|truth| Exact::new(truth, kind, results[0]));
@@ -136,6 +143,7 @@ impl Step {
             exact,
             flags: log.flags,
             decisions,
+            terms: terms(&log.events),
             place: traced.place,
         }
     }
@@ -145,7 +153,8 @@ impl Decision {
     fn new(event: Event, result: Type) -> Option<Self> {
         let (rule, mut bits) = (event.rule(), None);
         let text = match event {
-            Event::Rounded(Rounded { dropped: 0, .. }) => return None,
+            _ if rule == Rule::Exact => return None,
+            Event::Aligned(_) => TERMS_LOST.into(),
             Event::Rounded(rounded) => {
                 bits = Some(RoundedBits::new(rounded, result));
                 why_rounded(rounded, rule)

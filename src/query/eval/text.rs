@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Display};
 
-use super::{Answer, EvalReport, Step};
+use super::{Answer, EvalReport, Step, Term};
 use crate::{
     Rule,
-    query::{Exact, Table, joined, measure::figure, shared_by_chips, write_notes},
+    query::{Exact, Operand, Table, joined, measure::figure, shared_by_chips, write_notes},
 };
 
 impl EvalReport {
@@ -73,7 +73,7 @@ impl Display for EvalReport {
 }
 
 fn question(answer: &Answer) -> String {
-    let operands = joined(&answer.operands, ", ");
+    let operands = Operand::listed(&answer.operands);
     if operands.is_empty() {
         answer.source.clone()
     } else {
@@ -86,6 +86,9 @@ fn ulps(exact: &Exact) -> Option<String> {
 }
 
 fn call(step: &Step) -> String {
+    if step.operands.len() > 5 {
+        return step.instruction.clone();
+    }
     format!(
         "{}({})",
         step.instruction,
@@ -121,10 +124,21 @@ fn explanation(answer: &Answer) -> String {
             if answer.steps.len() > 1 { format!("{}: ", step.place) } else { String::new() };
         let heading =
             format!("  {place}{} = {}  {}", call(step), step.result, pointer(answer, index));
-        format!("{}\n{}", heading.trim_end(), reasons(step))
+        format!("{}\n{}{}", heading.trim_end(), terms(step), reasons(step))
     };
     let steps = joined(answer.steps.iter().enumerate().map(explain), "");
     format!("{steps}  Evidence: {}, {}.\n", answer.evidence, answer.basis)
+}
+
+fn terms(step: &Step) -> Table {
+    let mut table = Table::indented(4);
+    if !step.terms.is_empty() {
+        table.row(&[&"term", &"value", &"grid", &"kept", &"lost"]);
+    }
+    for Term { name, value, kept, lost, grid } in &step.terms {
+        table.row(&[name, value, &format_args!("2^{grid}"), kept, lost]);
+    }
+    table
 }
 
 fn reasons(step: &Step) -> Table {

@@ -18,9 +18,9 @@ pub(in crate::query) struct Axis {
 impl Axis {
     pub fn each(program: &Program, ranges: &[String]) -> Result<Vec<Self>> {
         let declared = program.operand_names().iter().zip(program.instruction().operands());
-        let parse = |((name, &kind), text): ((&String, _), Option<&str>)| {
+        let parse = |((name, &kind), text): ((&String, _), Option<String>)| {
             let whole = Self::whole(kind);
-            text.map_or(Ok(whole), |text| whole.narrowed(text))
+            text.map_or(Ok(whole), |text| whole.narrowed(&text))
                 .map_err(|error| error.at(format_args!("operand {name}")))
         };
         declared.zip(program.bind(ranges)?).map(parse).collect()

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fs};
 use gpufloat::{Cpu, Evidence, Float, Instruction};
 
 use super::{chips, resolve_in};
-use crate::common::{cpus, resolve, shared};
+use crate::common::{cpus, resolve, scalar_names, shared};
 
 fn rows(file: &str) -> Option<Vec<Vec<String>>> {
     let text = fs::read_to_string(shared(file)?).unwrap();
@@ -98,7 +98,7 @@ fn evidence_claims_no_more_and_no_less_than_the_captures_show() {
         confirmed.map(|row| format!("{} {}", row[0], row[2].split(' ').next().unwrap())).collect();
     let (mut claimed, mut exhaustive) = (BTreeSet::new(), BTreeSet::new());
     for (chip, name) in
-        chips().flat_map(|chip| chip.instruction_names().into_iter().map(move |name| (chip, name)))
+        chips().flat_map(|chip| scalar_names(chip).into_iter().map(move |name| (chip, name)))
     {
         let evidence = chip.instruction(&name).unwrap().evidence();
         claimed.extend(

@@ -1,0 +1,11 @@
+//! Families of names.
+
+/// Splits at blanks, and expands braces as a shell does.
+pub(super) fn expand(patterns: &str) -> Vec<String> {
+    let expand_one = |pattern: &str| {
+        let Some((head, rest)) = pattern.split_once('{') else { return vec![pattern.to_owned()] };
+        let (choices, tail) = rest.split_once('}').expect("braces come in pairs");
+        choices.split(',').flat_map(|choice| expand(&[head, choice, tail].concat())).collect()
+    };
+    patterns.split_whitespace().flat_map(expand_one).collect()
+}

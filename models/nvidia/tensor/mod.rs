@@ -1,0 +1,172 @@
+//! The tensor cores, from Volta to Blackwell.
+
+mod evidence;
+mod rows;
+mod step;
+
+use std::sync::LazyLock;
+
+use rows::{Path, ROWS, Row, SHORTHAND};
+use step::{ByWayOfF16, Core};
+
+use super::{Target, arithmetic, nans};
+use crate::{
+    Format::{self, E4M3, E8M0, F16, F32, F64},
+    Instruction,
+    Rounding::{NearestEven, TowardZero},
+    dot::{DotShape, DotUnit, Precision},
+    isa::Circuit,
+    models::braces::expand,
+    unit::Operation,
+};
+
+static NAMES: LazyLock<Vec<(String, &Row)>> = LazyLock::new(|| {
+    let spell = |row: &Row| {
+        SHORTHAND
+            .iter()
+            .fold(row.names.to_owned(), |names, (short, long)| names.replace(short, long))
+    };
+    ROWS.iter()
+        .flat_map(|row| expand(&spell(row)).into_iter().map(move |name| (name, row)))
+        .collect()
+});
+
+/// The parts of a name that decide its arithmetic.
+#[derive(PartialEq)]
+struct Spelling {
+    words: Vec<String>,
+    /// Those of the result, a and b.
+    formats: [Format; 3],
+}
+
+impl Spelling {
+    /// Words that change no bits may be left out, and so may formats that repeat.
+    fn of(text: &str) -> Option<Self> {
+        const IDLE: [&str; 7] =
+            ["sync", "aligned", "row", "col", "mma_async", "cta_group::1", "cta_group::2"];
+        let format = |word: &str| Format::named(word).filter(|_| !word.starts_with("ue"));
+        let text = text.trim().to_ascii_lowercase();
+        let words = text.split('.').filter(|word| !IDLE.contains(word) && format(word).is_none());
+        let narrowest = |word: &str| {
+            let (n, k) = word.strip_prefix("m64n")?.split_once('k')?;
+            (1..=32).any(|eighths| (8 * eighths).to_string() == n).then(|| format!("m64n8k{k}"))
+        };
+        let mut words: Vec<_> = words.map(|word| narrowest(word).unwrap_or(word.into())).collect();
+        words.sort();
+        let formats = match Vec::from_iter(text.split('.').filter_map(format))[..] {
+            [d, a] => [d, a, a],
+            [d, a, b] => [d, a, b],
+            [d, a, b, c] if c == d => [d, a, b],
+            _ => return None,
+        };
+        Some(Self { words, formats })
+    }
+
+    fn has(&self, word: &str) -> bool {
+        self.words.iter().any(|own| own == word)
+    }
+
+    /// `tcgen05` names no shape: it takes 32 bytes of each side.
+    fn shape(&self, path: Path) -> DotShape {
+        let [sum, a, b] = self.formats;
+        let named = self
+            .words
+            .iter()
+            .find_map(|word| word.strip_prefix('m')?.split_once('k')?.1.parse().ok());
+        let length =
+            named.unwrap_or(if path == Path::Grouped { 64 } else { 256 / container_bits(a) });
+        let scales = [("ue8m0", (E8M0, 32)), ("ue4m3", (E4M3, 16))]
+            .into_iter()
+            .find(|(word, _)| self.has(word));
+        DotShape { scales: scales.map(|(_, scales)| scales), ..DotShape::new(length, [a, b], sum) }
+    }
+}
+
+fn container_bits(format: Format) -> usize {
+    format.bits().max(8) as usize
+}
+
+impl Target {
+    pub(super) fn matrix_names(self) -> impl Iterator<Item = String> {
+        self.matrix_rows().map(|(name, _)| name.clone())
+    }
+
+    fn matrix_rows(self) -> impl Iterator<Item = &'static (String, &'static Row)> {
+        NAMES.iter().filter(move |(_, row)| {
+            row.chips.contains(&self.sm) && (self.specific || !row.specific)
+        })
+    }
+
+    pub(super) fn find_matrix(self, text: &str) -> Option<Instruction> {
+        let wanted =
+            Spelling::of(text).filter(|wanted| wanted.has("mma") || wanted.has("wgmma"))?;
+        let stem = format!(".{}.{}.{}", wanted.formats[0], wanted.formats[1], wanted.formats[2]);
+        let (name, row) = self.matrix_rows().find(|(name, _)| {
+            name.contains(&stem) && Spelling::of(name).as_ref() == Some(&wanted)
+        })?;
+        let shape = wanted.shape(row.path);
+        Some(Instruction::new(
+            name.clone(),
+            self.matrix_circuit(shape, row.path),
+            evidence::of(self.sm, name, &shape),
+        ))
+    }
+
+    fn matrix_circuit(self, shape: DotShape, path: Path) -> Circuit {
+        let unit = match path {
+            Path::Core { width, kept_bits } => DotUnit::new(
+                shape,
+                self.core::<1>(shape, width / container_bits(shape.a), kept_bits),
+            ),
+            Path::Widened => {
+                let mut unit = DotUnit::new(shape, ByWayOfF16(self.core(shape, 16, 25), shape.sum));
+                unit.exponents = Some((F16.layout().min_exponent, F16.bias()));
+                unit
+            }
+            Path::Grouped => {
+                // A group is aligned by the exponent of its scales alone.
+                let mut unit =
+                    DotUnit::new(shape, Core { floor: -139, ..self.core::<16>(shape, 64, 35) });
+                unit.exponents = Some((0, 0));
+                unit
+            }
+            Path::Chained => {
+                return Circuit::chained(
+                    shape,
+                    nans,
+                    arithmetic::unit(Operation::Fma, F64, NearestEven, false),
+                );
+            }
+        };
+        let circuit = Circuit::aligned(unit, nans);
+        match (path, shape.a) {
+            (Path::Widened, _) => circuit.noting("On this chip, mma.sync widens fp8 and runs it on the f16 units."),
+            (Path::Core { kept_bits: 13, .. }, _) => circuit.noting("With fp8, the accumulator keeps only 13 fraction bits."),
+            (_, Format::Tf32) => circuit.noting("The tensor core ignores the low 13 bits of each factor. PyTorch rounds them first; Triton does not."),
+            _ => circuit,
+        }
+    }
+
+    fn core<const GROUP: usize>(self, shape: DotShape, step: usize, kept_bits: i32) -> Core<GROUP> {
+        let floors = match self.sm {
+            70 => [-131, -19],
+            ..90 => [-132, -20],
+            _ => [-133, -21],
+        };
+        let (floor, precision) = match shape.sum {
+            F16 => (floors[1], Precision::of(F16, NearestEven)),
+            _ => (
+                floors[0],
+                Precision { fraction_bits: kept_bits.min(23), ..Precision::of(F32, TowardZero) },
+            ),
+        };
+        Core {
+            length: shape.length,
+            step: step.min(shape.length),
+            kept_bits,
+            floor,
+            precision,
+            nan: nans(shape.sum).default,
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Which matrix instructions exist, on which chips, and what each one's step is. For given formats,
+//! the last one listed is the one that libraries prefer.
+
+use std::ops::RangeInclusive;
+
+use Path::*;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Path {
+    /// So many bits of each side in a step, and so many bits kept below the largest exponent.
+    Core { width: usize, kept_bits: i32 },
+    /// fp8, as two steps of f16.
+    Widened,
+    /// fp4, with each 16 products added exactly and then scaled.
+    Grouped,
+    /// Fused multiply-adds, with k ascending.
+    Chained,
+}
+
+pub(super) struct Row {
+    pub chips: RangeInclusive<u32>,
+    /// Whether only the targets that end in `a` or `f` have it.
+    pub specific: bool,
+    pub names: &'static str,
+    pub path: Path,
+}
+
+const fn row(chips: RangeInclusive<u32>, path: Path, names: &'static str) -> Row {
+    Row { chips, specific: false, names, path }
+}
+
+const fn specific(chips: RangeInclusive<u32>, path: Path, names: &'static str) -> Row {
+    Row { chips, specific: true, names, path }
+}
+
+const VOLTA: Path = Core { width: 64, kept_bits: 23 };
+const AMPERE: Path = Core { width: 128, kept_bits: 24 };
+const ADA_FP8: Path = Core { width: 128, kept_bits: 13 };
+const HOPPER: Path = Core { width: 256, kept_bits: 25 };
+const HOPPER_FP8: Path = Core { width: 256, kept_bits: 13 };
+
+const M8N8K4: &str = "MMA.m8n8k4.row.col.{f16.f16.f16.f16,f32.f16.f16.f32}";
+const K8: &str = "MMA.m16n8k8.row.col.{f16.f16.f16.f16,f32.f16.f16.f32}";
+const FROM_AMPERE: &str = "MMA.m16n8k16.row.col.{f16.f16.f16.f16,f32.f16.f16.f32} \
+    MMA.m16n8k{8,16}.row.col.f32.bf16.bf16.f32 MMA.m16n8k{4,8}.row.col.f32.tf32.tf32.f32";
+const FP8_K16: &str = "MMA.m16n8k16.row.col.f16.FP8.FP8.f16 MMA.m16n8k16.row.col.f32.FP8.FP8.f32";
+const FP8_K32: &str = "MMA.m16n8k32.row.col.f16.FP8.FP8.f16 MMA.m16n8k32.row.col.f32.FP8.FP8.f32";
+
+/// What the words in capitals stand for.
+pub(super) const SHORTHAND: [(&str, &str); 5] = [
+    ("WGMMA", "wgmma.mma_async.sync.aligned"),
+    ("MMA", "mma.sync.aligned"),
+    ("TCGEN05", "tcgen05.mma.cta_group::1"),
+    ("FP8", "{e4m3,e5m2}"),
+    ("NARROW", "{e4m3,e5m2,e3m2,e2m3,e2m1}"),
+];
+
+#[rustfmt::skip]
+pub(super) const ROWS: &[Row] = &[
+    row(70..=70, VOLTA, M8N8K4),
+    row(75..=75, AMPERE, M8N8K4),
+    row(75..=89, AMPERE, K8),
+    row(80..=89, AMPERE, FROM_AMPERE),
+    row(89..=89, ADA_FP8, FP8_K16),
+    row(89..=89, ADA_FP8, FP8_K32),
+    row(90..=121, HOPPER, K8),
+    row(90..=121, HOPPER, FROM_AMPERE),
+    row(90..=103, Widened, FP8_K32),
+    row(120..=121, HOPPER, FP8_K16),
+    row(120..=121, HOPPER, FP8_K32),
+    row(80..=121, Chained, "MMA.m8n8k4.row.col.f64.f64.f64.f64"),
+    row(90..=121, Chained, "MMA.m16n8k{4,8,16}.row.col.f64.f64.f64.f64"),
+
+    specific(90..=90, HOPPER, "WGMMA.m64n8k16.{f16.f16.f16,f32.f16.f16,f32.bf16.bf16} WGMMA.m64n8k8.f32.tf32.tf32"),
+    specific(90..=90, HOPPER_FP8, "WGMMA.m64n8k32.{f16,f32}.FP8.FP8"),
+
+    specific(100..=103, HOPPER, "TCGEN05.kind::f16.{f16.f16.f16,f32.f16.f16,f32.bf16.bf16} TCGEN05.kind::tf32.f32.tf32.tf32"),
+    specific(100..=103, HOPPER, "TCGEN05.kind::f8f6f4.{f16,f32}.NARROW.NARROW"),
+    specific(100..=103, HOPPER, "TCGEN05.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.NARROW.NARROW.ue8m0"),
+    specific(100..=103, Grouped, "TCGEN05.kind::{mxf4,mxf4nvf4}.block_scale.scale_vec::2X.f32.e2m1.e2m1.ue8m0"),
+    specific(100..=103, Grouped, "TCGEN05.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.ue4m3"),
+
+    specific(120..=121, HOPPER, "MMA.m16n8k32.row.col.kind::f8f6f4.f16.NARROW.NARROW.f16"),
+    specific(120..=121, HOPPER, "MMA.m16n8k32.row.col.kind::f8f6f4.f32.NARROW.NARROW.f32"),
+    specific(120..=121, HOPPER, "MMA.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.NARROW.NARROW.f32.ue8m0"),
+    specific(120..=121, Grouped, "MMA.m16n8k64.row.col.kind::{mxf4,mxf4nvf4}.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0"),
+    specific(120..=121, Grouped, "MMA.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3"),
+];

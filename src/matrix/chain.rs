@@ -1,0 +1,204 @@
+//! Runs one instruction after another along K, for every element of a product.
+
+use std::ops::Range;
+
+use crate::{
+    Cpu, DotShape, Instruction, Result, Simd,
+    bulk::in_parallel,
+    dot::{DotUnit, Factor, LANES, Number, Term, Wide},
+    simd::DefaultEnvironment,
+};
+
+/// The rows that share one reading of b.
+const TILE_ROWS: usize = 128;
+/// The columns that share one reading of a.
+const TILE_COLUMNS: usize = 1024;
+/// The products that are read ahead.
+const TILE_DEPTH: usize = 256;
+
+/// One side: for each k, a line with a factor for each row of a, or for each column of b.
+pub(super) struct Factors {
+    bits: Vec<u64>,
+    scales: Vec<u64>,
+    width: usize,
+    block: usize,
+}
+
+impl Factors {
+    /// Pads K with zeros, and the end with lanes that can be read but mean nothing.
+    pub fn new(
+        shape: DotShape,
+        mut bits: Vec<u64>,
+        mut scales: Vec<u64>,
+        [depth, width]: [usize; 2],
+    ) -> Self {
+        let depth = depth.next_multiple_of(shape.length);
+        bits.resize(depth * width + LANES, 0);
+        if let Some((format, block)) = shape.scales {
+            scales.resize(depth / block * width + LANES, format.layout().power_of_two(0));
+        }
+        Self { bits, scales, width, block: shape.scales.map_or(1, |(_, block)| block) }
+    }
+
+    fn line(&self, k: usize, first: usize) -> &[u64] {
+        &self.bits[k * self.width + first..]
+    }
+
+    fn scales(&self, k: usize, first: usize) -> &[u64] {
+        self.scales.get(k / self.block * self.width + first..).unwrap_or_default()
+    }
+}
+
+pub(super) struct Chain<'a> {
+    pub instruction: &'a Instruction,
+    pub shape: DotShape,
+    pub factors: [Factors; 2],
+    pub cpu: Cpu,
+}
+
+impl Chain<'_> {
+    /// The sums after these instructions, row by row.
+    pub fn run(&self, instructions: Range<usize>, c: Option<Vec<u64>>) -> Result<Vec<u64>> {
+        let [rows, columns] = self.factors.each_ref().map(|side| side.width);
+        let mut sums = c.unwrap_or_else(|| vec![0; rows * columns]);
+        let depth = instructions.start * self.shape.length..instructions.end * self.shape.length;
+        let unit = self
+            .instruction
+            .circuit()
+            .dot_unit()
+            .filter(|_| self.cpu.simd() != Simd::Scalar && !depth.is_empty());
+        // Each thread gets a strip of rows, even where there are few.
+        let height = rows.div_ceil(self.cpu.threads()).min(TILE_ROWS);
+        let outcomes = in_parallel(
+            self.cpu.threads(),
+            sums.chunks_mut(height * columns).enumerate(),
+            |(strip, sums)| {
+                let first = strip * height;
+                let Some(unit) = unit else {
+                    return sums
+                        .chunks_mut(columns)
+                        .zip(first..)
+                        .try_for_each(|(sums, row)| self.by_slices(row, 0, depth.clone(), sums));
+                };
+                let mut starts = (0..columns).step_by(TILE_COLUMNS);
+                starts.try_for_each(|start| {
+                    self.tile(
+                        unit,
+                        first,
+                        start..columns.min(start + TILE_COLUMNS),
+                        depth.clone(),
+                        sums,
+                    )
+                })
+            },
+        );
+        outcomes.into_iter().collect::<Result<()>>().map(|()| sums)
+    }
+
+    /// Some neighbours in one row, by the instruction's own slice call.
+    fn by_slices(
+        &self,
+        row: usize,
+        column: usize,
+        depth: Range<usize>,
+        sums: &mut [u64],
+    ) -> Result<()> {
+        let ([a, b], width, cpu) = (&self.factors, sums.len(), self.cpu.with_threads(1));
+        for first in depth.step_by(self.shape.length) {
+            let ks = first..first + self.shape.length;
+            let blocks = ks.clone().step_by(a.block).take(self.shape.blocks());
+            let spread: Vec<_> = (ks
+                .clone()
+                .map(|k| a.line(k, row))
+                .chain(blocks.clone().map(|k| a.scales(k, row))))
+            .map(|line| vec![line[0]; width])
+            .collect();
+            let (a_factors, a_scales) = spread.split_at(ks.len());
+            let operands = (a_factors.iter().map(Vec::as_slice))
+                .chain(ks.map(|k| &b.line(k, column)[..width]))
+                .chain([&*sums])
+                .chain(a_scales.iter().map(Vec::as_slice))
+                .chain(blocks.map(|k| &b.scales(k, column)[..width]));
+            let results = cpu.map_bits(self.instruction, &Vec::from_iter(operands))?;
+            sums.copy_from_slice(&results[0]);
+        }
+        Ok(())
+    }
+
+    /// Some columns of the rows in `sums`, which begin at `first_row`. A lane is a column.
+    fn tile(
+        &self,
+        unit: &DotUnit,
+        first_row: usize,
+        columns: Range<usize>,
+        depth: Range<usize>,
+        sums: &mut [u64],
+    ) -> Result<()> {
+        let ([_, b], length, simd) = (&self.factors, self.shape.length, self.cpu.simd());
+        let (height, _environment) = (sums.len() / b.width, DefaultEnvironment::enter());
+        let places = || {
+            columns
+                .clone()
+                .step_by(LANES)
+                .flat_map(|column| (0..height).map(move |row| (row, column)))
+        };
+        let width = |column: usize| LANES.min(columns.end - column);
+        let read = |(row, column): (usize, usize)| {
+            let mut lanes = [0; LANES];
+            lanes[..width(column)]
+                .copy_from_slice(&sums[row * b.width + column..][..width(column)]);
+            unit.read_sums(&lanes, simd)
+        };
+        let mut wide: Vec<_> = places().map(read).collect();
+        let (mut a, mut terms) =
+            (Vec::new(), vec![Term { value: Wide::ZERO, exponent: Wide::ZERO.leading() }; length]);
+        for start in depth.clone().step_by(TILE_DEPTH) {
+            let ks = start..depth.end.min(start + TILE_DEPTH);
+            self.read_rows(unit, first_row..first_row + height, ks.clone(), &mut a);
+            for (sums, column) in wide.chunks_mut(height).zip(columns.clone().step_by(LANES)) {
+                for (a, first) in a.chunks(height * length).zip(ks.clone().step_by(length)) {
+                    for (term, k) in terms.iter_mut().zip(first..) {
+                        *term = unit.read_lanes(1, b.line(k, column), b.scales(k, column), simd);
+                    }
+                    unit.accumulate(a, &terms, sums, simd);
+                }
+            }
+        }
+        for ((row, column), wide) in places().zip(&wide) {
+            let old = sums[row * b.width + column..][..width(column)].chunks_mut(1);
+            for ((sum, bits), column) in old.zip(unit.write_sums(wide, simd)).zip(column..) {
+                match bits {
+                    DotUnit::UNSETTLED => {
+                        self.by_slices(first_row + row, column, depth.clone(), sum)?
+                    }
+                    _ => sum[0] = bits,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Lays out factors of a as they are used: by instruction, then by row, then by k.
+    fn read_rows(
+        &self,
+        unit: &DotUnit,
+        rows: Range<usize>,
+        ks: Range<usize>,
+        factors: &mut Vec<Factor>,
+    ) {
+        let ([a, _], length) = (&self.factors, self.shape.length);
+        factors.resize(rows.len() * ks.len(), Factor::default());
+        for (i, k) in ks.enumerate() {
+            let of_instruction =
+                &mut factors[i / length * length * rows.len()..][..length * rows.len()];
+            for (lines, row) in
+                of_instruction.chunks_mut(length * LANES).zip(rows.clone().step_by(LANES))
+            {
+                let term = unit.read_lanes(0, a.line(k, row), a.scales(k, row), self.cpu.simd());
+                for (lane, line) in lines.chunks_mut(length).enumerate() {
+                    line[i % length] = Factor::in_lane(&term, lane);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,298 @@
+//! Whole matrix products, made of one instruction.
+
+mod chain;
+mod presets;
+mod view;
+
+use bytemuck::Pod;
+use chain::{Chain, Factors};
+pub use view::Matrix;
+
+use crate::{
+    Chip, Cpu, DotShape, Element, Error, ErrorKind, Evidence, Format, Instruction, Overflow,
+    Result, Rounding, Type,
+    arith::Rounder,
+    isa::{Circuit, ColumnMut},
+    unit::{Arithmetic, Convert, Nans, Operation, Unit},
+};
+
+/// A matrix product, as a chip's matrix unit computes it.
+///
+/// Each element starts from c, or from zero, and takes one instruction after another along K, in
+/// ascending order. K is padded with zeros to a whole number of instructions.
+///
+/// ```
+/// use gpufloat::{Cpu, Matmul, Matrix, half::bf16};
+///
+/// let a = [1.0, 0.5, -2.0, 3.0, 0.25, 8.0].map(bf16::from_f32);
+/// let a = Matrix::new(&a, 2, 3)?;
+/// let mut product = [0.0_f32; 4];
+/// Matmul::preset("torch-bf16-f32")?.run(Cpu::detect()?, &a, &a.transposed(), None, &mut product)?;
+/// assert_eq!(product, [5.25, -12.875, -12.875, 73.0625]);
+/// # Ok::<(), gpufloat::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Matmul {
+    instruction: Instruction,
+    shape: DotShape,
+    nans: fn(Format) -> Nans,
+    input_rounding: Option<Rounding>,
+    promotion: Option<usize>,
+    parts: usize,
+    output: Format,
+}
+
+fn refusal(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::BadOperands, message)
+}
+
+impl Matmul {
+    /// It is an error unless the instruction is a matrix or dot instruction.
+    pub fn new(instruction: &Instruction) -> Result<Self> {
+        let dot = instruction
+            .circuit()
+            .dot
+            .as_ref()
+            .ok_or_else(|| instruction.misused("is no matrix or dot instruction"))?;
+        let (instruction, shape, nans) = (instruction.clone(), dot.shape, dot.nans);
+        Ok(Self {
+            instruction,
+            shape,
+            nans,
+            input_rounding: None,
+            promotion: None,
+            parts: 1,
+            output: shape.sum,
+        })
+    }
+
+    /// With the chip's widest instruction that takes these formats, has no scales and adds in at
+    /// least f32. Where it has none for f32, that is one for tf32.
+    pub fn for_formats(chip: Chip, a: Format, b: Format) -> Result<Self> {
+        let all: Vec<_> = chip
+            .instruction_names()
+            .iter()
+            .rev()
+            .flat_map(|name| Self::new(&chip.instruction(name)?))
+            .collect();
+        let find = |formats: [Format; 2]| {
+            let fits = |shape: DotShape| {
+                [shape.a, shape.b] == formats && shape.scales.is_none() && shape.sum.bits() >= 32
+            };
+            all.iter().find(|matmul| fits(matmul.shape)).cloned()
+        };
+        let found = find([a, b]).or_else(|| {
+            find([a, b].map(|format| if format == Format::F32 { Format::Tf32 } else { format }))
+        });
+        found.ok_or_else(|| {
+            Error::new(
+                ErrorKind::Unsupported,
+                format!("no matrix instruction of {chip} is modelled for {a} times {b}"),
+            )
+        })
+    }
+
+    /// Rounds operands of another format into the instruction's; formats of up to 8 bits saturate.
+    /// Without this they are refused, except f32 for tf32, whose low bits the hardware ignores.
+    pub fn with_input_rounding(self, rounding: Rounding) -> Result<Self> {
+        if rounding == Rounding::Stochastic {
+            return Err(refusal("stochastic rounding needs random bits: cast the operands first"));
+        }
+        Ok(Self { input_rounding: Some(rounding), ..self })
+    }
+
+    /// Starts again from zero after so many products, and adds each such sum to a total in f32, to
+    /// nearest even. It must be a multiple of the instruction's K.
+    pub fn with_promotion(self, products: usize) -> Result<Self> {
+        let length = self.shape.length;
+        if products == 0 || !products.is_multiple_of(length) {
+            return Err(self.instruction.misused(format_args!(
+                "takes {length} products at a time, so it cannot be promoted every {products}"
+            )));
+        }
+        Ok(Self { promotion: Some(products), ..self })
+    }
+
+    /// Cuts K into at most so many runs of equally many instructions, the last perhaps shorter. Each
+    /// starts from zero, and their sums are added in order, in f32 and to nearest even.
+    pub fn with_split_k(self, parts: usize) -> Result<Self> {
+        if parts == 0 {
+            return Err(refusal("K cannot be split into 0 parts"));
+        }
+        Ok(Self { parts, ..self })
+    }
+
+    /// Rounds the result into this format, to nearest even; formats of up to 8 bits saturate.
+    #[must_use]
+    pub fn with_output(self, output: Format) -> Self {
+        Self { output, ..self }
+    }
+
+    /// The instruction.
+    pub fn instruction(&self) -> &Instruction {
+        &self.instruction
+    }
+
+    /// The formats that the instruction takes, and its K.
+    pub fn shape(&self) -> DotShape {
+        self.shape
+    }
+
+    /// The format of the result. By default it is that of the instruction's.
+    pub fn output(&self) -> Format {
+        self.output
+    }
+
+    /// Fills `product` with a times b, plus c, row by row. It is vectorised and threaded.
+    pub fn run<R: Element + Pod>(
+        &self,
+        cpu: Cpu,
+        a: &Matrix,
+        b: &Matrix,
+        c: Option<&Matrix>,
+        product: &mut [R],
+    ) -> Result<()> {
+        let ([rows, depth], [_, columns], results) = (a.size(), b.size(), ColumnMut::of(product));
+        if b.size()[0] != depth {
+            return Err(refusal(format!(
+                "a is {a} and b is {b}, but a needs as many columns as b has rows"
+            )));
+        }
+        if let Some(c) = c.filter(|c| c.size() != [rows, columns]) {
+            return Err(refusal(format!("c is {c}, but the product is {rows} x {columns}")));
+        }
+        if rows.checked_mul(columns) != Some(results.len())
+            || !(results.holder.holds)(Type::Float(self.output))
+        {
+            let (length, holder, output) = (results.len(), results.holder.name, self.output);
+            return Err(refusal(format!(
+                "the product is {rows} x {columns} of {output}, which a slice of {length} {holder} does not hold"
+            )));
+        }
+        if results.len() == 0 {
+            return Ok(());
+        }
+        let factors = [
+            self.factors(cpu, "a", &a.transposed(), self.shape.a)?,
+            self.factors(cpu, "b", b, self.shape.b)?,
+        ];
+        let c = c
+            .map(|c| self.bits(cpu, c, self.shape.sum, None).map_err(|error| error.at("c")))
+            .transpose()?;
+        let chain = Chain { instruction: &self.instruction, shape: self.shape, factors, cpu };
+        results.store(&self.total(&chain, depth.div_ceil(self.shape.length), c)?, cpu.simd());
+        Ok(())
+    }
+
+    /// The bits of the result, after `count` instructions.
+    fn total(&self, chain: &Chain, count: usize, mut c: Option<Vec<u64>>) -> Result<Vec<u64>> {
+        let (cpu, sum) = (chain.cpu, self.shape.sum);
+        let carrier = if sum == Format::F64 { sum } else { Format::F32 };
+        let (from, rounder) = (*carrier.layout(), Rounder::new(carrier, Rounding::NearestEven));
+        let unit = Arithmetic {
+            operation: Operation::Add,
+            from,
+            flush: false,
+            rounder,
+            nans: (self.nans)(carrier),
+        };
+        let add = |total: Result<_>, next: Result<_>| {
+            apply(cpu, unit, carrier, carrier, &[total?, next?])
+        };
+        let part = count.div_ceil(self.parts).max(1);
+        let run = self.promotion.map_or(part, |products| part.min(products / self.shape.length));
+        let mut sum_of_part = |first: usize| {
+            let end = count.min(first + part);
+            let sums = (first..end.max(1)).step_by(run).map(|start| {
+                let bits = chain.run(start..end.min(start + run), c.take())?;
+                self.convert(cpu, bits, [carrier, sum], Rounding::NearestEven)
+            });
+            sums.reduce(add).expect("a part has a run")
+        };
+        let total = (0..count.max(1))
+            .step_by(part)
+            .map(&mut sum_of_part)
+            .reduce(add)
+            .expect("there is a part")?;
+        self.convert(cpu, total, [self.output, carrier], Rounding::NearestEven)
+    }
+
+    /// One side, given with K down its rows.
+    fn factors(&self, cpu: Cpu, name: &str, matrix: &Matrix, format: Format) -> Result<Factors> {
+        let [depth, width] = matrix.size();
+        let bits =
+            self.bits(cpu, matrix, format, self.input_rounding).map_err(|error| error.at(name))?;
+        let scales = match (self.shape.scales, matrix.scales()) {
+            (None, None) => Vec::new(),
+            (Some((format, block)), Some(scales))
+                if scales.size() == [depth.div_ceil(block), width] =>
+            {
+                self.bits(cpu, &scales, format, None)
+                    .map_err(|error| error.at(format_args!("the scales of {name}")))?
+            }
+            (None, Some(_)) => {
+                return Err(self
+                    .instruction
+                    .misused(format_args!("has no block scales, but {name} does")));
+            }
+            (Some((format, block)), _) => {
+                let blocks = depth.div_ceil(block);
+                let [rows, columns] = if name == "a" { [width, blocks] } else { [blocks, width] };
+                return Err(self.instruction.misused(format_args!("needs {rows} x {columns} scales of {format} for {name}, one for each {block} along K")));
+            }
+        };
+        Ok(Factors::new(self.shape, bits, scales, [depth, width]))
+    }
+
+    /// The bits of a matrix in the format that is wanted, row by row.
+    fn bits(
+        &self,
+        cpu: Cpu,
+        matrix: &Matrix,
+        wanted: Format,
+        rounding: Option<Rounding>,
+    ) -> Result<Vec<u64>> {
+        let stored = |format| if format == Format::Tf32 { Format::F32 } else { format };
+        let given = stored(matrix.format(wanted)?);
+        let bits = matrix.bits(given, cpu)?;
+        match rounding {
+            Some(rounding) => self.convert(cpu, bits, [wanted, given], rounding),
+            None if given == stored(wanted) => Ok(bits),
+            None => Err(self.instruction.misused(format_args!(
+                "takes {wanted}, not {given}: cast it, or for a and b choose an input rounding"
+            ))),
+        }
+    }
+
+    fn convert(
+        &self,
+        cpu: Cpu,
+        bits: Vec<u64>,
+        [to, from]: [Format; 2],
+        rounding: Rounding,
+    ) -> Result<Vec<u64>> {
+        let (overflow, nans) = match to.bits() {
+            ..=8 => (Overflow::SaturateInfinity, Nans::propagating(to)),
+            _ => (Overflow::Ieee, (self.nans)(to)),
+        };
+        let rounder = Rounder { overflow, ..Rounder::new(to, rounding) };
+        let unit = Convert { from: *from.layout(), flush: false, integral: false, rounder, nans };
+        if to == from { Ok(bits) } else { apply(cpu, unit, to, from, &[bits]) }
+    }
+}
+
+fn apply(
+    cpu: Cpu,
+    unit: impl Unit + Copy,
+    to: Format,
+    from: Format,
+    operands: &[Vec<u64>],
+) -> Result<Vec<u64>> {
+    let circuit = Circuit::elementwise(
+        &vec![Type::Float(from); operands.len()],
+        Type::Float(to),
+        |circuit, x| circuit.step(unit, x),
+    );
+    let instruction = Instruction::new("matmul".into(), circuit, (Evidence::Documented, ""));
+    Ok(cpu.map_bits(&instruction, operands)?.swap_remove(0))
+}
