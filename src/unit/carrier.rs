@@ -169,6 +169,29 @@ impl<W: Word> Narrower<W> {
         if host.is_nan(x) { x } else { result }
     }
 
+    /// Whether [`Self::narrow_by_adding`] gives the same bits as [`Self::narrow`].
+    pub fn can_add(&self) -> bool {
+        let Direction { nearest, ties_away, .. } = self.direction;
+        nearest != W::ZERO && ties_away == W::ZERO && !self.flush && computes::<W>(&self.to)
+    }
+
+    /// A third of the work, with no flags: a sum with a large power of two has the last place of
+    /// the result, so the host's adder does the rounding.
+    #[inline(always)]
+    pub fn narrow_by_adding(&self, x: W) -> W {
+        let (host, to) = (W::HOST, &self.to);
+        let surplus = host.fraction_bits - to.fraction_bits;
+        let smallest = W::cut(host.power_of_two(to.min_exponent));
+        let magnitude = host.magnitude_of(x).min(W::cut(host.power_of_two(2 * to.bias + 2)));
+        let binade = (magnitude & W::cut(host.largest)).max(smallest);
+        let large = binade.plus(W::cut(u64::from(surplus) << host.fraction_bits));
+        let steps = W::from_host(magnitude.to_host() + large.to_host()).minus(large);
+        // What an overflow becomes is the largest value, or the pattern after it.
+        let finite = steps.plus(binade.minus(smallest) >> surplus).min(self.overflowed[0]);
+        let result = if host.is_infinite(x) { self.infinity } else { finite };
+        if host.is_nan(x) { x } else { self.signed(host.is_negative(x), result) }
+    }
+
     /// The magnitude for rounded exponent and fraction fields, which may have overflowed.
     #[inline(always)]
     pub fn bound(&self, negative: bool, code: W, flags: &mut Flags) -> W {

@@ -59,6 +59,13 @@ impl Unit for Convert {
         }
         let flags = if self.integral {
             each!(|a| narrower.direction.integral(widen(&from, flush, a)))
+        } else if from.format == W::HOST.format && !lanes.settings.wants_flags && narrower.can_add()
+        {
+            // The carrier's subnormals round to zero here, so flushing them changes nothing.
+            lanes.each(
+                #[inline(always)]
+                move |[a, ..], _, _| narrower.narrow_by_adding(a),
+            )
         } else if from.format == W::HOST.format {
             each!(|a| W::HOST.flush_if(flush, a))
         } else {
