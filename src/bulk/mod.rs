@@ -1,5 +1,6 @@
 //! Slice calls: vectorised, and threaded when large.
 
+mod bytes;
 mod column;
 mod dot;
 mod evaluator;

@@ -2,6 +2,7 @@
 
 mod amd;
 mod api;
+mod bytes;
 mod captures;
 mod command;
 mod common;
