@@ -56,6 +56,7 @@ mod matrix;
 mod models;
 #[cfg(feature = "query")]
 pub mod program;
+pub mod quantize;
 #[cfg(feature = "query")]
 pub mod query;
 mod simd;

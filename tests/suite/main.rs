@@ -16,6 +16,7 @@ mod matrix;
 mod oracle;
 mod patterns;
 mod ptxas;
+mod quantize;
 mod searches;
 mod text;
 mod user_cases;
