@@ -1,0 +1,31 @@
+"""The very bits that a GPU's arithmetic units give, on NumPy's arrays."""
+
+from ._cast import cast, pack_fp4, unpack_fp4
+from ._instruction import Instruction
+from ._native import VERSION, Error, chips, instructions
+from ._quantize import Losses, Quantized, count_losses, quantize_mx, quantize_nvfp4
+from ._reports import Report, diff, explain
+from ._source import Ptx
+from .testing import assert_bits_equal
+
+__version__ = VERSION
+
+__all__ = [
+    "Error",
+    "Instruction",
+    "Losses",
+    "Ptx",
+    "Quantized",
+    "Report",
+    "assert_bits_equal",
+    "cast",
+    "chips",
+    "count_losses",
+    "diff",
+    "explain",
+    "instructions",
+    "pack_fp4",
+    "quantize_mx",
+    "quantize_nvfp4",
+    "unpack_fp4",
+]

@@ -1,0 +1,100 @@
+"""From one type to another, and fp4 in pairs."""
+
+from functools import lru_cache
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._instruction import Instruction
+from ._native import Error, Type
+from ._types import Array, TypeLike, bits_of, type_named, typed
+
+Rounding: TypeAlias = Literal[
+    "nearest-even", "nearest-away", "toward-zero", "up", "down", "stochastic"
+]
+Overflow: TypeAlias = Literal["ieee", "saturate", "satfinite"]
+
+# As the chip `ieee` spells them.
+_ROUNDINGS = {
+    "nearest-even": ".rn",
+    "nearest-away": ".rna",
+    "toward-zero": ".rz",
+    "up": ".rp",
+    "down": ".rm",
+    "stochastic": ".rs",
+}
+_OVERFLOWS = {"ieee": "", "saturate": ".saturate", "satfinite": ".satfinite"}
+
+_FP4 = Type("e2m1")
+_resolved = lru_cache(maxsize=256)(Instruction)
+
+
+def cast(
+    x: ArrayLike,
+    to: TypeLike,
+    *,
+    rounding: Rounding | None = None,
+    overflow: Overflow = "ieee",
+    ftz: bool = False,
+    random: ArrayLike | None = None,
+    chip: str | None = None,
+    source: TypeLike | None = None,
+    out: Array | None = None,
+    threads: int | None = None,
+) -> Any:
+    """Rounds each element once, into the type `to`.
+
+    The default rounding is to nearest even, or for an integer toward zero. A stochastic one takes
+    32 bits for each element from `random`. With `chip`, the cast is that chip's own, and the chip
+    makes these choices. `source` names the type of `x`, where `x` holds raw bits.
+    """
+    if source is None:
+        x = np.asarray(x)
+        source = x.dtype
+    origin, target = type_named(source), type_named(to)
+    if not origin.is_float and not target.is_float:
+        raise Error(
+            f"a cast needs a floating-point format: {origin.name} and {target.name} are none"
+        )
+    if (rounding == "stochastic") != (random is not None):
+        raise Error('rounding="stochastic" and random= go together')
+    if chip is None:
+        modifiers = _modifiers(target, rounding, overflow) + (".ftz" if ftz else "")
+        instruction = _resolved(f"cvt{modifiers}.{target.name}.{origin.name}", "ieee")
+    elif rounding is None and overflow == "ieee":
+        instruction = _resolved(f"{target.name}(x)", chip, types=origin.name, ftz=ftz)
+    else:
+        raise Error("a chip's cast has its own rounding and overflow: name an Instruction instead")
+    operands = (x,) if random is None else (x, random)
+    return instruction(*operands, out=out, threads=threads)
+
+
+def _modifiers(target: Type, rounding: Rounding | None, overflow: Overflow) -> str:
+    rounding = rounding or ("nearest-even" if target.is_float else "toward-zero")
+    for what, name, known in ("rounding", rounding, _ROUNDINGS), ("overflow", overflow, _OVERFLOWS):
+        if name not in known:
+            raise Error(f"unknown {what} {name!r}; it is one of {', '.join(known)}")
+    # A cast to an integer always saturates.
+    return _ROUNDINGS[rounding] + (_OVERFLOWS[overflow] if target.is_float else "i")
+
+
+def pack_fp4(x: ArrayLike) -> Array:
+    """Two e2m1 values in each byte along the last axis, the first in the low bits: `e2m1x2`."""
+    bits = bits_of(x, _FP4, "x")
+    if bits.ndim == 0 or bits.shape[-1] % 2:
+        raise Error(f"fp4 is packed in pairs along the last axis, but the shape is {bits.shape}")
+    if bits.max(initial=0) >> _FP4.bits:
+        raise Error(f"{bits.max():#x} does not fit the 4 bits of e2m1")
+    packed: Array = bits[..., 0::2] | bits[..., 1::2] << _FP4.bits
+    return packed
+
+
+def unpack_fp4(packed: ArrayLike) -> Array:
+    """Undoes `pack_fp4`."""
+    pairs = np.atleast_1d(packed)
+    if pairs.dtype != np.uint8:
+        raise TypeError(f"packed fp4 must be uint8, not {pairs.dtype.name}")
+    bits = np.stack([pairs & 0xF, pairs >> _FP4.bits], axis=-1)
+    unpacked: Array = typed(bits.reshape(*pairs.shape[:-1], 2 * pairs.shape[-1]), _FP4)
+    return unpacked

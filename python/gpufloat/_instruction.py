@@ -1,0 +1,128 @@
+"""Instructions, expressions and kernels, as functions over arrays."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._chunks import chunks
+from ._native import Program, Type
+from ._source import Options, Ptx, compiled, encoded
+from ._types import Array, bits_of, dtype_of, holds, raw_dtype, raw_view, typed
+
+
+class Instruction:
+    """An instruction, an expression or a PTX kernel on one chip, resolved once.
+
+    Call it as a ufunc is called. It pickles, and releases the GIL while it runs.
+    """
+
+    def __init__(self, source: str | Ptx, chip: str, **options: Unpack[Options]) -> None:
+        self._source, self._chip, self._options = source, Program.target(chip), options
+        self._program = compiled(source, self._chip, options)
+
+    @property
+    def source(self) -> str | Ptx:
+        """What it was made from."""
+        return self._source
+
+    @property
+    def chip(self) -> str:
+        """The target's name, such as `sm_90a`."""
+        return self._chip
+
+    @property
+    def options(self) -> Options:
+        """The options that it was given."""
+        return self._options.copy()
+
+    @property
+    def operands(self) -> dict[str, str]:
+        """The name and type of each operand, in order."""
+        return {name: kind.name for name, kind in self._program.operands}
+
+    @property
+    def results(self) -> tuple[str, ...]:
+        """The type of each result. Nearly every instruction has one."""
+        return tuple(kind.name for kind in self._program.results)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The dtype of the first result."""
+        return dtype_of(self._program.results[0])
+
+    @property
+    def evidence(self) -> str:
+        """How well the model is known to match the chip, from `exhaustive` down to `bounded`."""
+        return self._program.evidence
+
+    @property
+    def listing(self) -> list[str]:
+        """The chip's own instructions that it is made of."""
+        return self._program.listing
+
+    @property
+    def notes(self) -> list[str]:
+        """What would surprise a reader of its results, a sentence each."""
+        return self._program.notes
+
+    def __call__(
+        self,
+        /,
+        *operands: ArrayLike,
+        out: Array | tuple[Array, ...] | None = None,
+        threads: int | None = None,
+        **named: ArrayLike,
+    ) -> Any:
+        """The result for each element of the broadcast operands, or a tuple if there are several.
+
+        An array has its operand's own dtype, or holds raw bits as unsigned integers of the same
+        size. Python's numbers, and text such as `"0.1"` or `"0x3c00"`, are rounded once.
+        """
+        inputs, kinds = self._inputs(operands, named), self._program.results
+        given = out if isinstance(out, tuple) else () if out is None else (out,)
+        outputs = [None] * len(kinds) if out is None else self._outputs(given, kinds)
+        dtypes = [array.dtype.newbyteorder("=") for array in inputs] + list(map(raw_dtype, kinds))
+        with chunks(inputs, outputs, dtypes) as runs:
+            for run in runs:
+                columns = [column.view(np.uint8) for column in run]
+                self._program.map(columns[: len(inputs)], columns[len(inputs) :], threads)
+            results = given or tuple(map(typed, runs.operands[len(inputs) :], kinds))
+        return results[0] if len(results) == 1 else results
+
+    def _inputs(self, operands: Sequence[ArrayLike], named: Mapping[str, ArrayLike]) -> list[Array]:
+        kinds = dict(self._program.operands)
+        values = dict(zip(kinds, operands, strict=False)) | dict(named)
+        if values.keys() != kinds.keys() or len(operands) + len(named) != len(kinds):
+            wanted = ", ".join(f"{name}: {kind}" for name, kind in self.operands.items())
+            given = f"{len(operands)} in order" + "".join(f", {name}=" for name in named)
+            raise TypeError(f"`{self._program.name}` takes ({wanted}), but was given {given}")
+        return [
+            bits_of(values[name], kind, f"operand {name} of `{self._program.name}`")
+            for name, kind in kinds.items()
+        ]
+
+    def _outputs(self, given: Sequence[Array], kinds: Sequence[Type]) -> list[Array | None]:
+        arrays = [array for array in given if isinstance(array, np.ndarray)]
+        if not len(arrays) == len(given) == len(kinds) or not all(map(holds, arrays, kinds)):
+            wanted = " and one of ".join(dtype_of(kind).name for kind in kinds)
+            raise TypeError(f"`{self._program.name}` needs an array of {wanted} as out")
+        return list(map(raw_view, arrays))
+
+    def _key(self) -> tuple[object, ...]:
+        return self._source, self._chip, encoded(self._options)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Instruction) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), **self._options), (self._source, self._chip)
+
+    def __repr__(self) -> str:
+        options = "".join(f", {name}={value!r}" for name, value in self._options.items())
+        return f"Instruction({self._source!r}, {self._chip!r}{options})"

@@ -1,0 +1,131 @@
+//! A source on a chip, and the questions about it.
+
+use gpufloat::{
+    Chip,
+    program::{self, Options, Source},
+    query::{self, Chips, Search, Side},
+};
+use numpy::{PyReadonlyArray1, PyReadwriteArray1};
+use pyo3::prelude::*;
+
+use crate::{Result, cpu, types::Type};
+
+/// A report as text, and as JSON.
+type Report = (String, String);
+
+/// It runs on the first of its chips, and is explained on them all.
+#[pyclass(frozen, module = "gpufloat._native")]
+pub struct Program {
+    first: program::Program,
+    chips: Chips,
+    options: Options,
+}
+
+#[pymethods]
+impl Program {
+    #[new]
+    fn new(
+        text: &str,
+        is_ptx: bool,
+        entry: Option<&str>,
+        chips: Option<&str>,
+        options: &str,
+    ) -> Result<Self> {
+        let source = if is_ptx { Source::ptx(text, entry)? } else { text.parse()? };
+        let chips = chips.map_or(Ok(Chips::Handful), str::parse)?;
+        let options = serde_json::from_str(options)?;
+        Ok(Self { first: chips.programs(&source, &options)?.remove(0), chips, options })
+    }
+
+    /// The target's name, of one chip and no more.
+    #[staticmethod]
+    fn target(chip: &str) -> Result<&'static str> {
+        Ok(gpufloat::chip(chip)?.name())
+    }
+
+    #[getter]
+    fn name(&self) -> &str {
+        self.first.instruction().name()
+    }
+
+    #[getter]
+    fn operands(&self) -> Vec<(&String, Type)> {
+        let types = self.first.instruction().operands().iter().copied().map(Type);
+        self.first.operand_names().iter().zip(types).collect()
+    }
+
+    #[getter]
+    fn results(&self) -> Vec<Type> {
+        self.first.instruction().results().iter().copied().map(Type).collect()
+    }
+
+    #[getter]
+    fn evidence(&self) -> String {
+        self.first.instruction().evidence().to_string()
+    }
+
+    #[getter]
+    fn listing(&self) -> Vec<&str> {
+        self.first.listing()
+    }
+
+    #[getter]
+    fn notes(&self) -> &[String] {
+        self.first.notes()
+    }
+
+    fn map(
+        &self,
+        py: Python,
+        operands: Vec<PyReadonlyArray1<u8>>,
+        mut results: Vec<PyReadwriteArray1<u8>>,
+        threads: Option<isize>,
+    ) -> Result<()> {
+        let operands = operands.iter().map(|column| Ok(column.as_slice()?));
+        let results = results.iter_mut().map(|column| Ok(column.as_slice_mut()?));
+        let (operands, mut results) =
+            (operands.collect::<Result<Vec<_>>>()?, results.collect::<Result<Vec<_>>>()?);
+        let cpu = cpu(threads)?;
+        Ok(py.detach(|| cpu.map_bytes(self.first.instruction(), &operands, &mut results))?)
+    }
+
+    fn explain(&self, py: Python, operands: Vec<String>) -> Result<Report> {
+        let Self { first, chips, options } = self;
+        let report = py.detach(|| query::eval(first.source(), &operands, chips, options))?;
+        Ok((report.explained().to_string(), serde_json::to_string(&report)?))
+    }
+
+    fn diff(
+        &self,
+        py: Python,
+        other: &Self,
+        ranges: Vec<String>,
+        samples: Option<u64>,
+        seed: u64,
+        threads: Option<isize>,
+    ) -> Result<Report> {
+        let (mut search, cpu) = (Search::default(), cpu(threads)?);
+        (search.ranges, search.samples, search.seed) = (ranges, samples, seed);
+        let report =
+            py.detach(|| query::diff([&self.side(), &other.side()], &search, cpu, |_| {}))?;
+        Ok((report.to_string(), serde_json::to_string(&report)?))
+    }
+}
+
+impl Program {
+    fn side(&self) -> Side {
+        let mut side = Side::new(self.first.source().clone(), self.options.clone());
+        side.chip = Some(self.first.chip());
+        side
+    }
+}
+
+#[pyfunction]
+pub fn chips() -> Vec<&'static str> {
+    Chip::all().map(Chip::name).collect()
+}
+
+#[pyfunction]
+pub fn instructions(chip: &str) -> Result<Vec<String>> {
+    Ok(gpufloat::chip(chip)?.instruction_names())
+}
