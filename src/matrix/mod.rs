@@ -69,6 +69,15 @@ impl Matmul {
     /// With the chip's widest instruction that takes these formats, has no scales and adds in at
     /// least f32. Where it has none for f32, that is one for tf32.
     pub fn for_formats(chip: Chip, a: Format, b: Format) -> Result<Self> {
+        Self::widest(chip, a, b, None)
+    }
+
+    /// As [`Self::for_formats`], with block scales of this format: e8m0 for MX, e4m3 for NVFP4.
+    pub fn for_scaled_formats(chip: Chip, a: Format, b: Format, scale: Format) -> Result<Self> {
+        Self::widest(chip, a, b, Some(scale))
+    }
+
+    fn widest(chip: Chip, a: Format, b: Format, scale: Option<Format>) -> Result<Self> {
         let all: Vec<_> = chip
             .instruction_names()
             .iter()
@@ -77,7 +86,8 @@ impl Matmul {
             .collect();
         let find = |formats: [Format; 2]| {
             let fits = |shape: DotShape| {
-                [shape.a, shape.b] == formats && shape.scales.is_none() && shape.sum.bits() >= 32
+                let own_scale = shape.scales.map(|(format, _)| format);
+                [shape.a, shape.b] == formats && own_scale == scale && shape.sum.bits() >= 32
             };
             all.iter().find(|matmul| fits(matmul.shape)).cloned()
         };
@@ -85,9 +95,10 @@ impl Matmul {
             find([a, b].map(|format| if format == Format::F32 { Format::Tf32 } else { format }))
         });
         found.ok_or_else(|| {
+            let scaled = scale.map(|scale| format!(" with scales of {scale}")).unwrap_or_default();
             Error::new(
                 ErrorKind::Unsupported,
-                format!("no matrix instruction of {chip} is modelled for {a} times {b}"),
+                format!("no matrix instruction of {chip} is modelled for {a} times {b}{scaled}"),
             )
         })
     }
