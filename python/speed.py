@@ -40,6 +40,10 @@ def main() -> None:
     for dtype in FORMATS:
         ours = partial(gpufloat.cast, x, dtype, threads=1)
         compare(f"f32 to {dtype.__name__}", ours, partial(x.astype, dtype), rounds=30)
+    a, b = random.standard_normal((2, 1024, 1024), np.float32)
+    factors = gpufloat.cast(a, "bf16"), gpufloat.cast(b, "bf16")
+    ours = partial(gpufloat.matmul, *factors, chip="sm_90", threads=1)
+    compare("1024-cubed bf16 product for sm_90", ours, partial(np.matmul, a, b), rounds=5)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from ._cast import cast, pack_fp4, unpack_fp4
 from ._instruction import Instruction
+from ._matmul import matmul
 from ._native import VERSION, Error, chips, instructions
 from ._quantize import Losses, Quantized, count_losses, quantize_mx, quantize_nvfp4
 from ._reports import Report, diff, explain
@@ -24,6 +25,7 @@ __all__ = [
     "diff",
     "explain",
     "instructions",
+    "matmul",
     "pack_fp4",
     "quantize_mx",
     "quantize_nvfp4",

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ._chunks import chunks
 from ._native import Program, Type
 from ._source import Options, Ptx, compiled, encoded
-from ._types import Array, bits_of, dtype_of, holds, raw_dtype, raw_view, typed
+from ._types import Array, dtype_of, holds, raw_dtype, raw_view, typed, vectors_of
 
 
 class Instruction:
@@ -40,8 +40,11 @@ class Instruction:
 
     @property
     def operands(self) -> dict[str, str]:
-        """The name and type of each operand, in order."""
-        return {name: kind.name for name, kind in self._program.operands}
+        """The name and type of each operand, in order. A vector's type is as in `f16[16]`."""
+        return {
+            name: f"{kind.name}[{length}]" if length else kind.name
+            for name, kind, length in self._program.operands
+        }
 
     @property
     def results(self) -> tuple[str, ...]:
@@ -79,9 +82,11 @@ class Instruction:
         """The result for each element of the broadcast operands, or a tuple if there are several.
 
         An array has its operand's own dtype, or holds raw bits as unsigned integers of the same
-        size. Python's numbers, and text such as `"0.1"` or `"0x3c00"`, are rounded once.
+        size. Python's numbers, and text such as `"0.1"` or `"0x3c00"`, are rounded once. The
+        vectors of a matrix or dot instruction lie along the last axis.
         """
-        inputs, kinds = self._inputs(operands, named), self._program.results
+        vectors, kinds = self._inputs(operands, named), self._program.results
+        inputs = [bits[..., k] for bits in vectors for k in range(bits.shape[-1])]
         given = out if isinstance(out, tuple) else () if out is None else (out,)
         outputs = [None] * len(kinds) if out is None else self._outputs(given, kinds)
         dtypes = [array.dtype.newbyteorder("=") for array in inputs] + list(map(raw_dtype, kinds))
@@ -93,15 +98,17 @@ class Instruction:
         return results[0] if len(results) == 1 else results
 
     def _inputs(self, operands: Sequence[ArrayLike], named: Mapping[str, ArrayLike]) -> list[Array]:
-        kinds = dict(self._program.operands)
-        values = dict(zip(kinds, operands, strict=False)) | dict(named)
-        if values.keys() != kinds.keys() or len(operands) + len(named) != len(kinds):
+        """The bits of each operand, with a last axis of its length, or of 1 if it is no vector."""
+        declared, title = self._program.operands, f"`{self._program.name}`"
+        names = [name for name, *_ in declared]
+        values = dict(zip(names, operands, strict=False)) | dict(named)
+        if values.keys() != set(names) or len(operands) + len(named) != len(names):
             wanted = ", ".join(f"{name}: {kind}" for name, kind in self.operands.items())
             given = f"{len(operands)} in order" + "".join(f", {name}=" for name in named)
-            raise TypeError(f"`{self._program.name}` takes ({wanted}), but was given {given}")
+            raise TypeError(f"{title} takes ({wanted}), but was given {given}")
         return [
-            bits_of(values[name], kind, f"operand {name} of `{self._program.name}`")
-            for name, kind in kinds.items()
+            vectors_of(values[name], kind, length, f"operand {name} of {title}")
+            for name, kind, length in declared
         ]
 
     def _outputs(self, given: Sequence[Array], kinds: Sequence[Type]) -> list[Array | None]:

@@ -1,4 +1,4 @@
-from typing import Self, TypeAlias, final
+from typing import Any, Self, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 __all__ = [
     "VERSION",
     "Error",
+    "Matmul",
     "Program",
     "Quantizer",
     "Type",
@@ -16,6 +17,7 @@ __all__ = [
 
 _Bytes: TypeAlias = NDArray[np.uint8]
 _Counts: TypeAlias = tuple[int, int, int, int]
+_Factor: TypeAlias = tuple[NDArray[Any], str, NDArray[Any] | None]
 _Report: TypeAlias = tuple[str, str]
 
 VERSION: str
@@ -45,7 +47,7 @@ class Program:
     @property
     def name(self) -> str: ...
     @property
-    def operands(self) -> list[tuple[str, Type]]: ...
+    def operands(self) -> list[tuple[str, Type, int | None]]: ...
     @property
     def results(self) -> list[Type]: ...
     @property
@@ -59,6 +61,32 @@ class Program:
     def diff(
         self, other: Program, ranges: list[str], samples: int | None, seed: int, threads: int | None
     ) -> _Report: ...
+
+@final
+class Matmul:
+    def __new__(cls, program: Program) -> Self: ...
+    @staticmethod
+    def preset(name: str) -> Matmul: ...
+    @staticmethod
+    def for_formats(chip: str, a: str, b: str, scale: str | None) -> Matmul: ...
+    def with_choices(
+        self,
+        input_rounding: str | None,
+        promotion: int | None,
+        split_k: int | None,
+        output: str | None,
+    ) -> Matmul: ...
+    @property
+    def types(self) -> list[Type]: ...
+    @property
+    def scale_type(self) -> Type | None: ...
+    def run(
+        self,
+        factors: tuple[_Factor, _Factor],
+        c: NDArray[Any] | None,
+        product: NDArray[Any],
+        threads: int | None,
+    ) -> None: ...
 
 @final
 class Quantizer:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ._instruction import Instruction
 from ._native import Error, Type
 from ._source import Options, Ptx, compiled
-from ._types import as_text, bits_of, is_untyped
+from ._types import as_text, is_untyped, vectors_of
 
 Scalar: TypeAlias = int | float | str | np.generic
 
@@ -31,7 +32,7 @@ class Report:
 def explain(
     source: str | Ptx | Instruction,
     /,
-    *operands: Scalar,
+    *operands: ArrayLike,
     chip: str | Sequence[str] | None = None,
     **options: Unpack[Options],
 ) -> Report:
@@ -45,7 +46,7 @@ def explain(
     chips = chip if chip is None or isinstance(chip, str) else ",".join(chip)
     program = compiled(source, chips, options)
     declared = zip(operands, program.operands, strict=False)
-    texts = [_text(value, kind, name) for value, (name, kind) in declared]
+    texts = [f"{operand[0]}={_text(value, *operand)}" for value, operand in declared]
     # The library refuses any that are left over, and says what it takes.
     text, data = program.explain(texts + list(map(str, operands[len(texts) :])))
     return Report(text, json.loads(data))
@@ -68,20 +69,20 @@ def diff(
     """
     if not isinstance(a, Instruction) or not isinstance(b, Instruction):
         raise TypeError("diff compares two Instructions; for two arrays, see assert_bits_equal")
-    kinds, ranges = dict(a._program.operands), []
+    kinds, ranges = {name: kind for name, kind, _ in a._program.operands}, []
     for name, span in (where or {}).items():
         if name not in kinds:
             raise Error(f"unknown operand {name!r}; the operands are {', '.join(kinds)}")
         ends = span if isinstance(span, tuple) else (span,)
-        ranges.append(f"{name}=" + "..".join(_text(end, kinds[name], name) for end in ends))
+        ranges.append(f"{name}=" + "..".join(_text(end, name, kinds[name]) for end in ends))
     text, data = a._program.diff(b._program, ranges, samples, seed, threads)
     return Report(text, json.loads(data))
 
 
-def _text(value: Scalar, kind: Type, name: str) -> str:
+def _text(value: ArrayLike, name: str, kind: Type, length: int | None = None) -> str:
     if is_untyped(value):
         return as_text(value)
-    bits = bits_of(value, kind, f"operand {name}")
-    if bits.ndim:
-        raise TypeError(f"operand {name} must be one value, not an array of shape {bits.shape}")
-    return hex(bits.item())
+    bits = vectors_of(value, kind, length, f"operand {name}")
+    if bits.ndim > 1:
+        raise TypeError(f"operand {name} must be one case, not an array of shape {np.shape(value)}")
+    return ":".join(map(hex, bits.tolist()))

@@ -89,6 +89,16 @@ def bits_of(value: ArrayLike, kind: Type, role: str) -> Array:
     return raw_view(array)
 
 
+def vectors_of(value: ArrayLike, kind: Type, length: int | None, role: str) -> Array:
+    """As `bits_of`, with a last axis of `length`; or without a length, with a new one of 1."""
+    bits = bits_of(value, kind, role)
+    if length is None:
+        return bits[..., np.newaxis]
+    if bits.shape[-1:] not in ((length,), (1,), ()):
+        raise Error(f"{role} needs a last axis of {length}, but its shape is {bits.shape}")
+    return np.broadcast_to(bits, (*bits.shape[:-1], length))
+
+
 def _cure(array: Array, kind: Type) -> str:
     dtype, raw = dtype_of(kind), raw_dtype(kind)
     if kind.name not in _DTYPES:

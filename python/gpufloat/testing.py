@@ -52,8 +52,8 @@ def assert_bits_equal(
         _difference(kind, first, second),
     ]
     if instruction is not None:
-        columns = instruction._inputs(operands, {})
-        case = [np.broadcast_to(column, got.shape)[index] for column in columns]
+        vectors = instruction._inputs(operands, {})
+        case = [np.broadcast_to(v, got.shape + v.shape[-1:])[index].squeeze() for v in vectors]
         lines += ["", explain(instruction, *case).text]
     raise AssertionError("\n".join(lines).rstrip())
 

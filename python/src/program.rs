@@ -1,7 +1,7 @@
 //! A source on a chip, and the questions about it.
 
 use gpufloat::{
-    Chip,
+    Chip, DotShape, Instruction,
     program::{self, Options, Source},
     query::{self, Chips, Search, Side},
 };
@@ -45,23 +45,33 @@ impl Program {
 
     #[getter]
     fn name(&self) -> &str {
-        self.first.instruction().name()
+        self.instruction().name()
     }
 
+    /// The name and type of each, and for the vectors of a matrix instruction, the length.
     #[getter]
-    fn operands(&self) -> Vec<(&String, Type)> {
-        let types = self.first.instruction().operands().iter().copied().map(Type);
-        self.first.operand_names().iter().zip(types).collect()
+    fn operands(&self) -> Vec<(&str, Type, Option<usize>)> {
+        let Some(DotShape { length, a, b, sum, scales, .. }) = self.instruction().dot_shape()
+        else {
+            let declared = self.first.operand_names().iter().zip(self.instruction().operands());
+            return declared.map(|(name, kind)| (name.as_str(), Type(*kind), None)).collect();
+        };
+        let scales = scales.into_iter().flat_map(|(format, block)| {
+            ["sa", "sb"].map(|name| (name, format, Some(length / block)))
+        });
+        let plain = [("a", a, Some(length)), ("b", b, Some(length)), ("c", sum, None)];
+        let all = plain.into_iter().chain(scales);
+        all.map(|(name, format, length)| (name, format.into(), length)).collect()
     }
 
     #[getter]
     fn results(&self) -> Vec<Type> {
-        self.first.instruction().results().iter().copied().map(Type).collect()
+        self.instruction().results().iter().copied().map(Type).collect()
     }
 
     #[getter]
     fn evidence(&self) -> String {
-        self.first.instruction().evidence().to_string()
+        self.instruction().evidence().to_string()
     }
 
     #[getter]
@@ -86,7 +96,7 @@ impl Program {
         let (operands, mut results) =
             (operands.collect::<Result<Vec<_>>>()?, results.collect::<Result<Vec<_>>>()?);
         let cpu = cpu(threads)?;
-        Ok(py.detach(|| cpu.map_bytes(self.first.instruction(), &operands, &mut results))?)
+        Ok(py.detach(|| cpu.map_bytes(self.instruction(), &operands, &mut results))?)
     }
 
     fn explain(&self, py: Python, operands: Vec<String>) -> Result<Report> {
@@ -113,6 +123,10 @@ impl Program {
 }
 
 impl Program {
+    pub fn instruction(&self) -> &Instruction {
+        self.first.instruction()
+    }
+
     fn side(&self) -> Side {
         let mut side = Side::new(self.first.source().clone(), self.options.clone());
         side.chip = Some(self.first.chip());

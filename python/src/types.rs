@@ -1,12 +1,18 @@
 //! The types of operands and results.
 
-use gpufloat::Float;
+use gpufloat::{Float, Format};
 use pyo3::prelude::*;
 
 use crate::Result;
 
 #[pyclass(frozen, module = "gpufloat._native")]
 pub struct Type(pub gpufloat::Type);
+
+impl From<Format> for Type {
+    fn from(format: Format) -> Self {
+        Self(gpufloat::Type::Float(format))
+    }
+}
 
 #[pymethods]
 impl Type {

@@ -38,6 +38,7 @@ RCP = gf.Instruction("rcp.approx.f32", "H100")
 CALLS = {
     "instruction": lambda: RCP(X, threads=1),
     "diff": lambda: gf.diff(RCP, RCP, where={"a": (1, 1.1)}, threads=1),
+    "matmul": lambda: gf.matmul(X[:64], X[:64].T, chip="H100", threads=1),
     "quantize": lambda: gf.quantize_mx(X, "fp4", threads=1),
 }
 

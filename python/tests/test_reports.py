@@ -42,7 +42,7 @@ NEG = gf.Instruction("neg.f32", "ieee")
     ("call", "error", "message"),
     [
         (lambda: gf.explain(NEG, np.float64(1)), TypeError, r'cast\(x, "f32"\)'),
-        (lambda: gf.explain(NEG, np.ones(2, "f4")), TypeError, "one value"),
+        (lambda: gf.explain(NEG, np.ones(2, "f4")), TypeError, "one case"),
         (lambda: gf.explain(NEG, 1, 2), gf.Error, "takes 1 operand"),
         (lambda: gf.diff(NEG, np.ones(2)), TypeError, "two Instructions"),
         (lambda: gf.diff(NEG, NEG, where={"x": 1}), gf.Error, "the operands are a"),
