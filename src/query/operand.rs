@@ -60,7 +60,9 @@ impl Operand {
             let texts = list[..length].iter().map(|Self { number, .. }| {
                 if number.value == "nan" { &number.bits } else { &number.value }
             });
-            format!("{run} = {}", joined(texts, ":"))
+            let whole = format!("{run} = {}", joined(texts, ":"));
+            let named = joined(list.iter().filter(|other| other.number.value != padding), ", ");
+            if !named.is_empty() && named.len() < whole.len() { named } else { whole }
         };
         joined(operands.chunk_by(|a, b| a.run.is_some() && a.run == b.run).map(list), ", ")
     }

@@ -50,7 +50,12 @@ impl Comparison {
             gather,
         )?;
         for (cause, (_, case)) in &mut all.causes {
-            self.simplify(case, *cause)?;
+            self.simplify(case, |trial, seen| {
+                Ok(Cause::of(&self.subjects, trial, seen.looks[0] as u8)? == *cause)
+            })?;
+        }
+        if let Some((distance, case)) = &mut all.farthest {
+            self.simplify(case, |_, seen| Ok(seen.farthest == *distance))?;
         }
         Ok(all)
     }
@@ -145,8 +150,12 @@ impl Comparison {
         self.domain.axes.iter().zip(case).map(|(axis, bits)| complexity(axis.kind, *bits)).sum()
     }
 
-    /// Replaces one operand after another by a simpler one, while the cause stays.
-    fn simplify(&self, case: &mut [u64], cause: Cause) -> Result<()> {
+    /// Replaces one operand after another by a simpler one, while what `stays` asks for does.
+    fn simplify(
+        &self,
+        case: &mut [u64],
+        stays: impl Fn(&[u64], &Looks<u64>) -> Result<bool>,
+    ) -> Result<()> {
         let mut seen = Looks::default();
         for (place, axis) in self.domain.axes.iter().enumerate().cycle().take(2 * case.len()) {
             for bits in simpler(axis, case[place]) {
@@ -158,9 +167,7 @@ impl Comparison {
                     cpu: self.cpu,
                 };
                 // A kernel may refuse a case that the sample did not hold.
-                if self.differs(&batch, &mut seen) == Ok(true)
-                    && Cause::of(&self.subjects, &trial, seen.looks[0] as u8)? == cause
-                {
+                if self.differs(&batch, &mut seen) == Ok(true) && stays(&trial, &seen)? {
                     case[place] = bits;
                     break;
                 }
@@ -183,6 +190,7 @@ fn complexity(kind: Type, bits: u64) -> u32 {
         4 * digits
             + 2 * (32 - exponent.unsigned_abs().leading_zeros())
             + u32::from(layout.is_negative(bits))
+            + u32::from(magnitude != 0)
     };
     kind.elements().map(of_element).sum()
 }

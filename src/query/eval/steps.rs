@@ -18,7 +18,6 @@ use crate::{
 pub const MAX_STEPS_SHOWN: usize = 200;
 /// Below these, the lowest dropped bit may only stand for others that are not zero.
 const DROPPED_BITS_SHOWN: usize = 32;
-const TERMS_LOST: &str = "Terms lost the bits below the grid on which they were added.";
 
 /// One floating-point instruction, as it ran.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -118,12 +117,12 @@ impl Step {
             matches!(log.events[i..], [Event::Rounded(_), Event::Decided(Rule::Flush, _), ..])
         };
         let events = log.events.iter().enumerate().filter(|(i, _)| !is_moot(*i));
-        let mut decisions: Vec<_> =
-            events.filter_map(|(_, event)| Decision::new(*event, kind)).collect();
-        decisions.dedup();
-        let mut said = false;
-        decisions
-            .retain(|decision| decision.text != TERMS_LOST || !std::mem::replace(&mut said, true));
+        let mut decisions = Vec::new();
+        for decision in events.filter_map(|(_, event)| Decision::new(*event, kind)) {
+            if !decisions.contains(&decision) {
+                decisions.push(decision);
+            }
+        }
         let truth =
             traced.formula().map(|formula| truth(&formula, instruction.operands(), operands));
         let exact = truth.map(|truth| Exact::new(truth, kind, results[0]));
@@ -154,7 +153,9 @@ impl Decision {
         let (rule, mut bits) = (event.rule(), None);
         let text = match event {
             _ if rule == Rule::Exact => return None,
-            Event::Aligned(_) => TERMS_LOST.into(),
+            Event::Aligned(_) => {
+                "Terms lost the bits below the grid on which they were added.".into()
+            }
             Event::Rounded(rounded) => {
                 bits = Some(RoundedBits::new(rounded, result));
                 why_rounded(rounded, rule)
