@@ -1,77 +1,150 @@
 //! What the same work costs elsewhere.
 
-use gpufloat::float8::F8E4M3;
-use softfloat_wrapper::{F16, F32, F64, Float, RoundingMode};
+use bytemuck::Pod;
+use gpufloat::{Format, Type, float8::F8E4M3};
+use softfloat_wrapper::{F16, F32, F64, Float, RoundingMode::TiesToEven as EVEN};
 
-use crate::Columns;
+use crate::{Columns, Operands, forms::Operation};
 
-type Loop<T, R> = Box<dyn Fn(&Columns<T>, &mut [R])>;
-pub type Peers<T, R> = Vec<Peer<T, R>>;
-
-pub struct Peer<T, R> {
+/// A loop to compare with.
+#[derive(Clone, Copy)]
+pub struct Peer {
+    /// Whose loop it is.
     pub name: &'static str,
-    pub run: Loop<T, R>,
+    /// Runs it on [`Self::columns`].
+    pub run: fn(&mut Columns),
+    operation: Operation,
+    format: Format,
 }
 
 #[inline(always)]
-pub fn each<T: Copy, R>([a, b, c]: &Columns<T>, results: &mut [R], work: impl Fn(T, T, T) -> R) {
+fn each<T: Pod, R: Pod>(columns: &mut Columns, work: impl Fn(T, T, T) -> R) {
+    let ([a, b, c], results) = columns.typed();
     for (((result, a), b), c) in results.iter_mut().zip(a).zip(b).zip(c) {
         *result = work(*a, *b, *c);
     }
 }
 
-fn peer<T: Copy, R>(name: &'static str, work: impl Fn(T, T, T) -> R + 'static) -> Peer<T, R> {
-    Peer { name, run: Box::new(move |columns, results| each(columns, results, &work)) }
+/// As [`each`], compiled for the host's widest vectors.
+#[inline(always)]
+fn vectorised<T: Pod, R: Pod>(columns: &mut Columns, work: impl Fn(T, T, T) -> R) {
+    #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")]
+    fn avx512<T: Pod, R: Pod>(columns: &mut Columns, work: impl Fn(T, T, T) -> R) {
+        each(columns, work)
+    }
+    #[target_feature(enable = "avx2,fma")]
+    fn avx2<T: Pod, R: Pod>(columns: &mut Columns, work: impl Fn(T, T, T) -> R) {
+        each(columns, work)
+    }
+    match gpufloat::Cpu::detect().unwrap().simd() {
+        // SAFETY: the library offers a level only where it has detected these features.
+        gpufloat::Simd::Avx512 => unsafe { avx512(columns, work) },
+        // SAFETY: as above.
+        gpufloat::Simd::Avx2 => unsafe { avx2(columns, work) },
+        _ => each(columns, work),
+    }
 }
 
 macro_rules! softfloat {
-    ($name:ident, $float:ty, $bits:ty) => {
-        pub fn $name(operation: &str, rounding: &str) -> Peer<$bits, $bits> {
-            let mode = match rounding {
-                "rz" => RoundingMode::TowardZero,
-                "rm" => RoundingMode::TowardNegative,
-                "rp" => RoundingMode::TowardPositive,
-                _ => RoundingMode::TiesToEven,
+    ($operation:expr, $float:ident $bits:ty, $narrow:ident, $widen:ident) => {{
+        macro_rules! each {
+            (|$a:ident, $b:pat_param, $c:pat_param| $result:expr) => {
+                |columns| {
+                    each(columns, |a: $bits, b, c| {
+                        let [$a, $b, $c] = [a, b, c].map($float::from_bits);
+                        $result
+                    })
+                }
             };
-            let (name, f) = ("softfloat-wrapper", <$float>::from_bits);
-            match operation {
-                "add" => peer(name, move |a, b, _| f(a).add(f(b), mode).to_bits()),
-                "mul" => peer(name, move |a, b, _| f(a).mul(f(b), mode).to_bits()),
-                "div" => peer(name, move |a, b, _| f(a).div(f(b), mode).to_bits()),
-                "sqrt" => peer(name, move |a, _, _| f(a).sqrt(mode).to_bits()),
-                _ => peer(name, move |a, b, c| f(a).fused_mul_add(f(b), f(c), mode).to_bits()),
+        }
+        match $operation {
+            Operation::Add => each!(|a, b, _| a.add(b, EVEN).to_bits()),
+            Operation::Mul => each!(|a, b, _| a.mul(b, EVEN).to_bits()),
+            Operation::Fma => each!(|a, b, c| a.fused_mul_add(b, c, EVEN).to_bits()),
+            Operation::Div => each!(|a, b, _| a.div(b, EVEN).to_bits()),
+            Operation::Sqrt => each!(|a, _, _| a.sqrt(EVEN).to_bits()),
+            Operation::Compare => each!(|a, b, _| u8::from(a.lt(b))),
+            Operation::Integral => each!(|a, _, _| a.round_to_integral(EVEN).to_bits()),
+            Operation::Narrow => each!(|a, _, _| a.$narrow(EVEN).to_bits()),
+            Operation::Widen => each!(|a, _, _| a.$widen(EVEN).to_bits()),
+            Operation::ToInteger => each!(|a, _, _| a.to_i32(EVEN, true)),
+            Operation::FromInteger => {
+                |columns| each(columns, |a, _, _| $float::from_i32(a, EVEN).to_bits())
             }
+        }
+    }};
+}
+
+macro_rules! native {
+    ($operation:expr, $float:ty) => {
+        match $operation {
+            Operation::Add => |columns| vectorised(columns, |a: $float, b, _| a + b),
+            Operation::Mul => |columns| vectorised(columns, |a: $float, b, _| a * b),
+            Operation::Fma => |columns| vectorised(columns, <$float>::mul_add),
+            Operation::Div => |columns| vectorised(columns, |a: $float, b, _| a / b),
+            Operation::Sqrt => |columns| vectorised(columns, |a: $float, _, _| a.sqrt()),
+            Operation::Compare => |columns| vectorised(columns, |a: $float, b, _| u8::from(a < b)),
+            Operation::Integral => |columns| vectorised(columns, |a: $float, _, _| a.floor()),
+            Operation::Narrow => |columns| vectorised(columns, |a: $float, _, _| a as f32),
+            Operation::Widen => |columns| vectorised(columns, |a: $float, _, _| a as f64),
+            Operation::ToInteger => |columns| vectorised(columns, |a: $float, _, _| a as i32),
+            Operation::FromInteger => |columns| vectorised(columns, |a: i32, _, _| a as $float),
         }
     };
 }
 
-softfloat!(softfloat16, F16, u16);
-softfloat!(softfloat32, F32, u32);
-softfloat!(softfloat64, F64, u64);
-
-/// A plain loop, compiled for AVX2 with FMA so that it is vectorised and `mul_add` is no call.
-pub fn native(operation: &'static str) -> Peer<u32, u32> {
-    #[target_feature(enable = "avx2,fma")]
-    fn run(operation: &str, columns: &Columns<u32>, results: &mut [u32]) {
-        let f = f32::from_bits;
-        match operation {
-            "add" => each(columns, results, |a, b, _| (f(a) + f(b)).to_bits()),
-            "mul" => each(columns, results, |a, b, _| (f(a) * f(b)).to_bits()),
-            _ => each(columns, results, |a, b, c| f(a).mul_add(f(b), f(c)).to_bits()),
-        }
+impl Peer {
+    /// In the narrowest of f16, f32 and f64 that has so many bits.
+    pub(crate) fn softfloat(operation: Operation, bits: u32) -> Self {
+        let (format, run): (_, fn(&mut Columns)) = match bits {
+            ..=16 => (Format::F16, softfloat!(operation, F16 u16, to_f16, to_f32)),
+            17..=32 => (Format::F32, softfloat!(operation, F32 u32, to_f16, to_f64)),
+            _ => (Format::F64, softfloat!(operation, F64 u64, to_f32, to_f64)),
+        };
+        Self { name: "softfloat-wrapper", run, operation, format }
     }
-    assert!(is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma"));
-    Peer {
-        name: "native",
-        // SAFETY: both features were just detected.
-        run: Box::new(move |columns, results| unsafe { run(operation, columns, results) }),
+
+    /// Plain Rust has only f32 and f64.
+    pub(crate) fn native(operation: Operation, bits: u32) -> Option<Self> {
+        let (format, run): (_, fn(&mut Columns)) = match bits {
+            32 if operation != Operation::Narrow => (Format::F32, native!(operation, f32)),
+            64 => (Format::F64, native!(operation, f64)),
+            _ => return None,
+        };
+        Some(Self { name: "native", run, operation, format })
     }
-}
 
-pub fn float8() -> Peer<f32, u8> {
-    peer("float8", |a, _, _| F8E4M3::from_f32(a).to_bits())
-}
+    pub(crate) fn exp2f() -> Self {
+        let run = |columns: &mut Columns| each(columns, |a: f32, _, _| a.exp2());
+        Self { name: "exp2f", run, operation: Operation::Integral, format: Format::F32 }
+    }
 
-pub fn exp2f() -> Peer<f32, f32> {
-    peer("exp2f", |a: f32, _, _| a.exp2())
+    /// The crate `float8`, from f32 to e4m3.
+    pub fn float8() -> Self {
+        let run = |columns: &mut Columns| each(columns, |a, _, _| F8E4M3::from_f32(a).to_bits());
+        Self { name: "float8", run, operation: Operation::Narrow, format: Format::F32 }
+    }
+
+    /// Peers with one key are the same loop.
+    pub fn key(&self) -> String {
+        format!("{} {:?} {}", self.name, self.operation, self.format)
+    }
+
+    /// Its ordinary operands, and room for its results.
+    pub fn columns(&self, length: usize) -> Columns {
+        let float = Type::Float(self.format);
+        let integer = gpufloat::chip("ieee").unwrap().instruction("cvt.f32.s32").unwrap();
+        let (operands, result) = match self.operation {
+            Operation::FromInteger => (integer.operands().to_vec(), float),
+            Operation::Fma => (vec![float; 3], float),
+            Operation::Add | Operation::Mul | Operation::Div => (vec![float; 2], float),
+            Operation::Compare => (vec![float; 2], Type::Predicate),
+            Operation::Sqrt | Operation::Integral => (vec![float], float),
+            // Room for the widest result. The loop ends with the operands.
+            _ => (vec![float], Type::Float(Format::F64)),
+        };
+        let is_root = self.operation == Operation::Sqrt;
+        let fill = if is_root { Operands::Positive } else { Operands::Ordinary };
+        Columns::new(fill, [&operands, &[result]], length)
+    }
 }

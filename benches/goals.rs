@@ -1,0 +1,163 @@
+//! Times every form beside its peers, and prints the table of goals that `docs/speed.md` explains.
+//!
+//! An argument that is a number chooses a size, as a power of two; any other keeps only the forms
+//! whose labels contain it. Each form's own times go to the standard error.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    hint::black_box,
+    time::{Duration, Instant},
+};
+
+use gpufloat::Cpu;
+use gpufloat_benches::{Columns, Form, Operands, Work};
+
+const SIZES: [u32; 3] = [10, 20, 25];
+/// A peer that is bound by its arithmetic costs the same for each element past so many.
+const ENOUGH: usize = 1 << 15;
+const BUDGET: Duration = Duration::from_millis(2);
+
+/// One form at one size, in nanoseconds for each element.
+#[derive(Default)]
+struct Times {
+    ordinary: f64,
+    hostile: [f64; 3],
+    two_threads: Option<f64>,
+    peers: BTreeMap<&'static str, f64>,
+}
+
+impl Times {
+    fn speedup(&self, peer: &str) -> Option<f64> {
+        Some(self.peers.get(peer)? / self.ordinary)
+    }
+}
+
+struct Goal {
+    work: &'static str,
+    text: &'static str,
+    /// Whether more is better, and the bound.
+    bound: (bool, f64),
+    ratio: fn(Work, &Times) -> Option<f64>,
+}
+
+const SOFTFLOAT: &str = "softfloat-wrapper";
+
+#[rustfmt::skip]
+const GOALS: [Goal; 9] = [
+    Goal { work: "f32 add, mul, fma on NVIDIA", text: "at most 1.2x a native loop's time", bound: (false, 1.2),
+        ratio: |work, times| times.speedup("native").filter(|_| work == Work::NvidiaBasic).map(f64::recip) },
+    Goal { work: "the same", text: "30x softfloat-wrapper", bound: (true, 30.0),
+        ratio: |work, times| times.speedup(SOFTFLOAT).filter(|_| work == Work::NvidiaBasic) },
+    Goal { work: "the same on AMD, with flags", text: "15x softfloat-wrapper", bound: (true, 15.0),
+        ratio: |work, times| times.speedup(SOFTFLOAT).filter(|_| work == Work::AmdBasic) },
+    Goal { work: "every other exact form", text: "10x softfloat-wrapper, or at most 2x native", bound: (true, 1.0),
+        ratio: |work, times| {
+            let of_native = times.speedup("native").map_or(0.0, |speedup| speedup * 2.0);
+            Some(of_native.max(times.speedup(SOFTFLOAT)? / 10.0)).filter(|_| work == Work::Exact)
+        } },
+    Goal { work: "approximate, NVIDIA", text: "3x `exp2f`", bound: (true, 3.0),
+        ratio: |work, times| times.speedup("exp2f").filter(|_| work == Work::NvidiaApproximate) },
+    Goal { work: "approximate, AMD", text: "2x `exp2f`", bound: (true, 2.0),
+        ratio: |work, times| times.speedup("exp2f").filter(|_| work == Work::AmdApproximate) },
+    Goal { work: "a product in a matrix instruction", text: "1x softfloat-wrapper's fma", bound: (true, 1.0),
+        ratio: |work, times| times.speedup(SOFTFLOAT).filter(|_| work == Work::Dot) },
+    Goal { work: "hostile operands", text: "at most 3x ordinary ones' time", bound: (false, 3.0),
+        ratio: |_, times| Some(times.hostile.into_iter().fold(0.0, f64::max) / times.ordinary) },
+    Goal { work: "two threads, approximate forms", text: "1.7x one", bound: (true, 1.7),
+        ratio: |_, times| Some(times.ordinary / times.two_threads?) },
+];
+
+impl Goal {
+    /// The median, the worst, and how many forms miss.
+    fn cell(&self, forms: &[Form], times: &[Times]) -> String {
+        let (rising, bound) = self.bound;
+        let ratios =
+            forms.iter().zip(times).flat_map(|(form, times)| (self.ratio)(form.work, times));
+        let mut ratios: Vec<_> = ratios.collect();
+        ratios.sort_by(|a, b| if rising { a.total_cmp(b) } else { b.total_cmp(a) });
+        let [worst, ..] = ratios[..] else { return "-".into() };
+        let (median, count) = (ratios[ratios.len() / 2], ratios.len());
+        let verdict = match ratios.iter().filter(|ratio| (**ratio < bound) == rising).count() {
+            0 => format!("met by all {count}"),
+            misses => format!("**missed by {misses}** of {count}"),
+        };
+        let shown = |ratio: f64| {
+            format!("{ratio:.*}", usize::from(ratio < 10.0) + usize::from(ratio < 2.0))
+        };
+        format!("{} ({}), {verdict}", shown(median), shown(worst))
+    }
+}
+
+/// The best of as many runs as fit the budget. Short ones are timed in batches.
+fn time(elements: usize, mut work: impl FnMut()) -> f64 {
+    let (batch, start, mut best) = (ENOUGH.div_ceil(elements), Instant::now(), Duration::MAX);
+    let least_runs = if elements > 1 << 20 { 1 } else { 4 };
+    for _ in (0..).take_while(|runs| *runs < least_runs || start.elapsed() < BUDGET) {
+        let start = Instant::now();
+        (0..batch).for_each(|_| work());
+        best = best.min(start.elapsed());
+    }
+    best.as_secs_f64() * 1e9 / (batch * elements) as f64
+}
+
+/// Forms with the same types share their columns.
+fn measure(alike: &[Form], elements: usize, theirs: &mut HashMap<String, Columns>) -> Vec<Times> {
+    let cpu = Cpu::detect().unwrap();
+    let ours = |form: &Form, threads, columns: &mut Columns| {
+        time(elements, || form.run(cpu.with_threads(threads), black_box(columns)))
+    };
+    let mut all: Vec<_> = alike.iter().map(|_| Times::default()).collect();
+    let mut columns = alike[0].columns(alike[0].ordinary(), elements);
+    for (form, times) in alike.iter().zip(&mut all) {
+        times.ordinary = ours(form, 1, &mut columns);
+        if matches!(form.work, Work::NvidiaApproximate | Work::AmdApproximate) && elements > ENOUGH
+        {
+            times.two_threads = Some(ours(form, 2, &mut columns));
+        }
+        for peer in form.peers() {
+            let length = if peer.name == "native" { elements } else { elements.min(ENOUGH) };
+            let columns = theirs.entry(peer.key()).or_insert_with(|| peer.columns(length));
+            times.peers.insert(peer.name, time(length, || (peer.run)(black_box(columns))));
+        }
+    }
+    for (i, fill) in Operands::HOSTILE.into_iter().enumerate() {
+        columns = alike[0].columns(fill, elements);
+        for (form, times) in alike.iter().zip(&mut all) {
+            times.hostile[i] = ours(form, 1, &mut columns);
+        }
+    }
+    for (form, Times { ordinary, hostile, peers, .. }) in alike.iter().zip(&all) {
+        eprintln!(
+            "{}\t{:?}\t{elements}\t{ordinary:.3}\t{hostile:.3?}\t{peers:.3?}",
+            form.label, form.work
+        );
+    }
+    all
+}
+
+fn main() {
+    let arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
+    let (sizes, filters): (Vec<_>, Vec<_>) =
+        arguments.partition(|word| word.parse::<u32>().is_ok());
+    let sizes: Vec<u32> = sizes.iter().flat_map(|size| size.parse()).collect();
+    let sizes = if sizes.is_empty() { SIZES.into() } else { sizes };
+    let mut forms = Form::all();
+    forms.retain(|form| filters.is_empty() || filters.iter().any(|part| form.label.contains(part)));
+    let kind = |form: &Form| {
+        let instruction = &form.instruction;
+        format!("{:?}", (instruction.operands(), instruction.results(), form.ordinary()))
+    };
+    forms.sort_by_cached_key(kind);
+
+    let measure_all = |size: &u32| {
+        let (groups, mut theirs) = (forms.chunk_by(|a, b| kind(a) == kind(b)), HashMap::new());
+        Vec::from_iter(groups.flat_map(|alike| measure(alike, 1 << size, &mut theirs)))
+    };
+    let times: Vec<_> = sizes.iter().map(measure_all).collect();
+    let headings: String = sizes.iter().map(|size| format!(" 2^{size} |")).collect();
+    println!("| work | goal |{headings}\n|---|---|{}", "---|".repeat(sizes.len()));
+    for goal in GOALS {
+        let cells: Vec<_> = times.iter().map(|times| goal.cell(&forms, times)).collect();
+        println!("| {} | {} | {} |", goal.work, goal.text, cells.join(" | "));
+    }
+}
