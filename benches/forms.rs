@@ -95,8 +95,11 @@ impl Form {
             }
             _ => Work::Exact,
         };
-        let stochastic = chip.instruction(&name.replacen('.', ".rs.", 1)).ok();
-        let all = [instruction].into_iter().chain(stochastic.filter(|_| vendor == Vendor::Ieee));
+        let rounds = vendor == Vendor::Ieee
+            && has_any(&name[..4], "add sub mul fma div sqrt cvt")
+            && !name.contains(".r");
+        let stochastic = rounds.then(|| chip.instruction(&name.replacen('.', ".rs.", 1)).unwrap());
+        let all = [instruction].into_iter().chain(stochastic);
         all.map(|instruction| Self { label: format!("{vendor} {instruction}"), instruction, work })
             .collect()
     }
@@ -171,7 +174,7 @@ impl Form {
             _ if has_any(name, "sqrt") => Operation::Sqrt,
             _ if has_any(name, "add sub") => Operation::Add,
             _ if to == from => Operation::Integral,
-            _ if to < from => Operation::Narrow,
+            _ if to < from => return (Operation::Narrow, from.unwrap_or(32).max(32)),
             _ if to == Some(64) => return (Operation::Widen, 32),
             _ => Operation::Widen,
         };

@@ -91,7 +91,7 @@ impl Goal {
 /// The best of as many runs as fit the budget. Short ones are timed in batches.
 fn time(elements: usize, mut work: impl FnMut()) -> f64 {
     let (batch, start, mut best) = (ENOUGH.div_ceil(elements), Instant::now(), Duration::MAX);
-    let least_runs = if elements > 1 << 20 { 1 } else { 4 };
+    let least_runs = if elements > 1 << 20 { 1 } else { 3 };
     for _ in (0..).take_while(|runs| *runs < least_runs || start.elapsed() < BUDGET) {
         let start = Instant::now();
         (0..batch).for_each(|_| work());

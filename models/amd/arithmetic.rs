@@ -6,6 +6,7 @@ use crate::{
     Format::{self, F16, F32},
     Mode, Rounding, Type,
     arith::Rule,
+    format::Layout,
     isa::Wire,
     unit::{Operation::*, *},
 };
@@ -58,14 +59,14 @@ pub(super) fn product(valu: &mut Valu) {
 
 /// For lighting: a legacy product, unless b or c rules it out.
 pub(super) fn mullit(valu: &mut Valu) {
-    let (single, flush) = (F32.layout(), valu.flushes(F32));
-    let lowest = single.sign | single.max_finite;
+    const SINGLE: &Layout = F32.layout();
+    let (flush, lowest) = (valu.flushes(F32), f32::MIN.to_bits());
     valu.elementwise(3, |valu, x| {
         let factors = factors(valu, x);
         let product = valu.compute(Mul, F32, &factors);
-        let or_lowest = plain(move |[product, b, c, _], _| {
-            let lit = (1..=single.largest).contains(&single.flush_if(flush, c));
-            if lit && b < lowest && !single.is_nan(b) { product } else { lowest }
+        let or_lowest = rule!(|[product, b, c, _]| {
+            let lit = (1..=SINGLE.largest as u32).contains(&SINGLE.flush_if(flush, c));
+            if lit & (b < lowest) & !SINGLE.is_nan(b) { product } else { lowest }
         });
         valu.step(or_lowest, &[product, x[1], x[2]])
     });

@@ -49,8 +49,10 @@ pub(super) fn median(valu: &mut Valu) {
         let [low, high] = [false, true].map(|max| extreme(valu, format, max, [x[0], x[1]]));
         let [least, capped] = [low, high].map(|bound| extreme(valu, format, false, [bound, x[2]]));
         let median = extreme(valu, format, true, [low, capped]);
-        let any_nan =
-            valu.step(plain(move |inputs, _| inputs.iter().any(|x| layout.is_nan(*x)).into()), x);
+        let any_nan = rule!(
+            wide | [a, b, c, _] | (layout.is_nan(a) | layout.is_nan(b) | layout.is_nan(c)).into()
+        );
+        let any_nan = valu.step(any_nan, x);
         valu.step(Select, &[any_nan, least, median])
     });
 }

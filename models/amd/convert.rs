@@ -6,8 +6,9 @@ use crate::{
     Format::{F16, F32},
     Rounding::{self, Down, NearestEven, TowardZero},
     Type,
-    arith::{Integer, Observer, Value},
+    arith::Integer,
     isa::Wire,
+    models::single::{INFINITY, ONE, SIGN, select},
     unit::*,
 };
 
@@ -86,37 +87,47 @@ pub(super) fn to_integer(valu: &mut Valu) {
 
 /// floor(x), or exactly floor(x + 0.5). Here a NaN saturates by its sign.
 pub(super) fn to_integer_downward(valu: &mut Valu) {
-    let (single, flush) = (F32.layout(), valu.flushes(F32));
-    let (to, adds_half) = (valu.result_type().integer(), valu.has("rpi") || valu.has("nearest"));
-    let definition = move |[x, ..]: Inputs, observer: &mut dyn Observer| {
-        let x = observer.read(
-            single,
-            flush,
-            if single.is_nan(x) { single.sign_of(x) | single.largest } else { x },
-        );
-        let rounded =
-            x.add(Value::scaled(false, adds_half.into(), -1), Down).integral(Down, 0, observer);
-        let mut flags = Flags::NONE;
-        let result = to.round(rounded, Down, 0, &mut flags).unwrap_or(0);
-        let inexact = flags.is_empty() && x.integral(Down, 0, &mut flags) != x;
-        observer.raise_if(true, if inexact { Flags::INEXACT } else { flags });
-        result
-    };
-    to_integers(valu, |valu, x| valu.step(plain(definition), &[x]));
+    let adds_half = valu.has("rpi") || valu.has("nearest");
+    let (from, flush, to) = (*F32.layout(), valu.flushes(F32), valu.result_type().integer());
+    let floor = ToInteger { from, flush, to, rounding: Down, nan: 0 };
+    to_integers(valu, |valu, x| {
+        let x = valu.step(rule!(|[x, ..]| x & SIGN | (x & !SIGN).min(INFINITY)), &[x]);
+        if !adds_half {
+            return valu.step(floor, &[x]);
+        }
+        valu.circuit.watch(floor, &[x]);
+        valu.reporting(Flags::NONE, |valu| {
+            // Rounding down never takes the sum across an integer.
+            let (mut add, half) =
+                (valu.arithmetic_unit(Operation::Add, F32), from.power_of_two(-1));
+            add.rounder.rounding = Down;
+            let half = valu.circuit.constant(half);
+            let sum = valu.step(add, &[x, half]);
+            valu.step(floor, &[sum])
+        })
+    });
 }
 
 /// From [-1, 1] or [0, 1] onto the integers; the signed range is symmetric.
 pub(super) fn to_normalised(valu: &mut Valu) {
-    let (layout, flush, to) =
-        (valu.format().layout(), valu.flushes(valu.format()), valu.result_type().integer());
-    let definition = move |[x, ..]: Inputs, observer: &mut dyn Observer| {
-        let limited = layout.sign_of(x) | layout.magnitude_of(x).min(layout.power_of_two(0));
-        let scaled = observer.read(layout, flush, limited).mul(to.decode(to.limit(false)));
-        to.round(scaled, NearestEven, 0, &mut Flags::default())
-            .filter(|_| !layout.is_nan(x))
-            .unwrap_or(0)
-    };
-    to_integers(valu, |valu, x| valu.step(plain(definition), &[x]));
+    let (format, to) = (valu.format(), valu.result_type().integer());
+    let limit = rule!(|[x, ..]| {
+        let vanishes = (x & !SIGN > INFINITY) | (x & SIGN != 0) & !to.signed;
+        select(vanishes, 0, x & SIGN | (x & !SIGN).min(ONE))
+    });
+    // Beside this addend an f32 has no fraction, so one fma rounds the product into the low bits.
+    let constants = [to.limit(false) as f32, (3 << 22) as f32].map(|c| u64::from(c.to_bits()));
+    let mut fma = valu.arithmetic_unit(Operation::Fma, F32);
+    fma.rounder.rounding = NearestEven;
+    to_integers(valu, |valu, x| {
+        valu.reporting(Flags::NONE, |valu| {
+            let x = if format == F32 { x } else { valu.convert(F32, format, None, x) };
+            let limited = valu.step(limit, &[x]);
+            let [factor, addend] = constants.map(|bits| valu.circuit.constant(bits));
+            let sum = valu.step(fma, &[limited, factor, addend]);
+            valu.step(Field { shift: 0, mask: to.mask(), flip: 0 }, &[sum])
+        })
+    });
 }
 
 /// c, with its byte b replaced by a.

@@ -2,11 +2,13 @@
 
 use super::Valu;
 use crate::{
+    Flags,
     Format::{self, F16, F32},
     Type,
-    arith::{Kind, Value},
+    arith::{Log, Observer, Value},
+    format::{Layout, Word},
     isa::Wire,
-    unit::{Nans, Operation::Fma, plain},
+    unit::{Operation::*, *},
 };
 
 /// The power of two by which operands are moved away from the ends of the range.
@@ -14,47 +16,54 @@ fn scale_step(format: Format) -> i32 {
     if format == F32 { 64 } else { 128 }
 }
 
-fn exponent_field(format: Format, x: u64) -> i32 {
-    (format.layout().magnitude_of(x) >> format.fraction_bits()) as i32
+#[inline(always)]
+fn exponent_field(layout: &Layout, x: u64) -> i32 {
+    (layout.magnitude_of(x) >> layout.fraction_bits) as i32
 }
 
 /// The steps by which the denominator and the numerator are scaled.
-fn scaling(format: Format, denominator: u64, numerator: u64) -> (i32, i32) {
-    let (below, above) = (exponent_field(format, denominator), exponent_field(format, numerator));
-    let (gap, huge) = (if format == F32 { 96 } else { 768 }, 2 * format.bias() - 1);
+#[inline(always)]
+fn scaling(layout: &Layout, denominator: u64, numerator: u64) -> (i32, i32) {
+    let (below, above) = (exponent_field(layout, denominator), exponent_field(layout, numerator));
+    let (gap, huge) = (if layout.format == F32 { 96 } else { 768 }, 2 * layout.bias - 1);
     match above - below {
         difference if difference >= gap => (1, 0),
         _ if below == 0 => (1, 1),
         difference if below >= huge && difference <= -gap => (-1, 0),
         _ if below >= huge => (-1, -1),
         difference if difference <= -gap => (0, 1),
-        _ if above <= format.fraction_bits() as i32 + 1 => (1, 1),
+        _ if above <= layout.fraction_bits as i32 + 1 => (1, 1),
         _ => (0, 0),
     }
 }
 
 /// The scaled value, which is the denominator or the numerator; and VCC, set if the quotient moved.
 pub(super) fn scale(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> [Wire; 2] {
-    let (layout, flush, unit) =
-        (format.layout(), valu.flushes(format), valu.converter(format, format));
-    let scaled = plain(move |[value, denominator, numerator, _], observer| {
-        if [denominator, numerator].iter().any(|x| layout.is_zero(layout.flush_if(flush, *x))) {
-            return unit.nans.default;
+    let (unit, step) = (valu.converter(format, format), scale_step(format));
+    let Convert { from: layout, flush, .. } = unit;
+    let least = if flush { layout.min_normal } else { 1 };
+    let has_zero = rule!(
+        wide | [_, denominator, numerator, _] | {
+            (layout.magnitude_of(denominator).min(layout.magnitude_of(numerator)) < least).into()
         }
-        let steps = scaling(format, denominator, numerator);
-        let exponent = scale_step(format) * if value == denominator { steps.0 } else { steps.1 };
-        let result = unit.rounder.round(
-            Value::read(layout, flush, value).times_power_of_two(exponent),
-            0,
-            observer,
-        );
-        result.unwrap_or_else(|| unit.define([value, 0, 0, 0], observer))
-    });
-    let moved = plain(move |[_, denominator, numerator, _], _| {
-        let steps = scaling(format, denominator, numerator);
-        (steps.0 != steps.1).into()
-    });
-    let result = valu.step(scaled, &operands);
+    );
+    let exponent = rule!(
+        wide | [value, denominator, numerator, _] | {
+            let steps = scaling(&layout, denominator, numerator);
+            ((step * if value == denominator { steps.0 } else { steps.1 }) as u32).into()
+        }
+    );
+    let moved = rule!(
+        wide | [_, denominator, numerator, _] | {
+            let steps = scaling(&layout, denominator, numerator);
+            (steps.0 != steps.1).into()
+        }
+    );
+    let (has_zero, exponent) = (valu.step(has_zero, &operands), valu.step(exponent, &operands));
+    // With a zero on either side the result is the default NaN, and no flag is raised.
+    let nan = valu.circuit.constant(unit.nans.default);
+    let value = valu.step(Select, &[has_zero, nan, operands[0]]);
+    let result = valu.step(Scale(unit), &[value, exponent]);
     valu.watch_denormals(format, &operands, format, result);
     [result, valu.step(moved, &operands)]
 }
@@ -77,15 +86,42 @@ pub(super) fn div_scale(valu: &mut Valu) {
 pub(super) fn fmas(valu: &mut Valu, format: Format, operands: [Wire; 4]) -> Wire {
     let mut fma = valu.arithmetic_unit(Fma, format);
     (fma.flush, fma.nans.quiet) = (false, true);
-    let definition = plain(move |[a, b, c, vcc], observer| {
-        let [x, y, z] = [a, b, c].map(|bits| Value::decode(&fma.from, bits));
-        let exponent = vcc as i32 * scale_step(format) * if z.exponent >= 1 { 1 } else { -1 };
-        let exact = x.mul(y).add(z, fma.rounder.rounding).times_power_of_two(exponent);
-        fma.rounder.round(exact, 0, observer).unwrap_or_else(|| fma.nan([a, b, c, 0], observer))
-    });
-    let result = valu.step(definition, &operands);
+    let result = valu.step(Fmas(fma), &operands);
     valu.watch_denormals(format, &operands[..3], format, result);
     result
+}
+
+struct Fmas(Arithmetic);
+
+impl Fmas {
+    fn define(&self, [a, b, c, vcc]: Inputs, observer: &mut impl Observer) -> u64 {
+        let Self(fma) = self;
+        let [x, y, z] = [a, b, c].map(|bits| Value::decode(&fma.from, bits));
+        let exponent =
+            vcc as i32 * scale_step(fma.from.format) * if z.exponent >= 1 { 1 } else { -1 };
+        let exact = x.mul(y).add(z, fma.rounder.rounding).times_power_of_two(exponent);
+        fma.rounder.round(exact, 0, observer).unwrap_or_else(|| fma.nan([a, b, c, 0], observer))
+    }
+}
+
+impl Unit for Fmas {
+    fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
+        self.define(inputs, flags)
+    }
+
+    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
+        self.define(inputs, log)
+    }
+
+    /// Only at the ends of the range is VCC set. Without it, this is a plain fma.
+    fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
+        let any_vcc = lanes.inputs[3].iter().fold(W::ZERO, |any, vcc| any | *vcc);
+        if any_vcc == W::ZERO { self.0.map(lanes) } else { lanes.by_definition(self) }
+    }
+
+    fn needs_wide_lanes(&self, settings: Settings) -> bool {
+        self.0.needs_wide_lanes(settings)
+    }
 }
 
 pub(super) fn div_fmas(valu: &mut Valu) {
@@ -97,32 +133,50 @@ pub(super) fn div_fmas(valu: &mut Valu) {
 
 /// Gives a quotient its sign, and replaces it where the division is special or leaves the range.
 pub(super) fn fixup(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> Wire {
-    let (layout, flush, rounder, nans) = (
-        format.layout(),
-        valu.flushes(format),
-        valu.rounder(format),
-        Nans { quiet: true, ..valu.nans(format) },
-    );
-    let vanishing = -format.bias() - format.fraction_bits() as i32;
-    let definition = plain(move |[quotient, denominator, numerator, _], observer| {
-        let [below, above] =
-            [denominator, numerator].map(|bits| observer.read(layout, flush, bits));
-        let special = above.div(below, 2, observer);
-        let far = |exponent| Value::scaled(special.negative, 1, exponent);
-        let gap = exponent_field(format, numerator) - exponent_field(format, denominator);
-        let exact = match special.kind {
-            Kind::Finite if gap < vanishing && format != F16 => far(2 * vanishing),
-            Kind::Finite if layout.magnitude_of(quotient) > layout.max_finite => {
-                far(-2 * vanishing)
+    let mut divide = valu.arithmetic_unit(Div, format);
+    divide.nans.quiet = true;
+    let Arithmetic { from: layout, flush, .. } = divide;
+    let least = if flush { layout.min_normal } else { 1 };
+    let is_special = move |x: u64| !(least..layout.largest).contains(&layout.magnitude_of(x));
+    let vanishing =
+        if format == F16 { i32::MIN } else { -layout.bias - layout.fraction_bits as i32 };
+    // What replaces the quotient is a division too: the real one, or one far out of the range.
+    let stand_in = |is_numerator: bool| {
+        let ends = [layout.min_normal, layout.max_finite];
+        let [if_tiny, if_huge] = if is_numerator { ends } else { [ends[1], ends[0]] };
+        rule!(
+            wide | [quotient, denominator, numerator, _] | {
+                let own = if is_numerator { numerator } else { denominator };
+                let gap = exponent_field(&layout, numerator) - exponent_field(&layout, denominator);
+                let is_huge = layout.magnitude_of(quotient) > layout.max_finite;
+                let magnitude = if gap < vanishing {
+                    if_tiny
+                } else if is_huge {
+                    if_huge
+                } else {
+                    layout.power_of_two(0)
+                };
+                if is_special(denominator) | is_special(numerator) {
+                    own
+                } else {
+                    layout.sign_of(own) | magnitude
+                }
             }
-            Kind::Finite => return layout.with_sign(special.negative, quotient),
-            _ => special,
-        };
-        rounder
-            .round(exact, 0, observer)
-            .unwrap_or_else(|| nans.choose(layout, layout, [numerator, denominator, 0], observer))
-    });
-    let result = valu.step(definition, &operands);
+        )
+    };
+    let stand_ins = [true, false].map(|is_numerator| valu.step(stand_in(is_numerator), &operands));
+    let replacement = valu.step(divide, &stand_ins);
+    let choose = rule!(
+        wide | [quotient, replacement, ..] | {
+            let stays = layout.magnitude_of(replacement) == layout.power_of_two(0);
+            if stays {
+                layout.sign_of(replacement) | layout.magnitude_of(quotient)
+            } else {
+                replacement
+            }
+        }
+    );
+    let result = valu.step(choose, &[operands[0], replacement]);
     valu.watch_denormals(format, &operands[1..], format, result);
     result
 }

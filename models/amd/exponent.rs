@@ -9,8 +9,10 @@ use crate::{
     Flags,
     Format::{F16, F64},
     Rounding, Type,
-    arith::{Kind, Rounder, Rule, Value, constants},
-    unit::plain,
+    arith::{Log, Observer, Rounder, Rule, Value, constants},
+    format::{Layout, Word},
+    isa::Wire,
+    unit::*,
 };
 
 /// The bits of 2/pi that the hardware holds. The manual's further 17 read as zero.
@@ -20,47 +22,73 @@ pub(super) fn ldexp(valu: &mut Valu) {
     let format = valu.format();
     let exponent = Type::Integer { signed: true, bits: if format == F16 { 16 } else { 32 } };
     let x = valu.sources(&[Type::Float(format), exponent]);
-    let scaled = move |a: Value, [_, n, ..]: [u64; 4]| {
-        a.times_power_of_two(exponent.integer().value(n) as i32)
-    };
-    let result = valu.derive(valu.converter(format, format), &x, scaled);
+    let extend = rule!(|[n, ..]| n as i16 as u32);
+    let exponent = if format == F16 { valu.step(extend, &x[1..]) } else { x[1] };
+    let result = valu.scale(valu.converter(format, format), &[x[0], exponent]);
     valu.finish(format, result);
+}
+
+/// The power of two that takes a into [0.5, 1), or its opposite, as an `i32` cut to `mask`.
+#[derive(Clone, Copy)]
+struct Exponent {
+    layout: Layout,
+    flush: bool,
+    opposite: bool,
+    /// What an infinity or a NaN gives.
+    beyond: u32,
+    mask: u64,
+}
+
+impl Logic for Exponent {
+    #[inline(always)]
+    fn apply<W: Word>(self, [a, ..]: Inputs<W>, _: &mut Flags) -> W {
+        let layout = &self.layout;
+        let magnitude = layout.magnitude_of(layout.flush_if(self.flush, a));
+        let zeros = magnitude.min(W::cut(layout.min_normal)).leading_zeros();
+        let field = (magnitude >> layout.fraction_bits).max(W::ONE).minus(zeros);
+        let exponent =
+            field.plus(W::cut((W::BITS as i32 - layout.fraction_bits as i32 - layout.bias) as u64));
+        let signed = if self.opposite { W::ZERO.minus(exponent) } else { exponent };
+        let is_finite = magnitude < W::cut(layout.largest);
+        (if is_finite { signed.when(magnitude != W::ZERO) } else { W::cut(self.beyond.into()) })
+            & W::cut(self.mask)
+    }
+
+    fn describe(self, [a, ..]: Inputs, _: u64, log: &mut Log) {
+        log.read(&self.layout, self.flush, a);
+    }
 }
 
 pub(super) fn frexp_mant(valu: &mut Valu) {
     let (format, buggy) = (valu.format(), valu.generation.has_first_generation_bugs());
+    let layout = *format.layout();
+    let unit = Exponent { layout, flush: false, opposite: true, beyond: 0, mask: u32::MAX.into() };
     valu.elementwise(1, |valu, x| {
+        let (exponent, mut is_nan) = (valu.step(unit, x), Wire::ZERO);
         if buggy {
+            is_nan = valu.step(rule!(wide | [a, ..] | layout.is_infinite(a).into()), x);
             let text = "This chip takes an infinity for a NaN here.";
-            valu.circuit.remark(Rule::Bug, text, x, move |[a, ..]| format.layout().is_infinite(a));
+            valu.circuit.remark(Rule::Bug, text, &[is_nan], |[is_nan, ..]| is_nan == 1);
         }
-        valu.derive(valu.converter(format, format), x, move |a, _| match a.kind {
-            Kind::Finite => Value { exponent: -1, ..a },
-            Kind::Infinite if buggy => Value::NAN,
-            _ => a,
-        })
+        valu.scale(valu.converter(format, format), &[x[0], exponent, is_nan])
     });
 }
 
 pub(super) fn frexp_exp(valu: &mut Valu) {
     let (format, kind) = (valu.format(), valu.result_type());
-    let (flush, buggy) = (valu.flushes(format), valu.generation.has_first_generation_bugs());
-    let exponent = plain(move |[a, ..], observer| {
-        let a = observer.read(format.layout(), flush, a);
-        let exponent = match a.kind {
-            Kind::Finite => a.exponent + 1,
-            Kind::Zero => 0,
-            Kind::Infinite | Kind::Nan => -i32::from(buggy),
-        };
-        exponent as u64 & kind.mask()
-    });
+    let (layout, flush) = (*format.layout(), valu.flushes(format));
+    let beyond = u32::MAX.when(valu.generation.has_first_generation_bugs());
     let x = valu.sources(&[Type::Float(format)]);
-    let result = valu.step(exponent, &x);
+    let result =
+        valu.step(Exponent { layout, flush, opposite: false, beyond, mask: kind.mask() }, &x);
     valu.finish_unmodified(kind, result);
 }
 
-static TWO_OVER_PI: LazyLock<BigInt> =
-    LazyLock::new(|| (BigInt::from(2) << (2 * TABLE_BITS + 64)) / constants::pi(TABLE_BITS + 64));
+/// The bits after the point, from the first.
+static TWO_OVER_PI: LazyLock<Vec<u32>> = LazyLock::new(|| {
+    let bits = (BigInt::from(2) << (2 * TABLE_BITS + 64)) / constants::pi(TABLE_BITS + 64);
+    bits.iter_u32_digits().rev().collect()
+});
 
 /// The 53 bits of 2/pi that segment b of an argument reduction needs, for an argument as large as a.
 pub(super) fn trig_preop(valu: &mut Valu) {
@@ -68,12 +96,11 @@ pub(super) fn trig_preop(valu: &mut Valu) {
     let segment = plain(move |[a, b, ..], _| {
         let field = (a >> 52 & 0x7ff) as i32;
         let skipped = 53 * (b % 32) as i32 + (field - 1077).max(0);
-        let bits = ((table << (skipped + 53)) >> TABLE_BITS).iter_u64_digits().next().unwrap_or(0)
-            % (1 << 53);
+        let word =
+            |i: usize| table.get(skipped as usize / 32 + i).map_or(0, |word| u128::from(*word));
+        let bits = (word(0) << 96 | word(1) << 64 | word(2) << 32) << (skipped % 32) >> (128 - 53);
         let scale = -53 - skipped + if field >= 1968 { 128 } else { 0 };
-        rounder
-            .round(Value::scaled(false, bits.into(), scale), 0, &mut Flags::default())
-            .unwrap_or(0)
+        rounder.round(Value::scaled(false, bits, scale), 0, &mut Flags::default()).unwrap_or(0)
     });
     let x = valu.sources(&[Type::Float(F64), Type::U32]);
     let result = valu.step(segment, &x);

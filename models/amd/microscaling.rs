@@ -4,8 +4,8 @@ use super::Valu;
 use crate::{
     Format::{self, E4M3, E4M3Fnuz, E5M2, E5M2Fnuz, F32},
     Overflow, Rounding, Type,
-    arith::Value,
     isa::Wire,
+    models::single,
     unit::*,
 };
 
@@ -82,12 +82,10 @@ fn convert(valu: &mut Valu, unit: Convert, [x, scale, random]: [Wire; 3]) -> Wir
     }
     // Only the scale's exponent field counts. Widening multiplies by it, and narrowing divides.
     let direction = if to.bits > unit.from.bits { 1 } else { -1 };
-    valu.derive(unit, &[x, scale, Wire::ZERO, random], move |a, [_, scale, ..]| {
-        match (scale >> 23 & 0xff) as i32 {
-            0xff => Value::NAN,
-            field => a.times_power_of_two(direction * (field - 127)),
-        }
-    })
+    let exponent =
+        valu.step(rule!(|[scale, ..]| (direction * single::exponent(scale)) as u32), &[scale]);
+    let is_nan = valu.step(rule!(|[scale, ..]| (single::exponent(scale) == 128).into()), &[scale]);
+    valu.scale(unit, &[x, exponent, is_nan, random])
 }
 
 fn next_random(valu: &mut Valu, random: Wire) -> Wire {

@@ -54,7 +54,7 @@ fn quotient(valu: &mut Valu, format: Format, a: Wire, b: Wire) -> Wire {
     let [n, mut moved] = scale(valu, format, [a, b, a]);
     if format == F64 && valu.generation.has_first_generation_bugs() {
         let one_changed =
-            plain(|[a, n, b, d], _| ((a >> 32 == n >> 32) != (b >> 32 == d >> 32)).into());
+            rule!(wide | [a, n, b, d] | ((a >> 32 == n >> 32) != (b >> 32 == d >> 32)).into());
         moved = valu.step(one_changed, &[a, n, b, d]);
     }
     let mut r = approximate(valu, "rcp", format, d);

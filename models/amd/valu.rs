@@ -5,7 +5,7 @@ use crate::{
     Denormals, Flags,
     Format::{self, Bf16, F16, F32},
     Mode, Overflow, Rounding, Type,
-    arith::{Rounder, Rule, Value},
+    arith::{Rounder, Rule},
     isa::{Circuit, Wire},
     unit::*,
 };
@@ -174,22 +174,10 @@ impl Valu {
         result
     }
 
-    /// A step that rounds `exact(a, inputs)`, where a is the first input's value.
-    pub fn derive(
-        &mut self,
-        unit: Convert,
-        inputs: &[Wire],
-        exact: impl Fn(Value, Inputs) -> Value + Send + Sync + 'static,
-    ) -> Wire {
-        let Convert { from, flush, rounder, nans, .. } = unit;
-        let definition = plain(move |inputs, observer| {
-            let value = exact(observer.read(&from, flush, inputs[0]), inputs);
-            let result = rounder.round(value, inputs[RANDOM] as u32, observer);
-            result
-                .unwrap_or_else(|| nans.choose(&from, &rounder.layout, [inputs[0], 0, 0], observer))
-        });
-        let result = self.step(definition, inputs);
-        self.watch_denormals(from.format, &inputs[..1], rounder.layout.format, result);
+    /// Converts with a power of two on the way. The inputs are those of [`Scale`].
+    pub fn scale(&mut self, unit: Convert, inputs: &[Wire]) -> Wire {
+        let result = self.step(Scale(unit), inputs);
+        self.watch_denormals(unit.from.format, &inputs[..1], unit.rounder.layout.format, result);
         result
     }
 
@@ -277,14 +265,14 @@ impl Valu {
             return x;
         }
         let (layout, mut multiply) =
-            (format.layout(), self.arithmetic_unit(Operation::Mul, format));
+            (*format.layout(), self.arithmetic_unit(Operation::Mul, format));
         multiply.rounder.flush = true;
         let normal = self.step(
-            plain(|[x, ..], _| if layout.magnitude_of(x) < layout.min_normal { 0 } else { x }),
+            rule!(wide | [x, ..] | if layout.magnitude_of(x) < layout.min_normal { 0 } else { x }),
             &[x],
         );
         let text = "The output multiplier turns a subnormal into +0.";
-        self.circuit.remark(Rule::Flush, text, &[x], |[x, ..]| layout.is_subnormal(x));
+        self.circuit.remark(Rule::Flush, text, &[x], move |[x, ..]| layout.is_subnormal(x));
         let factor = self.circuit.constant(layout.power_of_two(exponent));
         self.step(multiply, &[normal, factor])
     }

@@ -35,6 +35,9 @@ fn rounding_as(form: &Form, rounding: Rounding) -> Circuit {
         &vec![form.source(); operation.arity()],
         form.result(),
         |circuit, operands| {
+            if form.has("sat") && form.result_format() == Format::F32 {
+                return circuit.step(Saturating(unit), operands);
+            }
             let result = circuit.step(unit, operands);
             limit(circuit, form, result)
         },

@@ -92,6 +92,8 @@ struct AddHalfUlp {
 }
 
 impl Logic for AddHalfUlp {
+    const RAISES: bool = true;
+
     #[inline(always)]
     fn apply<W: Word>(self, [a, ..]: Inputs<W>, flags: &mut Flags) -> W {
         let (single, tf32) = (F32.layout(), Tf32.layout());

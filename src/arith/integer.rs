@@ -1,6 +1,7 @@
 //! Integers, as the other side of a conversion.
 
 use super::{Flags, Kind, Observer, Rounding, Rule, Value};
+use crate::format::Word;
 
 /// A two's-complement or unsigned integer type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,10 +33,17 @@ impl Integer {
         i128::from(bits & self.mask()) - 2 * i128::from(bits & self.sign())
     }
 
+    /// Whether it is negative, and its magnitude.
+    #[inline(always)]
+    pub fn split<W: Word>(self, bits: W) -> (bool, W) {
+        let negative = bits & W::cut(self.sign()) != W::ZERO;
+        (negative, (if negative { W::ZERO.minus(bits) } else { bits }) & W::cut(self.mask()))
+    }
+
     #[inline(always)]
     pub fn decode(self, bits: u64) -> Value {
-        let value = self.value(bits);
-        Value::scaled(value < 0, value.unsigned_abs(), 0)
+        let (negative, magnitude) = self.split(bits);
+        Value::scaled(negative, magnitude.into(), 0)
     }
 
     /// Rounds and saturates; a NaN gives nothing. Saturation is invalid, and then not inexact.

@@ -49,12 +49,12 @@ impl Cpu {
         let operands = (instruction.operands().iter().zip(operands))
             .map(|(kind, bytes)| Ok(Column { holder: holder(kind, bytes)?, bytes }))
             .collect::<Result<Vec<_>>>()?;
-        let results = (instruction.results().iter().zip(results))
+        let mut results = (instruction.results().iter().zip(results))
             .map(|(kind, bytes)| Ok(ColumnMut { holder: holder(kind, bytes)?, bytes }))
             .collect::<Result<Vec<_>>>()?;
         if results.iter().any(|column| column.len() != results[0].len()) {
             return Err(instruction.misused("needs columns of one length for its results"));
         }
-        self.run(instruction, &operands, results, false).map(drop)
+        self.run(instruction, &operands, &mut results, false).map(drop)
     }
 }

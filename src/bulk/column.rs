@@ -25,6 +25,8 @@ macro_rules! with_raw {
     };
 }
 
+pub(super) use with_raw;
+
 impl<'a> Column<'a> {
     pub(crate) fn len(&self) -> usize {
         self.bytes.len() / self.holder.bytes

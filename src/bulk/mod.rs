@@ -4,6 +4,7 @@ mod bytes;
 mod column;
 mod dot;
 mod evaluator;
+mod memo;
 mod runner;
 mod sweep;
 mod threads;
@@ -13,7 +14,7 @@ use std::sync::LazyLock;
 use bytemuck::Pod;
 pub use evaluator::Evaluator;
 pub(crate) use runner::Lane;
-use runner::{Runner, interpret, needs_wide_lanes};
+use runner::{interpret, run_circuit};
 pub use sweep::Sweep;
 pub(crate) use threads::in_parallel;
 
@@ -88,7 +89,7 @@ impl Cpu {
         operands: impl OperandSlices<'a>,
         results: &mut [R],
     ) -> Result<()> {
-        self.run(instruction, &operands.columns(), vec![ColumnMut::of(results)], false).map(drop)
+        self.run(instruction, &operands.columns(), &mut [ColumnMut::of(results)], false).map(drop)
     }
 
     /// As [`Instruction::map_with_flags`].
@@ -98,7 +99,7 @@ impl Cpu {
         operands: impl OperandSlices<'a>,
         results: &mut [R],
     ) -> Result<Flags> {
-        self.run(instruction, &operands.columns(), vec![ColumnMut::of(results)], true)
+        self.run(instruction, &operands.columns(), &mut [ColumnMut::of(results)], true)
     }
 
     /// Runs any instruction on raw bits: a column in for each operand, and one out for each result.
@@ -110,8 +111,8 @@ impl Cpu {
         let length = operands.first().map_or(0, |column| column.as_ref().len());
         let mut results = vec![vec![0; length]; instruction.results().len()];
         let operands: Vec<_> = operands.iter().map(|column| Column::of(column.as_ref())).collect();
-        let columns = results.iter_mut().map(|column| ColumnMut::of(column)).collect();
-        self.run(instruction, &operands, columns, false)?;
+        let mut columns: Vec<_> = results.iter_mut().map(|column| ColumnMut::of(column)).collect();
+        self.run(instruction, &operands, &mut columns, false)?;
         Ok(results)
     }
 
@@ -129,7 +130,8 @@ impl Cpu {
         for lane in (0..length).filter(|lane| exec >> lane & 1 == 1) {
             let operands: Vec<_> =
                 operands.iter().map(|column| column.slice(lane..lane + 1)).collect();
-            flags |= self.run(instruction, &operands, vec![results.slice(lane..lane + 1)], true)?;
+            flags |=
+                self.run(instruction, &operands, &mut [results.slice(lane..lane + 1)], true)?;
         }
         Ok(flags)
     }
@@ -138,14 +140,16 @@ impl Cpu {
         self,
         instruction: &Instruction,
         operands: &[Column],
-        results: Vec<ColumnMut>,
+        results: &mut [ColumnMut],
         wants_flags: bool,
     ) -> Result<Flags> {
-        let length = instruction.check_columns(operands, &results, self.simd)?;
-        let (circuit, settings) =
-            (instruction.circuit(), Settings { simd: self.simd, wants_flags });
+        let length = instruction.check_columns(operands, results, self.simd)?;
+        let settings = Settings { simd: self.simd, wants_flags };
+        if length <= SHARE || self.threads == 1 {
+            return run_share(instruction, operands, results, settings);
+        }
         let mut result_shares: Vec<_> =
-            results.into_iter().map(|column| column.chunks(SHARE)).collect();
+            results.iter_mut().map(|column| column.slice(0..length).chunks(SHARE)).collect();
         let shares = (0..length).step_by(SHARE).map(|start| {
             let range = start..length.min(start + SHARE);
             let operands: Vec<_> =
@@ -153,19 +157,30 @@ impl Cpu {
             (operands, result_shares.iter_mut().flat_map(Iterator::next).collect::<Vec<_>>())
         });
         let flags = in_parallel(self.threads, shares, |(operands, mut results)| {
-            if let Some(unit) = circuit.dot_unit().filter(|_| self.simd != Simd::Scalar) {
-                dot::run(unit, &operands, &mut results[0], self.simd);
-                Ok(Flags::NONE)
-            } else if let Some(interpreter) = instruction.interpreter() {
-                interpret(interpreter, &operands, &mut results)
-            } else if needs_wide_lanes(circuit, settings) {
-                Ok(Runner::<u64>::new(circuit, settings, length).run(&operands, &mut results))
-            } else {
-                Ok(Runner::<u32>::new(circuit, settings, length).run(&operands, &mut results))
-            }
+            run_share(instruction, &operands, &mut results, settings)
         });
-        flags.into_iter().try_fold(Flags::NONE, |all, flags| Ok(all | flags? & !circuit.hidden))
+        flags.into_iter().try_fold(Flags::NONE, |all, flags| Ok(all | flags?))
     }
+}
+
+fn run_share(
+    instruction: &Instruction,
+    operands: &[Column],
+    results: &mut [ColumnMut],
+    settings: Settings,
+) -> Result<Flags> {
+    let circuit = instruction.circuit();
+    let flags = if let Some(unit) = circuit.dot_unit().filter(|_| settings.simd != Simd::Scalar) {
+        dot::run(unit, operands, &mut results[0], settings.simd);
+        Flags::NONE
+    } else if let Some(interpreter) = instruction.interpreter() {
+        interpret(interpreter, operands, results)?
+    } else if memo::recall(instruction, operands, results, settings) {
+        Flags::NONE
+    } else {
+        run_circuit(instruction, operands, results, settings)
+    };
+    Ok(flags & !circuit.hidden)
 }
 
 impl Instruction {
@@ -195,9 +210,8 @@ impl Instruction {
         results: &[ColumnMut],
         simd: Simd,
     ) -> Result<usize> {
-        let operand_holders: Vec<_> = operands.iter().map(|column| column.holder).collect();
-        let result_holders: Vec<_> = results.iter().map(|column| column.holder).collect();
-        self.check_holders(&operand_holders, &result_holders)?;
+        let result_holders = results.iter().map(|column| column.holder);
+        self.check_holders(operands.iter().map(|column| column.holder), result_holders)?;
         let length = results.first().map_or_else(|| operands[0].len(), ColumnMut::len);
         for (index, column) in operands.iter().enumerate() {
             if column.len() != length {

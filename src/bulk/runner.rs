@@ -1,20 +1,18 @@
 //! Runs a circuit over slices: a chunk of lanes at a time, and within it a step at a time. So each
 //! kind of unit has one vector loop, whatever instruction it is part of.
 
-use std::ops::Range;
+use std::{cell::Cell, ops::Range};
 
 use crate::{
-    Flags, Result, Simd,
+    Flags, Instruction, Result, Simd,
     format::Word,
     isa::{AnyUnit, Circuit, Column, ColumnMut, Interpreter, Wire},
     simd::DefaultEnvironment,
-    unit::{Lanes, Settings},
+    unit::{Lanes, MOST_BYTES, SPARES, Settings, zeros},
 };
 
-/// Enough lanes to hide the cost of a step's call, and few enough to stay in the cache.
-pub(super) const CHUNK: usize = 2048;
-/// A lone step passes nothing on through the cache, so it can take more.
-const LONE_STEP_CHUNK: usize = 4096;
+/// Enough bytes on a wire to hide the cost of a step's call, and few enough to stay in the cache.
+pub(super) const CHUNK_BYTES: usize = 8192;
 const CACHE_LINE: usize = 64;
 
 pub(crate) trait Lane: Word + Default + crate::Element {
@@ -42,6 +40,17 @@ pub(super) fn needs_wide_lanes(circuit: &Circuit, settings: Settings) -> bool {
             .any(|step| step.runs(settings) && step.unit.needs_wide_lanes(step.settings(settings)))
 }
 
+pub(super) fn run_circuit(
+    instruction: &Instruction,
+    operands: &[Column],
+    results: &mut [ColumnMut],
+    settings: Settings,
+) -> Flags {
+    let wide = needs_wide_lanes(instruction.circuit(), settings);
+    let run = if wide { Runner::run::<u64> } else { Runner::run::<u32> };
+    run(&mut Runner::new(instruction, settings), operands, results)
+}
+
 /// One case at a time, for what is no circuit.
 pub(super) fn interpret(
     interpreter: &Interpreter,
@@ -60,93 +69,110 @@ pub(super) fn interpret(
     Ok(flags)
 }
 
-/// Zeroed lanes that begin on a cache line.
-pub(super) struct Aligned<W>(Vec<W>);
+thread_local! {
+    /// What the thread's last [`Room`] held. Clearing new memory would be most of a short call.
+    static KEPT: Cell<Vec<u64>> = const { Cell::new(Vec::new()) };
+}
 
-impl<W: Word> Aligned<W> {
-    pub fn new(length: usize) -> Self {
-        Self(vec![W::ZERO; length + CACHE_LINE / size_of::<W>()])
+/// Memory that begins on a cache line, and holds anything.
+pub(super) struct Room(Vec<u64>);
+
+impl Room {
+    pub fn new() -> Self {
+        Self(KEPT.try_with(Cell::take).unwrap_or_default())
     }
 
-    pub fn lanes(&mut self) -> &mut [W] {
-        let spare = CACHE_LINE / size_of::<W>();
-        let (start, length) =
-            (self.0.as_ptr().align_offset(CACHE_LINE).min(spare), self.0.len() - spare);
-        &mut self.0[start..][..length]
+    pub fn lanes<W: Word>(&mut self, length: usize) -> &mut [W] {
+        let words = (length * size_of::<W>() + CACHE_LINE).div_ceil(8);
+        self.0.resize(self.0.len().max(words), 0);
+        let start = self.0.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE / 8);
+        &mut bytemuck::cast_slice_mut(&mut self.0[start..])[..length]
     }
 }
 
-pub(super) struct Runner<'a, W> {
+impl Drop for Room {
+    fn drop(&mut self) {
+        _ = KEPT.try_with(|kept| kept.set(std::mem::take(&mut self.0)));
+    }
+}
+
+pub(super) struct Runner<'a> {
     circuit: &'a Circuit,
+    slots: &'a [usize],
     settings: Settings,
-    chunk: usize,
-    /// Where each wire's chunk of lanes begins.
-    starts: Vec<usize>,
-    wires: Aligned<W>,
+    room: Room,
     _environment: DefaultEnvironment,
 }
 
-impl<'a, W: Lane> Runner<'a, W> {
-    /// `length` only spares a short slice the room for a whole chunk.
-    pub fn new(circuit: &'a Circuit, settings: Settings, length: usize) -> Self {
-        let chunk = length.clamp(1, if circuit.steps.len() == 1 { LONE_STEP_CHUNK } else { CHUNK });
-        let starts: Vec<_> = circuit.slots().into_iter().map(|slot| slot * chunk).collect();
-        let wires = Aligned::new(starts.iter().max().unwrap_or(&0) + chunk);
-        Self { circuit, settings, chunk, starts, wires, _environment: DefaultEnvironment::enter() }
+impl<'a> Runner<'a> {
+    pub fn new(instruction: &'a Instruction, settings: Settings) -> Self {
+        let (circuit, slots) = (instruction.circuit(), instruction.slots());
+        Self {
+            circuit,
+            slots,
+            settings,
+            room: Room::new(),
+            _environment: DefaultEnvironment::enter(),
+        }
     }
 
     /// Fills as many of the circuit's results as are given.
-    pub fn run(&mut self, operands: &[Column], results: &mut [ColumnMut]) -> Flags {
-        // Operands as wide as a lane are read in place. The first wire is the zero.
-        let in_place: Vec<_> =
-            [None].into_iter().chain(operands.iter().map(Column::as_lanes)).collect();
+    pub fn run<W: Lane>(&mut self, operands: &[Column], results: &mut [ColumnMut]) -> Flags {
+        // A lone instruction of the host passes nothing on through the cache, so it can take more.
+        let is_lone =
+            matches!(&self.circuit.steps[..], [step] if step.unit.is_native(self.settings));
         let (length, mut flags) = (results[0].len(), Flags::NONE);
-        for start in (0..length).step_by(self.chunk) {
-            let range = start..length.min(start + self.chunk);
-            flags |= self.run_chunk(operands, &in_place, results, range);
+        let chunk = if is_lone { MOST_BYTES } else { CHUNK_BYTES } / size_of::<W>();
+        for start in (0..length).step_by(chunk) {
+            flags |= self.run_chunk::<W>(operands, results, start..length.min(start + chunk));
         }
         flags
     }
 
-    fn run_chunk(
+    fn run_chunk<W: Lane>(
         &mut self,
         operands: &[Column],
-        in_place: &[Option<&[W]>],
         results: &mut [ColumnMut],
         range: Range<usize>,
     ) -> Flags {
-        let (circuit, settings, starts) = (self.circuit, self.settings, &self.starts);
-        let (wires, length) = (self.wires.lanes(), range.len());
-        let steps = circuit.steps.iter().zip(in_place.len()..circuit.last_wire().0 + 1);
+        let (circuit, settings, slots, length) =
+            (self.circuit, self.settings, self.slots, range.len());
+        let used = slots.iter().max().map_or(0, |last| last + 1);
+        let (spare, wires) =
+            self.room.lanes::<W>((SPARES + used) * length).split_at_mut(SPARES * length);
+        let start = |wire: Wire| slots[wire.0] * length;
+        // Operands as wide as a lane are read in place.
+        let in_place = |Wire(wire)| match wire {
+            0 => Some(zeros(length)),
+            _ => Some(&operands.get(wire - 1)?.as_lanes::<W>()?[range.clone()]),
+        };
+        for (operand, wire) in operands.iter().zip((1..).map(Wire)) {
+            if in_place(wire).is_none() {
+                operand
+                    .slice(range.clone())
+                    .load(&mut wires[start(wire)..][..length], settings.simd);
+            }
+        }
+        let steps = circuit.steps.iter().zip((operands.len() + 1..slots.len()).map(Wire));
         let steps = steps.filter(|(step, _)| step.runs(settings));
         let ends_in_place = matches!(results, [only] if only.holder.bytes == size_of::<W>())
-            && steps
-                .clone()
-                .next_back()
-                .is_some_and(|(_, wire)| Wire(wire) == circuit.result_wires[0]);
+            && steps.clone().next_back().is_some_and(|(_, wire)| wire == circuit.result_wires[0]);
 
-        for (operand, wire) in
-            operands.iter().zip(1..).filter(|(_, wire)| in_place[*wire].is_none())
-        {
-            operand.slice(range.clone()).load(&mut wires[starts[wire]..][..length], settings.simd);
-        }
         let mut flags = Flags::NONE;
         for (step, wire) in steps {
-            let (before, rest) = wires.split_at_mut(starts[wire]);
+            let (before, rest) = wires.split_at_mut(start(wire));
             let (own, after) = rest.split_at_mut(length);
-            let read = |i: usize| {
-                let (input, start) = (step.inputs[i], starts[step.inputs[i].0]);
-                let lanes =
-                    before.get(start..).unwrap_or_else(|| &after[start - starts[wire] - length..]);
-                read(input, in_place, lanes, &range)
+            let read = |input: Wire| match start(input).checked_sub(start(wire) + length) {
+                Some(offset) => &after[offset..][..length],
+                None => &before[start(input)..][..length],
             };
-            let output = if ends_in_place && Wire(wire) == circuit.result_wires[0] {
+            let inputs = step.inputs.map(|input| in_place(input).unwrap_or_else(|| read(input)));
+            let output = if ends_in_place && wire == circuit.result_wires[0] {
                 bytemuck::cast_slice_mut(results[0].slice(range.clone()).bytes)
             } else {
                 own
             };
-            let inputs = [read(0), read(1), read(2), read(3)];
-            let mut lanes = Lanes { inputs, output, settings: step.settings(settings) };
+            let mut lanes = Lanes { inputs, output, spare, settings: step.settings(settings) };
             flags |= step.reports
                 & match settings.simd {
                     Simd::Scalar => lanes.one_by_one(|inputs, flags| step.unit.eval(inputs, flags)),
@@ -156,23 +182,9 @@ impl<'a, W: Lane> Runner<'a, W> {
         for (result, wire) in
             results.iter_mut().zip(&circuit.result_wires).filter(|_| !ends_in_place)
         {
-            result
-                .slice(range.clone())
-                .store(read(*wire, in_place, &wires[starts[wire.0]..], &range), settings.simd);
+            let lanes = in_place(*wire).unwrap_or(&wires[start(*wire)..][..length]);
+            result.slice(range.clone()).store(lanes, settings.simd);
         }
         flags
-    }
-}
-
-#[inline(always)]
-fn read<'a, W>(
-    wire: Wire,
-    in_place: &[Option<&'a [W]>],
-    lanes: &'a [W],
-    range: &Range<usize>,
-) -> &'a [W] {
-    match in_place.get(wire.0) {
-        Some(Some(operand)) => &operand[range.clone()],
-        _ => &lanes[..range.len()],
     }
 }

@@ -5,7 +5,7 @@ use std::{fmt, ops::RangeInclusive, str::FromStr};
 use super::{
     Cpu,
     evaluator::digest_by_slices,
-    runner::{Aligned, CHUNK, Lane, Runner, needs_wide_lanes},
+    runner::{CHUNK_BYTES, Lane, Room, Runner, needs_wide_lanes},
     threads::in_parallel,
 };
 use crate::{
@@ -144,11 +144,11 @@ impl Cpu {
 }
 
 fn digest<W: Lane>(instruction: &Instruction, settings: Settings, sweep: Sweep, block: u32) -> u64 {
-    let mut runner = Runner::<W>::new(instruction.circuit(), settings, CHUNK);
-    let mut buffers = [(); 3].map(|()| Aligned::<W>::new(CHUNK));
-    let [a, b, results] = buffers.each_mut().map(Aligned::lanes);
+    let (mut runner, chunk) = (Runner::new(instruction, settings), CHUNK_BYTES / size_of::<W>());
+    let mut rooms = [(); 3].map(|()| Room::new());
+    let [a, b, results] = rooms.each_mut().map(|room| room.lanes::<W>(chunk));
     let mut digest = 0u64;
-    for first in (0..sweep.block_length()).step_by(CHUNK).map(|offset| block << BLOCK_BITS | offset)
+    for first in (0..sweep.block_length()).step_by(chunk).map(|offset| block << BLOCK_BITS | offset)
     {
         settings.simd.run(
             #[inline(always)]
@@ -160,7 +160,7 @@ fn digest<W: Lane>(instruction: &Instruction, settings: Settings, sweep: Sweep, 
             },
         );
         let operands = [Column::of(a), Column::of(b)];
-        runner.run(&operands[..instruction.operands().len()], &mut [ColumnMut::of(results)]);
+        runner.run::<W>(&operands[..instruction.operands().len()], &mut [ColumnMut::of(results)]);
         digest = settings.simd.run(
             #[inline(always)]
             || {

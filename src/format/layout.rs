@@ -130,37 +130,51 @@ impl Layout {
         self.sign_of(x) != W::ZERO
     }
 
+    /// The sign bit, if the pattern of -0 is NaN.
+    #[inline(always)]
+    fn nan_sign(&self) -> u64 {
+        self.sign.when(self.sign == self.nan)
+    }
+
+    /// One comparison serves: with its magnitude complemented, -0 is the largest pattern.
     #[inline(always)]
     pub fn is_nan<W: Word>(&self, x: W) -> bool {
-        (self.magnitude_of(x) > W::cut(self.largest)) | (x == W::cut(self.nan))
+        let (sign, flip) = (self.nan_sign(), self.magnitude.when(self.nan_sign() != 0));
+        let largest = (sign | self.largest) - u64::from(sign != 0);
+        x & W::cut(sign | self.magnitude) ^ W::cut(flip) > W::cut(largest)
     }
 
     #[inline(always)]
     pub fn is_signalling<W: Word>(&self, x: W) -> bool {
-        let magnitude = self.magnitude_of(x);
-        (magnitude > W::cut(self.largest)) & (magnitude < W::cut(self.largest | self.quiet))
+        self.magnitude_of(x).minus(W::cut(self.largest + 1)) < W::cut(self.quiet.saturating_sub(1))
     }
 
     #[inline(always)]
     pub fn is_infinite<W: Word>(&self, x: W) -> bool {
-        self.has_infinity() & (self.magnitude_of(x) == W::cut(self.largest))
+        self.magnitude_of(x) == W::cut(if self.has_infinity() { self.largest } else { !0 })
     }
 
     #[inline(always)]
     pub fn is_zero<W: Word>(&self, x: W) -> bool {
-        (self.magnitude_of(x) == W::ZERO) & (x != W::cut(self.nan)) & !self.is_scale()
+        x & W::cut(self.nan_sign() | self.magnitude) | W::from(self.is_scale()) == W::ZERO
     }
 
     #[inline(always)]
     pub fn is_subnormal<W: Word>(&self, x: W) -> bool {
-        let magnitude = self.magnitude_of(x);
-        (magnitude != W::ZERO) & (magnitude < W::cut(self.min_normal))
+        self.magnitude_of(x).minus(W::ONE) < W::cut(self.min_normal.saturating_sub(1))
     }
 
     /// The sign bit of a negative zero: nothing where that pattern is NaN.
     #[inline(always)]
     pub fn zero_sign(&self) -> u64 {
-        self.sign.when(self.sign != self.nan)
+        self.sign ^ self.nan_sign()
+    }
+
+    /// Gives a magnitude this sign, where it can have one.
+    #[inline(always)]
+    pub fn signed<W: Word>(&self, negative: bool, magnitude: W) -> W {
+        let signs = [W::cut(self.zero_sign()), W::cut(self.sign)];
+        magnitude | (if magnitude == W::ZERO { signs[0] } else { signs[1] }).when(negative)
     }
 
     /// Sets or clears the sign bit, where the pattern has one.
@@ -174,7 +188,8 @@ impl Layout {
     /// With `flush`, turns a subnormal into the zero of its sign.
     #[inline(always)]
     pub fn flush_if<W: Word>(&self, flush: bool, x: W) -> W {
-        if flush & self.is_subnormal(x) { x & W::cut(self.zero_sign()) } else { x }
+        let flushed = W::cut(self.min_normal.saturating_sub(1).when(flush));
+        if self.magnitude_of(x).minus(W::ONE) < flushed { x & W::cut(self.zero_sign()) } else { x }
     }
 
     /// A key that sorts numbers by value, with -0 just below +0.

@@ -3,6 +3,7 @@
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Shl, Shr, Sub};
 
 use super::{Format, Layout};
+use crate::Rounding;
 
 /// A lane of a vector: `u32` or `u64`. Bit-level rules are generic over it, so that one text
 /// serves the scalar definition and the vector loops.
@@ -42,11 +43,23 @@ pub(crate) trait Word:
     fn shl_by(self, count: Self) -> Self;
     /// A right shift whose count differs from lane to lane.
     fn shr_by(self, count: Self) -> Self;
+    /// As [`Self::shr_by`], for a count that may pass the width.
+    #[inline(always)]
+    fn shr_or_zero(self, count: Self) -> Self {
+        self.shr_by(count).when(count < Self::cut(Self::BITS.into()))
+    }
     fn leading_zeros(self) -> Self;
     fn to_host(self) -> Self::Host;
     fn from_host(float: Self::Host) -> Self;
     fn host_sqrt(float: Self::Host) -> Self::Host;
     fn host_fma(a: Self::Host, b: Self::Host, c: Self::Host) -> Self::Host;
+
+    // Each of these is one of the host's instructions, on bits.
+    fn host_integral(self, rounding: Rounding) -> Self;
+    /// From an f32 in the low bits.
+    fn widen_single(self) -> Self;
+    fn narrow_to_single(self) -> Self;
+    fn unsigned_to_host(self) -> Self;
 
     /// `self` where `condition` holds, and zero elsewhere.
     #[inline(always)]
@@ -103,6 +116,28 @@ macro_rules! word {
             #[inline(always)]
             fn host_fma(a: $host, b: $host, c: $host) -> $host {
                 a.mul_add(b, c)
+            }
+            #[inline(always)]
+            fn host_integral(self, rounding: Rounding) -> Self {
+                Self::from_host(match rounding {
+                    Rounding::NearestAway => self.to_host().round(),
+                    Rounding::TowardZero => self.to_host().trunc(),
+                    Rounding::Up => self.to_host().ceil(),
+                    Rounding::Down => self.to_host().floor(),
+                    _ => self.to_host().round_ties_even(),
+                })
+            }
+            #[inline(always)]
+            fn widen_single(self) -> Self {
+                Self::from_host(f32::from_bits(self as u32).into())
+            }
+            #[inline(always)]
+            fn narrow_to_single(self) -> Self {
+                (self.to_host() as f32).to_bits().into()
+            }
+            #[inline(always)]
+            fn unsigned_to_host(self) -> Self {
+                Self::from_host(self as $host)
             }
         }
     };

@@ -24,6 +24,7 @@ pub(crate) trait AnyUnit: Send + Sync {
     fn map_narrow(&self, lanes: Lanes<u32>) -> Flags;
     fn map_wide(&self, lanes: Lanes<u64>) -> Flags;
     fn needs_wide_lanes(&self, settings: Settings) -> bool;
+    fn is_native(&self, settings: Settings) -> bool;
 }
 
 impl<U: Unit> AnyUnit for U {
@@ -41,6 +42,9 @@ impl<U: Unit> AnyUnit for U {
     }
     fn needs_wide_lanes(&self, settings: Settings) -> bool {
         Unit::needs_wide_lanes(self, settings)
+    }
+    fn is_native(&self, settings: Settings) -> bool {
+        Unit::is_native(self, settings)
     }
 }
 

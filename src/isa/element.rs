@@ -59,8 +59,14 @@ pub(super) mod sealed {
         fn to_raw(self) -> [u64; 4];
     }
 
-    pub trait OperandSlices<'a> {
-        fn columns(self) -> Vec<Column<'a>>;
+    pub trait OperandSlices<'a>: Sized {
+        fn add_to(self, columns: &mut Vec<Column<'a>>);
+
+        fn columns(self) -> Vec<Column<'a>> {
+            let mut columns = Vec::with_capacity(4);
+            self.add_to(&mut columns);
+            columns
+        }
     }
 }
 
@@ -138,8 +144,8 @@ macro_rules! slices {
     ($($slice:ty $(, $length:ident)?;)*) => {$(
         impl<'a, T: Element + Pod $(, const $length: usize)?> OperandSlices<'a> for &'a $slice {}
         impl<'a, T: Element + Pod $(, const $length: usize)?> sealed::OperandSlices<'a> for &'a $slice {
-            fn columns(self) -> Vec<Column<'a>> {
-                vec![Column::of(self)]
+            fn add_to(self, columns: &mut Vec<Column<'a>>) {
+                columns.push(Column::of(self));
             }
         }
     )*};
@@ -163,8 +169,8 @@ macro_rules! tuples {
 
         impl<'a, $($name: OperandSlices<'a>),+> OperandSlices<'a> for ($($name,)+) {}
         impl<'a, $($name: OperandSlices<'a>),+> sealed::OperandSlices<'a> for ($($name,)+) {
-            fn columns(self) -> Vec<Column<'a>> {
-                [$(self.$index.columns()),+].concat()
+            fn add_to(self, columns: &mut Vec<Column<'a>>) {
+                $(self.$index.add_to(columns);)+
             }
         }
     )*};

@@ -1,6 +1,9 @@
 //! A resolved instruction, and its scalar calls.
 
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    sync::{Arc, OnceLock},
+};
 
 use super::{
     Circuit, Element, Evidence, Operands, Type,
@@ -31,6 +34,9 @@ struct Resolved {
     circuit: Circuit,
     /// With this, the circuit only declares the types.
     interpreter: Option<Interpreter>,
+    // What slice calls work out once.
+    slots: OnceLock<Vec<usize>>,
+    memo: OnceLock<Vec<u64>>,
     // What scalar calls check, worked out ahead.
     direct: bool,
     operand_holders: [u16; 4],
@@ -71,6 +77,8 @@ impl Instruction {
             name,
             evidence,
             basis,
+            slots: OnceLock::new(),
+            memo: OnceLock::new(),
             direct: circuit.is_direct(),
             operand_holders: operands.map(|kind| kind.map_or(0, holders_of)),
             operand_masks: operands.map(|kind| kind.map_or(0, Type::mask)),
@@ -126,6 +134,16 @@ impl Instruction {
         &self.0.circuit
     }
 
+    /// As [`Circuit::slots`].
+    pub(crate) fn slots(&self) -> &[usize] {
+        self.0.slots.get_or_init(|| self.circuit().slots())
+    }
+
+    /// The bytes of every case's result, once a slice call has listed them.
+    pub(crate) fn memo(&self) -> &OnceLock<Vec<u64>> {
+        &self.0.memo
+    }
+
     pub(crate) fn interpreter(&self) -> Option<&Interpreter> {
         self.0.interpreter.as_ref()
     }
@@ -147,7 +165,7 @@ impl Instruction {
         let typed =
             A::HOLDERS.iter().enumerate().all(fits) && this.result_holders & R::HOLDER.bit != 0;
         if !typed || A::HOLDERS.len() != this.circuit.operands.len() {
-            self.check_holders(A::HOLDERS, &[R::HOLDER])?;
+            self.check_holders(A::HOLDERS.iter().copied(), [R::HOLDER].into_iter())?;
             self.check_bits(&raw[..A::HOLDERS.len()])?;
         }
         let mut flags = Flags::NONE;
@@ -225,21 +243,27 @@ impl Instruction {
     }
 
     /// Checks all the operands, and as many results as are given.
-    #[cold]
-    pub(crate) fn check_holders(&self, operands: &[&Holder], results: &[&Holder]) -> Result<()> {
+    #[inline(never)]
+    pub(crate) fn check_holders<'a>(
+        &self,
+        operands: impl ExactSizeIterator<Item = &'a Holder>,
+        results: impl Iterator<Item = &'a Holder>,
+    ) -> Result<()> {
         self.check_count(operands.len())?;
-        let sides = [("operand", self.operands(), operands), ("result", self.results(), results)];
-        for (role, kinds, holders) in sides {
-            for ((kind, holder), place) in kinds.iter().zip(holders).zip(1..) {
-                if !(holder.holds)(*kind) {
-                    let name = holder.name;
-                    return Err(self.misused(format_args!(
-                        "has {kind} as {role} {place}, which Rust's {name} does not hold"
-                    )));
-                }
-            }
-        }
-        Ok(())
+        let check = |role, (i, (kind, holder)): (usize, (&Type, &Holder))| {
+            (holder.holds)(*kind).then_some(()).ok_or_else(|| {
+                let (place, name) = (i + 1, holder.name);
+                self.misused(format_args!(
+                    "has {kind} as {role} {place}, which Rust's {name} does not hold"
+                ))
+            })
+        };
+        self.operands()
+            .iter()
+            .zip(operands)
+            .enumerate()
+            .try_for_each(|one| check("operand", one))?;
+        self.results().iter().zip(results).enumerate().try_for_each(|one| check("result", one))
     }
 }
 

@@ -2,12 +2,15 @@
 
 use super::{
     Inputs, Lanes, Nans, Prefer, RANDOM, Settings, Unit,
-    carrier::{self, Narrower, odd_sum, widen},
+    carrier::{computes, odd_sum, widen_all, widened},
+    lanes::each,
+    narrow::narrow_all,
     native,
 };
 use crate::{
     Flags,
-    Format::{F16, F32, F64},
+    Format::{Bf16, F16, F32, F64},
+    Overflow, Rounding,
     arith::{Log, Observer, Rounder},
     format::{Layout, Word},
 };
@@ -107,40 +110,90 @@ impl Arithmetic {
         self.nan(inputs, observer)
     }
 
-    fn in_carrier<W: Word>(&self, narrower: Narrower<W>, lanes: &mut Lanes<W>) -> Flags {
-        let (from, flush, rounding) = (self.from, self.flush, self.rounder.rounding);
-        macro_rules! each {
-            (|$inputs:pat_param, $flags:ident| $result:expr) => {
-                lanes.each(
+    /// Whether the host's own rounding does no harm. With twice the precision and two bits more,
+    /// rounding to nearest twice is as good as once, except in an fma.
+    fn may_round_twice(&self, settings: Settings) -> bool {
+        self.rounder.rounding == Rounding::NearestEven
+            && self.operation != Operation::Fma
+            && !(settings.wants_flags || self.rounder.flush || self.from.is_scale())
+    }
+
+    fn fits_carrier<W: Word>(&self, settings: Settings) -> bool {
+        if self.rounder.rounding == Rounding::Stochastic {
+            // Only what is exact or rounded to odd keeps all the digits that count.
+            let is_exact = !matches!(self.operation, Operation::Div | Operation::Sqrt);
+            return is_exact && self.rounder.digits() < W::HOST.fraction_bits;
+        }
+        // bf16 overflows where f32 does, and has sixteen bits less even among the subnormals.
+        let shares_range = self.from.format == Bf16 && self.rounder.overflow == Overflow::Ieee;
+        computes::<W>(&self.from) || shares_range && self.may_round_twice(settings)
+    }
+
+    fn in_carrier<W: Word>(&self, lanes: &mut Lanes<W>) -> Flags {
+        let (source, rounding, settings) =
+            ((self.from, self.flush), self.rounder.rounding, lanes.settings);
+        let (inputs, exact) = (lanes.inputs, lanes.take_spare());
+        widen_all(source, inputs[0], exact, settings);
+        let others = [1, 2].map(|i| match i < self.operation.arity() {
+            true => widened(source, inputs[i], lanes.take_spare(), settings),
+            false => inputs[i],
+        });
+        let mut pass = settings.pass(&others, exact);
+        let product = |a: W, b: W| W::from_host(a.to_host() * b.to_host());
+        let negation = W::cut(W::HOST.sign).when(self.operation == Operation::Sub);
+        // A quotient or a root, rounded to nearest in the carrier, falls on a value or a midpoint of
+        // the narrow format only if it is exact.
+        let flags = match self.operation {
+            Operation::Add | Operation::Sub if self.may_round_twice(settings) => {
+                each!(pass, |[b, ..], a| W::from_host(a.to_host() + (b ^ negation).to_host()))
+            }
+            Operation::Add | Operation::Sub => {
+                each!(pass, |[b, ..], a| odd_sum(a, b ^ negation, rounding))
+            }
+            Operation::Mul => each!(pass, |[b, ..], a| product(a, b)),
+            Operation::Fma => each!(pass, |[b, c, ..], a| odd_sum(product(a, b), c, rounding)),
+            Operation::Sqrt => each!(pass, |_, a| W::from_host(W::host_sqrt(a.to_host()))),
+            Operation::Div => pass.each(
+                #[inline(always)]
+                |[b, ..], a, flags| {
+                    let quotient = W::from_host(a.to_host() / b.to_host());
+                    let pole = W::HOST.is_infinite(quotient) & !W::HOST.is_infinite(a);
+                    flags.raise_if(pole, Flags::DIVIDE_BY_ZERO);
+                    quotient
+                },
+            ),
+        };
+        flags | narrow_all(&self.rounder, [exact, inputs[RANDOM]], lanes.output, settings)
+    }
+
+    fn patch_nans<W: Word>(self, lanes: &mut Lanes<W>) -> Flags {
+        // The same rule each time. In the copies, what the host does fast is patched fast too.
+        macro_rules! patch {
+            ($prefer:ident, $operation:expr, $arity:literal) => {
+                lanes.patch_nans(
                     #[inline(always)]
-                    move |[a, b, c, _], _, $flags| {
-                        let $inputs = [
-                            widen(&from, flush, a),
-                            widen(&from, flush, b),
-                            widen(&from, flush, c),
-                        ];
-                        narrower.narrow($result, $flags)
+                    move |[a, b, c, _], flags| {
+                        let (from, nans) =
+                            (*W::HOST, Nans { prefer: Prefer::$prefer, ..self.nans });
+                        let rounder = Rounder { layout: from, ..self.rounder };
+                        let unit = Self { operation: $operation, from, rounder, nans, ..self };
+                        unit.nan([a, b, c.when($arity == 3), W::ZERO], flags)
                     },
                 )
             };
         }
-        let product = |a: W, b: W| W::from_host(a.to_host() * b.to_host());
-        let negation = W::cut(W::HOST.sign).when(self.operation == Operation::Sub);
-        // With twice the precision and two bits more, a quotient or a root rounded to nearest
-        // falls on a value or a midpoint of the narrow format only if it is exact.
-        match self.operation {
-            Operation::Add | Operation::Sub => {
-                each!(|[a, b, _], flags| odd_sum(a, b ^ negation, rounding))
-            }
-            Operation::Mul => each!(|[a, b, _], flags| product(a, b)),
-            Operation::Fma => each!(|[a, b, c], flags| odd_sum(product(a, b), c, rounding)),
-            Operation::Sqrt => each!(|[a, ..], flags| W::from_host(W::host_sqrt(a.to_host()))),
-            Operation::Div => each!(|[a, b, _], flags| {
-                let quotient = W::from_host(a.to_host() / b.to_host());
-                let pole = W::HOST.is_infinite(quotient) & !W::HOST.is_infinite(a);
-                flags.raise_if(pole, Flags::DIVIDE_BY_ZERO);
-                quotient
-            }),
+        if self.nans.patch_if_default(lanes) {
+            return Flags::NONE;
+        }
+        let is_host = self.rounder.layout.format == W::HOST.format;
+        match (self.nans.prefer, self.operation == Operation::Fma) {
+            (Prefer::A | Prefer::InOrder, false) if is_host => patch!(A, Operation::Add, 2),
+            (Prefer::A, true) if is_host => patch!(A, Operation::Fma, 3),
+            (Prefer::B, _) if is_host => patch!(B, self.operation, 3),
+            _ => lanes.patch_nans(
+                #[inline(always)]
+                move |inputs, flags| self.nan(inputs, flags),
+            ),
         }
     }
 }
@@ -162,27 +215,24 @@ impl Unit for Arithmetic {
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        let flags = if native::serves::<W>(self, lanes.settings) {
-            match native::run(self, &mut lanes) {
-                (flags, false) => return flags,
-                (flags, true) => flags,
-            }
-        } else if carrier::computes::<W>(&self.from)
-            && let Some(narrower) = Narrower::new(&self.rounder)
-        {
-            self.in_carrier(narrower, &mut lanes)
+        let settings = lanes.settings;
+        let (flags, has_nans) = if native::serves::<W>(self, settings) {
+            native::run(self, &mut lanes)
+        } else if W::BITS == 64 && native::serves::<u32>(self, settings) {
+            return lanes.as_narrow(&|lanes| self.map(lanes));
+        } else if self.fits_carrier::<W>(settings) {
+            (self.in_carrier(&mut lanes), lanes.has_nans())
         } else {
             return lanes.by_definition(self);
         };
-        let unit = *self;
-        flags
-            | lanes.patch_nans(
-                #[inline(always)]
-                move |inputs, flags| unit.nan(inputs, flags),
-            )
+        if has_nans { flags | self.patch_nans(&mut lanes) } else { flags }
     }
 
     fn needs_wide_lanes(&self, settings: Settings) -> bool {
-        !native::serves::<u32>(self, settings) && !carrier::computes::<u32>(&self.from)
+        !native::serves::<u32>(self, settings) && !self.fits_carrier::<u32>(settings)
+    }
+
+    fn is_native(&self, settings: Settings) -> bool {
+        native::serves::<u32>(self, settings) || native::serves::<u64>(self, settings)
     }
 }

@@ -1,11 +1,14 @@
 //! Conversions between formats, and to and from integers.
 
 use super::{
-    Inputs, Lanes, Nans, RANDOM, Settings, Unit,
-    carrier::{self, Direction, Narrower, by_sign, widen},
+    Inputs, Lanes, Nans, RANDOM, Unit,
+    carrier::{integral, widen_all, widened},
+    lanes::each,
+    narrow::{Narrower, by_sign, narrow_all},
+    scale::{AnyRounder, OFFSET},
 };
 use crate::{
-    Flags, Rounding,
+    Flags, Overflow, Rounding,
     arith::{Integer, Log, Observer, Rounder, Rule},
     format::{Layout, Word},
 };
@@ -23,7 +26,7 @@ pub(crate) struct Convert {
 }
 
 impl Convert {
-    pub fn define(&self, inputs: Inputs, observer: &mut (impl Observer + ?Sized)) -> u64 {
+    fn define(&self, inputs: Inputs, observer: &mut impl Observer) -> u64 {
         let (a, random) = (observer.read(&self.from, self.flush, inputs[0]), inputs[RANDOM] as u32);
         let exact =
             if self.integral { a.integral(self.rounder.rounding, random, observer) } else { a };
@@ -31,8 +34,18 @@ impl Convert {
     }
 
     #[inline(always)]
-    fn nan<W: Word>(&self, a: W, observer: &mut (impl Observer + ?Sized)) -> W {
+    pub(super) fn nan<W: Word>(&self, a: W, observer: &mut (impl Observer + ?Sized)) -> W {
         self.nans.choose(&self.from, &self.rounder.layout, [a, W::ZERO, W::ZERO], observer)
+    }
+
+    pub(super) fn patch_nans<W: Word>(self, lanes: &mut Lanes<W>) -> Flags {
+        if !lanes.has_nans() || self.nans.patch_if_default(lanes) {
+            return Flags::NONE;
+        }
+        lanes.patch_nans(
+            #[inline(always)]
+            move |[a, ..], flags| self.nan(a, flags),
+        )
     }
 }
 
@@ -46,40 +59,34 @@ impl Unit for Convert {
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        let narrower = Narrower::new(&self.rounder).filter(|_| carrier::holds::<W>(&self.from));
-        let Some(narrower) = narrower else { return lanes.by_definition(self) };
-        let unit @ Self { from, flush, .. } = *self;
-        macro_rules! each {
-            (|$a:ident| $exact:expr) => {
-                lanes.each(
-                    #[inline(always)]
-                    move |[$a, ..], _, flags| narrower.narrow($exact, flags),
-                )
-            };
-        }
-        let flags = if self.integral {
-            each!(|a| narrower.direction.integral(widen(&from, flush, a)))
-        } else if from.format == W::HOST.format && !lanes.settings.wants_flags && narrower.can_add()
-        {
-            // The carrier's subnormals round to zero here, so flushing them changes nothing.
-            lanes.each(
-                #[inline(always)]
-                move |[a, ..], _, _| narrower.narrow_by_adding(a),
-            )
-        } else if from.format == W::HOST.format {
-            each!(|a| W::HOST.flush_if(flush, a))
+        let (source, mut rounder, settings) =
+            ((self.from, self.flush), self.rounder, lanes.settings);
+        let ([a, .., random], to) = (lanes.inputs, rounder.layout);
+        let ends_in_carrier = to.format == W::HOST.format
+            && rounder.overflow != Overflow::SaturateInfinity
+            && (self.integral || !rounder.flush);
+        let mut flags = Flags::NONE;
+        if self.integral && rounder.rounding == Rounding::Stochastic {
+            return lanes.by_definition(self);
+        } else if ends_in_carrier && !self.integral {
+            widen_all(source, a, lanes.output, settings);
         } else {
-            each!(|a| widen(&from, flush, a))
-        };
-        flags
-            | lanes.patch_nans(
-                #[inline(always)]
-                move |[a, ..], flags| unit.nan(a, flags),
-            )
-    }
-
-    fn needs_wide_lanes(&self, _: Settings) -> bool {
-        self.from.bits.max(self.rounder.layout.bits) > 32
+            let mut exact = widened(source, a, lanes.take_spare(), settings);
+            if self.integral && ends_in_carrier {
+                integral(rounder.rounding, exact, lanes.output, settings);
+                return self.patch_nans(&mut lanes);
+            } else if self.integral {
+                let whole = lanes.take_spare();
+                integral(rounder.rounding, exact, whole, settings);
+                exact = whole;
+                // Where the largest value is whole, nothing is left to round, so the cheapest will do.
+                if to.bias >= to.fraction_bits as i32 && !to.is_scale() {
+                    rounder.rounding = Rounding::NearestEven;
+                }
+            }
+            flags = narrow_all(&rounder, [exact, random], lanes.output, settings);
+        }
+        flags | self.patch_nans(&mut lanes)
     }
 }
 
@@ -116,24 +123,23 @@ impl Unit for ToInteger {
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        if !carrier::holds::<W>(&self.from) || self.rounding == Rounding::Stochastic {
+        if self.rounding == Rounding::Stochastic {
             return lanes.by_definition(self);
         }
-        let Self { from, flush, to, nan, .. } = *self;
-        let direction = Direction::new(self.rounding);
+        let (Self { from, flush, to, nan, rounding }, settings) = (*self, lanes.settings);
+        let a = widened((from, flush), lanes.inputs[0], lanes.take_spare(), settings);
+        integral(rounding, a, lanes.output, settings);
         let limits = [false, true].map(|negative| W::cut(to.limit(negative)));
-        lanes.each(
+        settings.pass(&[a], lanes.output).each(
             #[inline(always)]
-            move |[a, ..], _, flags| {
+            move |[a, ..], rounded, flags| {
                 let host = W::HOST;
-                let a = widen(&from, flush, a);
-                let rounded = direction.integral(a);
                 let (negative, magnitude) = (host.is_negative(a), host.magnitude_of(rounded));
                 let top = W::cut(host.bias as u64 + u64::from(W::BITS - 1));
                 let binade = magnitude >> host.fraction_bits;
                 let significand =
                     magnitude << (W::BITS - 1 - host.fraction_bits) | W::cut(host.sign);
-                let whole = significand.shr_by(top.minus(binade)).when(magnitude != W::ZERO);
+                let whole = significand.shr_or_zero(top.minus(binade));
                 let limit = by_sign(negative, limits);
                 let saturates = (binade > top) | (whole > limit);
                 flags.raise_if(saturates, Flags::INVALID);
@@ -173,14 +179,34 @@ impl Unit for FromInteger {
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        let Some(narrower) = Narrower::new(&self.rounder) else { return lanes.by_definition(self) };
-        let (sign, mask) = (W::cut(self.from.sign()), W::cut(self.from.mask()));
+        let Self { from, rounder } = *self;
+        let is_exact = from.bits <= W::HOST.fraction_bits;
+        let is_plain = rounder.rounding == Rounding::NearestEven && !lanes.settings.wants_flags;
+        if rounder.layout.format == W::HOST.format && (is_exact || is_plain) {
+            return each!(lanes, |[a, ..]| {
+                let (negative, magnitude) = from.split(a);
+                magnitude.unsigned_to_host() | W::cut(W::HOST.sign).when(negative)
+            });
+        }
+        let Some(narrower) = Narrower::new(&rounder) else {
+            let any = AnyRounder::new(&rounder);
+            return lanes.each(
+                #[inline(always)]
+                move |[a, .., random], _, flags| {
+                    let ((negative, magnitude), mut raised) = (from.split(a), Flags::NONE);
+                    let unit = W::cut(OFFSET as u64);
+                    let rounded = any.round(negative, magnitude, unit, random, &mut raised);
+                    let is_nan = any.refuses(negative, magnitude);
+                    *flags = if is_nan { Flags::INVALID } else { raised };
+                    if is_nan { W::cut(any.to.nan) } else { any.to.signed(negative, rounded) }
+                },
+            );
+        };
         lanes.each(
             #[inline(always)]
             move |[a, ..], _, flags| {
                 let to = &narrower.to;
-                let negative = a & sign != W::ZERO;
-                let magnitude = by_sign(negative, [a, W::ZERO.minus(a)]) & mask;
+                let (negative, magnitude) = from.split(a);
                 let zeros = magnitude.leading_zeros();
                 let normalised = magnitude.shl_by(zeros);
                 // One bit of headroom takes the carry of rounding.
@@ -190,7 +216,7 @@ impl Unit for FromInteger {
                 flags.raise_if(inexact, Flags::INEXACT);
                 let binade = W::cut((W::BITS as i32 - 1 - to.min_exponent) as u64).minus(zeros);
                 let code = (binade << to.fraction_bits).plus(kept).when(magnitude != W::ZERO);
-                narrower.signed(negative, narrower.bound(negative, code, flags))
+                to.signed(negative, narrower.bound(negative, code, flags))
             },
         )
     }

@@ -82,6 +82,20 @@ impl Exceptions {
     }
 }
 
+/// Raises these flags where a is not zero.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Raise(pub Flags);
+
+impl Logic for Raise {
+    const RAISES: bool = true;
+
+    #[inline(always)]
+    fn apply<W: Word>(self, [a, ..]: Inputs<W>, flags: &mut Flags) -> W {
+        flags.raise_if(a != W::ZERO, self.0);
+        a
+    }
+}
+
 /// Raises AMD's flag for a subnormal among a, b and c, unless the result, d, is a NaN.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Denormal {
@@ -90,6 +104,8 @@ pub(crate) struct Denormal {
 }
 
 impl Logic for Denormal {
+    const RAISES: bool = true;
+
     #[inline(always)]
     fn apply<W: Word>(self, [a, b, c, d]: Inputs<W>, flags: &mut Flags) -> W {
         let below = |x: W| self.operands.magnitude_of(x).minus(W::ONE);

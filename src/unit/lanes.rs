@@ -1,7 +1,23 @@
 //! The loops that run a unit over many lanes.
 
+use bytemuck::{cast_slice, cast_slice_mut};
+
 use super::{Inputs, Unit};
 use crate::{Flags, Simd, format::Word};
+
+/// A unit has room for so many slices of its own.
+pub(crate) const SPARES: usize = 4;
+
+/// The most bytes that a unit is given in one slice.
+pub(crate) const MOST_BYTES: usize = 1 << 15;
+
+/// What an input that is not connected holds.
+pub(crate) fn zeros<W: Word>(length: usize) -> &'static [W] {
+    #[repr(align(64))]
+    struct Lines([u64; MOST_BYTES / 8]);
+    static ZEROS: Lines = Lines([0; _]);
+    &cast_slice(&ZEROS.0)[..length]
+}
 
 /// How a slice call runs.
 #[derive(Clone, Copy, Debug)]
@@ -11,14 +27,47 @@ pub(crate) struct Settings {
     pub wants_flags: bool,
 }
 
+impl Settings {
+    /// One of a unit's loops. Nothing is spare in it.
+    pub fn pass<'a, W: Word>(self, inputs: &[&'a [W]], output: &'a mut [W]) -> Lanes<'a, W> {
+        let input = |i: usize| inputs.get(i).copied().unwrap_or(zeros(output.len()));
+        Lanes { inputs: std::array::from_fn(input), output, spare: &mut [], settings: self }
+    }
+}
+
 /// A unit's inputs and its output, all of one length.
 pub(crate) struct Lanes<'a, W> {
     pub inputs: Inputs<&'a [W]>,
     pub output: &'a mut [W],
+    /// [`SPARES`] times that length.
+    pub spare: &'a mut [W],
     pub settings: Settings,
 }
 
-impl<W: Word> Lanes<'_, W> {
+impl<'a, W: Word> Lanes<'a, W> {
+    pub fn take_spare(&mut self) -> &'a mut [W] {
+        self.spare.split_off_mut(..self.output.len()).expect("a slice is still spare")
+    }
+
+    /// Runs `map` in 32-bit lanes, which the inputs and the output must fit.
+    pub fn as_narrow(self, map: &dyn Fn(Lanes<u32>) -> Flags) -> Flags {
+        let Self { inputs, output, spare, settings } = self;
+        let (length, mut spare) = (output.len(), cast_slice_mut::<_, u32>(spare));
+        if W::BITS == 32 {
+            let (inputs, output) = (inputs.map(cast_slice), cast_slice_mut(output));
+            return map(Lanes { inputs, output, spare, settings });
+        }
+        let mut take = || spare.split_off_mut(..length).expect("a wide slice is two narrow ones");
+        let inputs = inputs.map(|wide| match std::ptr::eq(wide, zeros(length)) {
+            true => zeros(length),
+            false => resize(wide, take(), settings.simd),
+        });
+        let narrow = take();
+        let flags = map(Lanes { inputs, output: narrow, spare, settings });
+        resize(narrow, output, settings.simd);
+        flags
+    }
+
     pub fn by_definition(&mut self, unit: &(impl Unit + ?Sized)) -> Flags {
         self.one_by_one(|inputs, flags| unit.eval(inputs, flags))
     }
@@ -33,14 +82,20 @@ impl<W: Word> Lanes<'_, W> {
     /// that, `rule` must be inlined, have no branches that depend on a lane, and own what it reads.
     #[inline(always)]
     pub fn each(&mut self, rule: impl Fn(Inputs<W>, W, &mut Flags) -> W) -> Flags {
-        let (inputs, output) = (self.inputs, &mut *self.output);
-        if self.settings.wants_flags {
-            return self.settings.simd.run(
-                #[inline(always)]
-                move || each_lane(inputs, output, rule),
-            );
+        if !self.settings.wants_flags {
+            return self.each_without_flags(rule);
         }
-        // A second copy, from which the compiler drops all work on flags.
+        let (inputs, output) = (self.inputs, &mut *self.output);
+        self.settings.simd.run(
+            #[inline(always)]
+            move || each_lane(inputs, output, rule),
+        )
+    }
+
+    /// As [`Self::each`], in a loop from which the compiler drops all work on flags.
+    #[inline(always)]
+    pub fn each_without_flags(&mut self, rule: impl Fn(Inputs<W>, W, &mut Flags) -> W) -> Flags {
+        let (inputs, output) = (self.inputs, &mut *self.output);
         self.settings.simd.run(
             #[inline(always)]
             move || _ = each_lane(inputs, output, rule),
@@ -48,17 +103,18 @@ impl<W: Word> Lanes<'_, W> {
         Flags::NONE
     }
 
+    /// Whether any output is a NaN of the host's float.
+    pub fn has_nans(&self) -> bool {
+        let output = &*self.output;
+        W::HOST.is_nan(self.settings.simd.run(
+            #[inline(always)]
+            || output.iter().fold(W::ZERO, |largest, x| largest.max(W::HOST.magnitude_of(*x))),
+        ))
+    }
+
     /// Replaces each output that is a NaN of the host's float by `nan(inputs)`.
     #[inline(always)]
     pub fn patch_nans(&mut self, nan: impl Fn(Inputs<W>, &mut Flags) -> W) -> Flags {
-        let output = &*self.output;
-        let largest = self.settings.simd.run(
-            #[inline(always)]
-            || output.iter().fold(W::ZERO, |largest, x| largest.max(W::HOST.magnitude_of(*x))),
-        );
-        if !W::HOST.is_nan(largest) {
-            return Flags::NONE;
-        }
         self.each(
             #[inline(always)]
             move |inputs, output, flags| {
@@ -69,6 +125,22 @@ impl<W: Word> Lanes<'_, W> {
             },
         )
     }
+}
+
+/// Runs `|inputs| result`, or `|inputs, output| result`, in each lane, and raises no flag.
+macro_rules! each {
+    ($lanes:expr, |$inputs:pat_param $(, $output:ident)?| $result:expr) => {
+        $lanes.each_without_flags(#[inline(always)] move |$inputs, _output, _| { $(let $output = _output;)? $result })
+    };
+}
+pub(super) use each;
+
+fn resize<'a, From: Word, To: Word>(from: &[From], to: &'a mut [To], simd: Simd) -> &'a [To] {
+    simd.run(
+        #[inline(always)]
+        || to.iter_mut().zip(from).for_each(|(to, from)| *to = To::cut((*from).into())),
+    );
+    to
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! Units that choose, compare and move bits, and never round.
 
-use super::{Inputs, Logic, Nans};
+use super::{Inputs, Logic, Nans, Prefer};
 use crate::{
     Flags,
     arith::{Log, Observer, Rule, Value},
@@ -29,23 +29,26 @@ pub(crate) struct MinMax {
 }
 
 impl Logic for MinMax {
+    const RAISES: bool = true;
+
     #[inline(always)]
     fn apply<W: Word>(self, [a, b, ..]: Inputs<W>, flags: &mut Flags) -> W {
         let layout = &self.layout;
-        let (a, b) = (layout.flush_if(self.flush, a), layout.flush_if(self.flush, b));
-        let (a_nan, b_nan) = (layout.is_nan(a), layout.is_nan(b));
-        let signalling = layout.is_signalling(a) | layout.is_signalling(b);
-        flags.raise_if(signalling, Flags::INVALID);
-        let takes_b = a_nan | !b_nan & ((layout.rank(a) < layout.rank(b)) == self.max);
-        let number = (if takes_b { b } else { a }) & W::cut(layout.sign | layout.magnitude);
-        let nan = self.nans.choose(layout, layout, [a, b, W::ZERO], &mut Flags::default());
-        if signalling & (self.one_nan == OneNan::LosesIfQuiet) {
-            (if layout.is_signalling(a) { a } else { b }) | W::cut(layout.quiet)
-        } else if a_nan & b_nan | (a_nan | b_nan) & (self.one_nan == OneNan::Wins) {
-            nan
-        } else {
-            number
-        }
+        flags.raise_if(layout.is_signalling(a) | layout.is_signalling(b), Flags::INVALID);
+        let signalling_comes_first =
+            (self.one_nan == OneNan::LosesIfQuiet) | (self.nans.prefer == Prefer::Signalling);
+        // The lower key wins. A NaN's lies below or above that of every number.
+        let key = |x: W, is_b: bool| {
+            let turn = u64::from(is_b != (self.nans.prefer == Prefer::B));
+            let place = if self.one_nan == OneNan::Wins { 2 } else { !1 };
+            let quiet = W::cut(place + turn);
+            let signalling = if signalling_comes_first { W::from(is_b) } else { quiet };
+            let nan = if x & W::cut(layout.quiet) == W::ZERO { signalling } else { quiet };
+            if layout.is_nan(x) { nan } else { layout.rank(x) ^ (!W::ZERO).when(self.max) }
+        };
+        let winner = if key(b, true) < key(a, false) { b } else { a };
+        let number = layout.flush_if(self.flush, winner) & W::cut(layout.sign | layout.magnitude);
+        if layout.is_nan(winner) { self.nans.pass_on(layout, winner) } else { number }
     }
 
     fn describe(self, [a, b, ..]: Inputs, result: u64, log: &mut Log) {
@@ -80,18 +83,23 @@ impl Compare {
 }
 
 impl Logic for Compare {
+    const RAISES: bool = true;
+
     #[inline(always)]
     fn apply<W: Word>(self, [a, b, ..]: Inputs<W>, flags: &mut Flags) -> W {
         let layout = &self.layout;
         let unordered = layout.is_nan(a) | layout.is_nan(b);
         let signalling = layout.is_signalling(a) | layout.is_signalling(b);
         flags.raise_if(signalling | unordered & self.signals, Flags::INVALID);
-        let rank = |x: W| layout.rank(x.when(!layout.is_zero(layout.flush_if(self.flush, x))));
-        let bit = |relation: u8, holds| W::cut(relation.into()).when(holds);
-        let (a, b) = (rank(a), rank(b));
-        let order = bit(Self::LESS, a < b) | bit(Self::EQUAL, a == b) | bit(Self::GREATER, a > b);
-        let relation = if unordered { bit(Self::UNORDERED, true) } else { order };
-        W::from(relation & W::cut(self.relations.into()) != W::ZERO)
+        let (least, middle) = (W::cut(layout.min_normal.when(self.flush)), W::ONE << (W::BITS - 1));
+        let key = |x: W| {
+            let magnitude = layout.magnitude_of(x).when(layout.magnitude_of(x) >= least);
+            if layout.is_negative(x) { middle.minus(magnitude) } else { middle.plus(magnitude) }
+        };
+        let holds = |relation: u8| W::from(self.relations & relation != 0);
+        let unequal = if key(a) < key(b) { holds(Self::LESS) } else { holds(Self::GREATER) };
+        let ordered = if key(a) == key(b) { holds(Self::EQUAL) } else { unequal };
+        if unordered { holds(Self::UNORDERED) } else { ordered }
     }
 
     fn describe(self, [a, b, ..]: Inputs, _: u64, log: &mut Log) {
@@ -152,8 +160,7 @@ impl Logic for Move {
         let layout = &self.layout;
         let sign = W::cut(layout.sign);
         let number = layout.flush_if(self.flush, a) & !sign.when(self.abs) ^ sign.when(self.neg);
-        let nan = self.nans.choose(layout, layout, [a, W::ZERO, W::ZERO], &mut Flags::default());
-        if layout.is_nan(a) { nan } else { number }
+        if layout.is_nan(a) { self.nans.pass_on(layout, a) } else { number }
     }
 
     fn describe(self, [a, ..]: Inputs, _: u64, log: &mut Log) {

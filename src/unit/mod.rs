@@ -9,20 +9,25 @@ mod convert;
 mod exceptions;
 mod lanes;
 mod logic;
-mod lookup;
 mod nans;
+mod narrow;
 mod native;
 mod rules;
+mod scale;
+mod table;
 
 pub(crate) use arithmetic::{Arithmetic, Operation};
-pub(crate) use carrier::{Narrower, widen};
+pub(crate) use carrier::widen;
 pub(crate) use convert::{Convert, FromInteger, ToInteger};
-pub(crate) use exceptions::{Denormal, ExactAt, Exceptions};
-pub(crate) use lanes::{Lanes, Settings};
+pub(crate) use exceptions::{Denormal, ExactAt, Exceptions, Raise};
+pub(crate) use lanes::{Lanes, MOST_BYTES, SPARES, Settings, zeros};
 pub(crate) use logic::*;
-pub(crate) use lookup::Lookup;
 pub(crate) use nans::{Nans, Prefer};
+pub(crate) use narrow::Narrower;
+pub(crate) use native::Saturating;
 pub(crate) use rules::{narrow_rule, plain, rule, wide_rule};
+pub(crate) use scale::Scale;
+pub(crate) use table::{Table, table};
 
 use crate::{Flags, arith::Log, format::Word};
 
@@ -48,10 +53,18 @@ pub(crate) trait Unit: Send + Sync + 'static {
     fn needs_wide_lanes(&self, _: Settings) -> bool {
         false
     }
+
+    /// Whether its vector path is one of the host's instructions.
+    fn is_native(&self, _: Settings) -> bool {
+        false
+    }
 }
 
 /// A unit whose definition has no branches, and so is its own vector path.
 pub(crate) trait Logic: Copy + Send + Sync + 'static {
+    /// Whether `apply` ever raises a flag.
+    const RAISES: bool = false;
+
     fn apply<W: Word>(self, inputs: Inputs<W>, flags: &mut Flags) -> W;
 
     /// Says what is worth saying about a result that `apply` gave.
@@ -71,6 +84,9 @@ impl<L: Logic> Unit for L {
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
         let logic = *self;
+        if !L::RAISES {
+            return lanes::each!(lanes, |inputs| logic.apply(inputs, &mut Flags::default()));
+        }
         lanes.each(
             #[inline(always)]
             move |inputs, _, flags| logic.apply(inputs, flags),

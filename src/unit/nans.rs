@@ -1,5 +1,6 @@
 //! Which NaN a result becomes: the part of IEEE 754 that each chip fills in differently.
 
+use super::{Lanes, lanes::each};
 use crate::{
     Flags, Float, Format,
     arith::{Event, Observer},
@@ -62,7 +63,7 @@ impl Nans {
         };
         let signalling = from.is_signalling(a) | from.is_signalling(b) | from.is_signalling(c);
         let quiet_counts = !signalling | (self.prefer != Prefer::Signalling);
-        let counts = |x: W| from.is_nan(x) & quiet_counts | from.is_signalling(x);
+        let counts = |x: W| if quiet_counts { from.is_nan(x) } else { from.is_signalling(x) };
         let rest = if counts(second) { second } else { third };
         let winner = if counts(first) { first } else { rest };
         observer.raise_if(signalling | !from.is_nan(winner) | !to.has_nan(), Flags::INVALID);
@@ -72,9 +73,31 @@ impl Nans {
         if survives { self.carry(from, to, winner) } else { W::cut(self.default) }
     }
 
+    /// What [`Self::choose`] gives, within one format, once this NaN has won.
+    #[inline(always)]
+    pub fn pass_on<W: Word>(&self, layout: &Layout, nan: W) -> W {
+        let survives = self.prefer != Prefer::Default;
+        let kept = (layout.sign | layout.magnitude).when(survives);
+        let set = if survives { layout.quiet.when(self.quiet) } else { self.default };
+        nan & W::cut(kept) | W::cut(set)
+    }
+
+    /// Patches the NaNs of the carrier, and says so, if that needs no look at the operands.
+    pub(super) fn patch_if_default<W: Word>(&self, lanes: &mut Lanes<W>) -> bool {
+        let (default, serves) =
+            (W::cut(self.default), self.prefer == Prefer::Default && !lanes.settings.wants_flags);
+        if serves {
+            each!(lanes, |_, output| if W::HOST.is_nan(output) { default } else { output });
+        }
+        serves
+    }
+
     /// Keeps the sign and the leading bits of the payload.
     #[inline(always)]
     fn carry<W: Word>(&self, from: &Layout, to: &Layout, nan: W) -> W {
+        if from.format == to.format {
+            return self.pass_on(to, nan);
+        }
         let fraction = from.magnitude_of(nan) & W::cut((!from.largest).when(from.has_infinity()));
         let aligned = fraction << (W::BITS - from.exponent_shift()).min(W::BITS - 1);
         let payload = aligned >> (W::BITS - to.exponent_shift()).min(W::BITS - 1);

@@ -1,7 +1,7 @@
 //! f32 and f64 arithmetic, done by the host's own instructions where they give the very result.
 
-use super::{Arithmetic, Lanes, Operation, Settings};
-use crate::{Flags, Overflow, Rounding, Simd, format::Word};
+use super::{Arithmetic, Clamp, Inputs, Lanes, Operation, Settings, Unit, lanes::each};
+use crate::{Flags, Overflow, Rounding, Simd, arith::Log, format::Word};
 
 /// Whether [`run`] can stand in for `unit` in lanes of `W`.
 pub(super) fn serves<W: Word>(unit: &Arithmetic, settings: Settings) -> bool {
@@ -16,33 +16,73 @@ pub(super) fn serves<W: Word>(unit: &Arithmetic, settings: Settings) -> bool {
     same_format && rounder.overflow == Overflow::Ieee && (controllable || default_mode)
 }
 
-/// Gives the flags, and whether the host's NaNs may be left in the output.
+/// Gives the flags, and whether any of the host's NaNs is left in the output.
 pub(super) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> (Flags, bool) {
     #[cfg(target_arch = "x86_64")]
     if lanes.settings.simd.min(Simd::best()) >= Simd::Avx2 {
         // SAFETY: AVX2 and FMA were detected.
-        return unsafe { avx::run(unit, lanes) };
+        return unsafe { avx::run::<W, false>(unit, lanes) };
     }
-    macro_rules! each {
+    macro_rules! on_host {
         (|$inputs:pat_param| $result:expr) => {
-            lanes.each(
-                #[inline(always)]
-                |inputs, _, _| {
-                    let $inputs = inputs.map(W::to_host);
-                    W::from_host($result)
-                },
-            )
+            each!(lanes, |inputs| {
+                let $inputs = inputs.map(W::to_host);
+                W::from_host($result)
+            })
         };
     }
     let flags = match unit.operation {
-        Operation::Add => each!(|[a, b, ..]| a + b),
-        Operation::Sub => each!(|[a, b, ..]| a - b),
-        Operation::Mul => each!(|[a, b, ..]| a * b),
-        Operation::Div => each!(|[a, b, ..]| a / b),
-        Operation::Fma => each!(|[a, b, c, _]| W::host_fma(a, b, c)),
-        Operation::Sqrt => each!(|[a, ..]| W::host_sqrt(a)),
+        Operation::Add => on_host!(|[a, b, ..]| a + b),
+        Operation::Sub => on_host!(|[a, b, ..]| a - b),
+        Operation::Mul => on_host!(|[a, b, ..]| a * b),
+        Operation::Div => on_host!(|[a, b, ..]| a / b),
+        Operation::Fma => on_host!(|[a, b, c, _]| W::host_fma(a, b, c)),
+        Operation::Sqrt => on_host!(|[a, ..]| W::host_sqrt(a)),
     };
-    (flags, true)
+    (flags, lanes.has_nans())
+}
+
+/// An operation, and then a clamp to the range from +0 to 1. One loop of the host does both.
+pub(crate) struct Saturating(pub Arithmetic);
+
+impl Saturating {
+    fn clamp(&self) -> Clamp {
+        let layout = self.0.rounder.layout;
+        Clamp { layout, upper: layout.power_of_two(0), keeps_nan: false }
+    }
+}
+
+impl Unit for Saturating {
+    fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
+        self.clamp().eval([self.0.eval(inputs, flags), 0, 0, 0], flags)
+    }
+
+    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
+        self.clamp().observe([self.0.observe(inputs, log), 0, 0, 0], log)
+    }
+
+    fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
+        let settings = lanes.settings;
+        #[cfg(target_arch = "x86_64")]
+        if settings.simd.min(Simd::best()) >= Simd::Avx2
+            && serves::<W>(&self.0, settings)
+            && !settings.wants_flags
+        {
+            // SAFETY: AVX2 and FMA were detected.
+            return unsafe { avx::run::<W, true>(&self.0, &mut lanes).0 };
+        }
+        let unclamped = lanes.take_spare();
+        let flags = self.0.map(Lanes { output: unclamped, ..lanes });
+        flags | self.clamp().map(settings.pass(&[unclamped], lanes.output))
+    }
+
+    fn needs_wide_lanes(&self, settings: Settings) -> bool {
+        self.0.needs_wide_lanes(settings)
+    }
+
+    fn is_native(&self, settings: Settings) -> bool {
+        self.0.is_native(settings)
+    }
 }
 
 /// MXCSR has the four roundings, both flushes and the flags, and judges tininess as GPUs do. Rust
@@ -70,12 +110,18 @@ mod avx {
     }
 
     #[target_feature(enable = "avx2,fma")]
-    pub fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> (Flags, bool) {
+    pub fn run<W: Word, const SATURATES: bool>(
+        unit: &Arithmetic,
+        lanes: &mut Lanes<W>,
+    ) -> (Flags, bool) {
         let bytes = size_of_val(lanes.output) / STRIDE * STRIDE;
         let whole = bytes / size_of::<W>();
         let [a, b, c, _] = lanes.inputs.map(|input| input[..whole].as_ptr());
         let mut mxcsr = [control(unit), 0];
         let mut nans = std::arch::x86_64::_mm256_setzero_si256();
+        let one: std::arch::x86_64::__m256i = bytemuck::pod_read_unaligned(
+            &bytemuck::cast_slice(&[W::cut(W::HOST.power_of_two(0)); 8])[..32],
+        );
         macro_rules! vector_loop {
             ($($operation:literal),+) => {
                 match W::BITS {
@@ -97,16 +143,26 @@ mod avx {
                         "vmovups {x1}, [{a} + {i} + 32]",
                         "vmovups {y}, [{b} + {i} + 32]",
                         concat!($mnemonic, $width, " {x1}, ", $sources1),
-                        "vmovups [{output} + {i}], {x0}",
-                        "vmovups [{output} + {i} + 32], {x1}",
+                        // With a NaN or two zeros, max gives its second operand: `nans`, which stays +0.
+                        ".if {saturates}",
+                        concat!("vmax", $width, " {x0}, {x0}, {nans}"),
+                        concat!("vmax", $width, " {x1}, {x1}, {nans}"),
+                        concat!("vmin", $width, " {x0}, {x0}, {one}"),
+                        concat!("vmin", $width, " {x1}, {x1}, {one}"),
+                        ".else",
                         concat!("vcmpunord", $width, " {y}, {x0}, {x1}"),
                         "vpor {nans}, {nans}, {y}",
+                        ".endif",
+                        "vmovups [{output} + {i}], {x0}",
+                        "vmovups [{output} + {i} + 32], {x1}",
                         "add {i}, 64",
                         "3: cmp {i}, {bytes}",
                         "jb 2b",
                         "vstmxcsr [{mxcsr}]",
                         "vldmxcsr [{mxcsr} + 4]",
                         mxcsr = in(reg) mxcsr.as_mut_ptr(),
+                        saturates = const SATURATES as u8,
+                        one = in(ymm_reg) one,
                         a = in(reg) a,
                         b = in(reg) b,
                         c = in(reg) c,
@@ -132,14 +188,17 @@ mod avx {
                 vector_loop!("vfmadd213", "{y}, [{c} + {i}]", "{y}, [{c} + {i} + 32]")
             }
         }
-        let mut tail = Lanes {
-            inputs: lanes.inputs.map(|input| &input[whole..]),
-            output: &mut lanes.output[whole..],
-            settings: lanes.settings,
-        };
+        let mut tail = lanes
+            .settings
+            .pass(&lanes.inputs.map(|input| &input[whole..]), &mut lanes.output[whole..]);
         // The flags lie in AMD's order. Invalid is left to the chip's NaN rule.
         let numeric = Flags::DIVIDE_BY_ZERO | Flags::OVERFLOW | Flags::UNDERFLOW | Flags::INEXACT;
-        let flags = Flags::from_bits(mxcsr[0] as u8) & numeric | tail.by_definition(unit);
+        let of_tail = if SATURATES {
+            tail.by_definition(&Saturating(*unit))
+        } else {
+            tail.by_definition(unit)
+        };
+        let flags = Flags::from_bits(mxcsr[0] as u8) & numeric | of_tail;
         (flags, std::arch::x86_64::_mm256_movemask_epi8(nans) != 0)
     }
 }

@@ -48,7 +48,8 @@ fn the_table_of_chips_is_current() {
 #[test]
 fn every_console_example_is_current() {
     let pages = in_repository("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let pages = pages.filter(|path| path.extension().unwrap() == "md" && !path.ends_with("chips.md"));
+    let pages =
+        pages.filter(|path| path.extension().unwrap() == "md" && !path.ends_with("chips.md"));
     for path in pages.chain([in_repository("README.md")]) {
         let (mut current, mut in_console) = (String::new(), false);
         for line in fs::read_to_string(&path).unwrap().lines() {

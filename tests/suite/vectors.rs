@@ -66,6 +66,41 @@ fn ieee_is_the_same_at_every_level_with_every_option() {
 }
 
 #[test]
+fn long_slices_of_narrow_types_give_what_short_ones_give() {
+    let sources = [
+        ("sm_90", "tanh.approx.f16"),
+        ("sm_90", "cvt.rni.s8.bf16"),
+        ("gfx942", "v_cvt_f32_fp8"),
+        ("ieee", "cvt.f64.e2m3"),
+        ("ieee", "div.rp.e4m3"),
+        ("ieee", "sub.e2m1"),
+    ];
+    for instruction in sources.map(|(chip, name)| resolve(chip, name)) {
+        let bytes = |kind: &gpufloat::Type, words: &[u64]| -> Vec<u8> {
+            let size = kind.bits().div_ceil(8) as usize;
+            words.iter().flat_map(|word| word.to_le_bytes().into_iter().take(size)).collect()
+        };
+        let (cpu, columns) = (Cpu::detect().unwrap(), columns(&instruction, 300_001));
+        let expected =
+            bytes(&instruction.results()[0], &cpu.map_bits(&instruction, &columns).unwrap()[0]);
+        let operands: Vec<_> = instruction
+            .operands()
+            .iter()
+            .zip(&columns)
+            .map(|(kind, words)| bytes(kind, words))
+            .collect();
+        let mut results = vec![0; expected.len()];
+        cpu.map_bytes(
+            &instruction,
+            &Vec::from_iter(operands.iter().map(Vec::as_slice)),
+            &mut [&mut results],
+        )
+        .unwrap();
+        assert!(results == expected, "{instruction}");
+    }
+}
+
+#[test]
 fn threads_change_nothing() {
     let instruction = resolve("sm_90", "fma.rz.ftz.f32");
     let columns = columns(&instruction, 800_003);

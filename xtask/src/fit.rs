@@ -108,8 +108,7 @@ fn fit_row(function: Function, cases: &[Case]) -> Option<[i32; 3]> {
 
 /// What c0, c1 and c2 are multiplied by.
 fn terms(function: Function, x: u32) -> [f64; 3] {
-    let (weights, powers) = (function.weights(), powers(function.reduce(x)));
-    let (k, square) = (powers % (1 << OFFSET_BITS), powers >> OFFSET_BITS);
+    let (weights, [k, square]) = (function.weights(), powers(function.reduce(x)));
     [1 << weights.shift, k, square << weights.square_shift].map(f64::from)
 }
 

@@ -31,29 +31,24 @@ pub(super) fn transcendental(valu: &mut Valu) {
     let x = valu.sources(&[valu.source_type()])[0];
     let flags = if valu.has("iflag") { Flags::NONE } else { Flags::ALL };
     let mut y = valu.reporting(flags, |valu| approximate(valu, name, format, x));
-    let layout = format.layout();
+    let layout = *format.layout();
     if valu.has("iflag") {
-        let watch = rule!(|[x, ..], flags| {
-            flags.raise_if(
-                F32.layout().magnitude_of(x) < F32.layout().min_normal as u32,
-                Flags::INTEGER_DIVIDE_BY_ZERO,
-            );
-            x
-        });
-        valu.circuit.watch(watch, &[x]);
+        let vanishes = rule!(|[x, ..]| (x & F32.layout().largest as u32 == 0).into());
+        let vanishes = valu.step(vanishes, &[x]);
+        valu.circuit.watch(Raise(Flags::INTEGER_DIVIDE_BY_ZERO), &[vanishes]);
     } else if valu.has("clamp") || valu.has("legacy") && matches!(name, "rcp" | "rsq") {
         let (stand_in, keeps_positive) =
             (if valu.has("clamp") { layout.max_finite } else { 0 }, name == "log");
-        let finite = plain(move |[y, ..], observer| {
-            let replaced = layout.is_infinite(y) && (layout.is_negative(y) || !keeps_positive);
-            observer.decided_if(
-                replaced,
-                Rule::Clamp,
-                "This form gives a finite value for infinity.",
-            );
-            if replaced { layout.sign_of(y) | stand_in } else { y }
-        });
+        let finite = rule!(
+            wide | [y, ..] | {
+                let replaced = layout.is_infinite(y) & (layout.is_negative(y) | !keeps_positive);
+                if replaced { layout.sign_of(y) | stand_in } else { y }
+            }
+        );
+        let (text, unlimited) = ("This form gives a finite value for infinity.", y);
         y = valu.step(finite, &[y]);
+        valu.circuit
+            .remark(Rule::Clamp, text, &[unlimited, y], |[before, after, ..]| before != after);
     }
     // The output multiplier overflows to infinity here, and in f32 does not wait for flushing.
     valu.mode = Mode::from_bits(valu.mode.bits() & !ROUNDING_BITS).with_denorm32(Denormals::Flush);
@@ -93,8 +88,7 @@ pub(super) fn approximate(valu: &mut Valu, name: &'static str, format: Format, x
 }
 
 fn single(valu: &mut Valu, name: &str, x: Wire) -> Wire {
-    let (nans, denormals) = (valu.nans(F32), valu.denormals(F32));
-    let quiet = if nans.quiet { F32.layout().quiet as u32 } else { 0 };
+    let quiet = if valu.nans(F32).quiet { F32.layout().quiet as u32 } else { 0 };
     let function = match name {
         "rcp" => Function::Rcp,
         "rsq" => Function::Rsq,
@@ -102,35 +96,31 @@ fn single(valu: &mut Valu, name: &str, x: Wire) -> Wire {
         "exp" if valu.format() == F16 => Function::ExpToOdd,
         "exp" => Function::Exp,
         "log" => Function::Log,
-        _ => return valu.step(trigonometric::unit(name == "cos", denormals, nans), &[x]),
+        _ => return trigonometric::sine_or_cosine(valu, name == "cos", x),
     };
     piecewise_cubic(&mut valu.circuit, function, quiet, x)
 }
 
 fn piecewise_cubic(circuit: &mut Circuit, function: Function, quiet: u32, x: Wire) -> Wire {
-    // Loops of its own for each function, with no other function's work in them.
-    macro_rules! steps {
-        ($function:ident, $table:ident) => {{
+    // A loop of its own for each function, with no other function's work in it.
+    macro_rules! step {
+        ($function:ident, $rows:ident) => {{
             const F: Function = Function::$function;
-            let u = circuit.step(rule!(|[x, ..]| F.reduce(x)), &[x]);
-            let [c0, c1, c2, c3] =
-                [0, 1, 2, 3].map(|i| circuit.step(Lookup::new(tables::$table, i, ROW_SHIFT), &[u]));
-            let linear = circuit.step(rule!(|[u, c1, ..]| F.linear(u, c1) as u32), &[u, c1]);
-            let inner = circuit.step(rule!(|[u, c2, c3, _]| F.inner(u, c2, c3)), &[u, c2, c3]);
-            let quadratic =
-                circuit.step(rule!(|[u, inner, ..]| F.quadratic(u, inner) as u32), &[u, inner]);
-            let assemble =
-                rule!(|[x, c0, l, q]| F.assemble(x, [c0 as i32, l as i32, q as i32], quiet));
-            circuit.step(assemble, &[x, c0, linear, quadratic])
+            let unit =
+                table!(tables::$rows, ROW_SHIFT, |x| F.reduce(x), |x, u, [c0, c1, c2, c3]| {
+                    let quadratic = F.quadratic(u, F.inner(u, c2 as u32, c3 as u32));
+                    F.assemble(x, [c0, F.linear(u, c1 as u32), quadratic], quiet)
+                });
+            circuit.step(unit, &[x])
         }};
     }
     let y = match function {
-        Function::Rcp => steps!(Rcp, RCP),
-        Function::Rsq => steps!(Rsq, RSQ),
-        Function::Sqrt => steps!(Sqrt, SQRT),
-        Function::Exp => steps!(Exp, EXP),
-        Function::ExpToOdd => steps!(ExpToOdd, EXP),
-        Function::Log => steps!(Log, LOG),
+        Function::Rcp => step!(Rcp, RCP),
+        Function::Rsq => step!(Rsq, RSQ),
+        Function::Sqrt => step!(Sqrt, SQRT),
+        Function::Exp => step!(Exp, EXP),
+        Function::ExpToOdd => step!(ExpToOdd, EXP),
+        Function::Log => step!(Log, LOG),
     };
     approximation(circuit, x, y, matches!(function, Function::Rcp | Function::Exp));
     y

@@ -38,6 +38,8 @@ pub struct Weights {
     pub shift: u32,
     pub bias: i32,
     pub square_shift: u32,
+    /// Whether c2 is so large that Q must be taken in two parts.
+    splits_square: bool,
 }
 
 /// A sum of up to 41 bits, in two parts so that it fits 32-bit lanes.
@@ -47,27 +49,26 @@ pub struct Sum {
     pub low: u32,
 }
 
-/// An argument's offset k, below Q(k): k squared, less its partial products under 2^19, over 2^19.
+/// An argument's offset k, and Q(k): k squared, less its partial products under 2^19, over 2^19.
 #[inline(always)]
-pub fn powers(argument: u32) -> u32 {
+pub fn powers(argument: u32) -> [u32; 2] {
     let k = argument % (1 << OFFSET_BITS);
     let (high, low) = (k >> 10, k & 0x3ff);
     // The high bits' products with each other all count, and the low bits' never do.
     let cross = |bit: u32| select(high >> bit & 1 == 1, low >> (8 - bit), 0);
     let crosses = (cross(0) + cross(1)) + (cross(2) + cross(3)) + (cross(4) + cross(5)) + cross(6);
-    (2 * high * high + crosses) << OFFSET_BITS | k
+    [k, 2 * high * high + crosses]
 }
 
 impl Weights {
     #[inline(always)]
-    pub fn sum(self, [c0, c1, c2]: [i32; 3], powers: u32) -> Sum {
+    pub fn sum(self, [c0, c1, c2]: [i32; 3], [k, square]: [u32; 2]) -> Sum {
         let split = |x: u32| ((x >> LOW_BITS) as i32, (x % (1 << LOW_BITS)) as i32);
-        let (k_high, k_low) = split(powers % (1 << OFFSET_BITS));
-        let (q_high, q_low) = split(powers >> OFFSET_BITS);
-        let c2 = c2 << self.square_shift;
+        let ((k_high, k_low), c2) = (split(k), c2 << self.square_shift);
+        let (q_high, q_low) = if self.splits_square { split(square) } else { (0, square as i32) };
         let low = self.bias + c1 * k_low + c2 * q_low;
         let high = (c0 << (self.shift - LOW_BITS)) + c1 * k_high + c2 * q_high + (low >> LOW_BITS);
-        Sum { high: high as u32, low: split(low as u32).1 as u32 }
+        Sum { high: high as u32, low: low as u32 % (1 << LOW_BITS) }
     }
 }
 
@@ -85,7 +86,7 @@ impl Function {
             Self::Sin | Self::Cos => (11, 0, 0),
             Self::Tanh => (15, 0, 0),
         };
-        Weights { shift, bias, square_shift }
+        Weights { shift, bias, square_shift, splits_square: self == Self::Tanh }
     }
 
     /// The row, above an offset of [`OFFSET_BITS`] bits.

@@ -160,7 +160,7 @@ impl Subject {
         let operands: Vec<_> =
             self.order.iter().map(|axis| Column::of(&batch.operands[*axis])).collect();
         reshape(results, self.instruction().results().len(), batch.length);
-        let columns = results.iter_mut().map(|column| ColumnMut::of(column)).collect();
-        batch.cpu.run(self.instruction(), &operands, columns, false).map(drop)
+        let mut columns: Vec<_> = results.iter_mut().map(|column| ColumnMut::of(column)).collect();
+        batch.cpu.run(self.instruction(), &operands, &mut columns, false).map(drop)
     }
 }

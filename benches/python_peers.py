@@ -1,0 +1,64 @@
+"""Prints the rows of the table of goals whose peers are ml_dtypes and NumPy."""
+
+import os
+import timeit
+from collections.abc import Callable
+from functools import partial
+from statistics import median
+
+# The BLAS reads these once, as NumPy loads it.
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
+
+import ml_dtypes
+import numpy as np
+
+import gpufloat
+
+Work = Callable[[], object]
+
+SIZES = [1 << 10, 1 << 20, 1 << 25]
+FORMATS = [
+    ml_dtypes.float8_e4m3fn,
+    ml_dtypes.float8_e5m2,
+    ml_dtypes.float6_e2m3fn,
+    ml_dtypes.float6_e3m2fn,
+    ml_dtypes.float4_e2m1fn,
+]
+RANDOM = np.random.default_rng(0)
+
+
+def time_ratio(first: Work, second: Work, rounds: int) -> float:
+    """The two take turns, so that a busy machine slows both. Each counts with its best time."""
+    times = [[timeit.timeit(work, number=1) for work in (first, second)] for _ in range(rounds)]
+    best = np.min(times, axis=0)
+    return float(best[0] / best[1])
+
+
+def casts(size: int) -> str:
+    x = RANDOM.standard_normal(size, np.float32)
+    rounds = max(3, min(300, (1 << 25) // size))
+    ratios = [
+        time_ratio(partial(x.astype, dtype), partial(gpufloat.cast, x, dtype, threads=1), rounds)
+        for dtype in FORMATS
+    ]
+    misses, count = sum(ratio < 10 for ratio in ratios), len(ratios)
+    verdict = f"**missed by {misses}** of {count}" if misses else f"met by all {count}"
+    return f"{median(ratios):.1f} ({min(ratios):.1f}), {verdict}"
+
+
+def judged(ratio: float, is_met: bool) -> str:
+    return f"{ratio:.1f}, {'met' if is_met else '**missed**'}"
+
+
+def main() -> None:
+    print(f"| f32 to fp8, fp6, fp4, from Python | 10x ml_dtypes | {' | '.join(map(casts, SIZES))} |")
+    a, b = RANDOM.standard_normal((2, 1024, 1024), np.float32)
+    product = partial(gpufloat.matmul, gpufloat.cast(a, "bf16"), gpufloat.cast(b, "bf16"), chip="sm_90")
+    cost = time_ratio(partial(product, threads=1), partial(np.matmul, a, b), rounds=10)
+    print(f"| 1024-cubed bf16 product | at most 10x NumPy's f32 | - | {judged(cost, cost <= 10)} | - |")
+    gain = time_ratio(partial(product, threads=1), partial(product, threads=2), rounds=10)
+    print(f"| two threads, that product | 1.7x one | - | {judged(gain, gain >= 1.7)} | - |")
+
+
+if __name__ == "__main__":
+    main()

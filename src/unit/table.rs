@@ -1,0 +1,145 @@
+//! An approximate unit: an operand chooses a row of coefficients, from which the result is worked.
+
+use super::{Inputs, Lanes, Unit, lanes::each};
+use crate::{
+    Flags, Simd,
+    arith::{Event, Log, Observer},
+    format::Word,
+};
+
+const ROWS: usize = 128;
+/// So many lanes' rows are fetched at a time.
+const BLOCK: usize = 256;
+
+/// A [`Table`] from `|x| argument` and `|x, argument, row| result`, which have no branches.
+macro_rules! table {
+    ($rows:expr, $shift:expr, |$x:ident| $argument:expr, |$($given:pat_param),+| $result:expr) => {
+        $crate::unit::Table::new($rows, $shift, #[inline(always)] move |$x| $argument, #[inline(always)] move |$($given),+| $result)
+    };
+}
+pub(crate) use table;
+
+pub(crate) struct Table<const N: usize, Reduce, Finish> {
+    columns: Columns<N>,
+    reduce: Reduce,
+    finish: Finish,
+}
+
+impl<const N: usize, Reduce, Finish> Table<N, Reduce, Finish>
+where
+    Reduce: Fn(u32) -> u32 + Copy,
+    Finish: Fn(u32, u32, [i32; N]) -> u32 + Copy,
+{
+    /// The row is `argument >> shift`, which the table must have.
+    pub fn new(rows: &[[i32; N]], shift: u32, reduce: Reduce, finish: Finish) -> Self {
+        let column = |i| std::array::from_fn(|row| rows.get(row).map_or(0, |row| row[i]));
+        let columns = Columns { words: std::array::from_fn(column), shift, height: rows.len() };
+        Self { columns, reduce, finish }
+    }
+
+    fn map_words(&self, Lanes { inputs, output, settings, .. }: Lanes<u32>) -> Flags {
+        let mut fetched = [[0; BLOCK]; N];
+        for (operands, output) in inputs[0].chunks(BLOCK).zip(output.chunks_mut(BLOCK)) {
+            let (reduce, finish) = (self.reduce, self.finish);
+            each!(settings.pass(&[operands], output), |[x, ..]| reduce(x));
+            self.columns.fetch(output, &mut fetched, settings.simd);
+            settings.simd.run(
+                #[inline(always)]
+                || finish_all(operands, &fetched, output, finish),
+            );
+        }
+        Flags::NONE
+    }
+}
+
+impl<const N: usize, Reduce, Finish> Unit for Table<N, Reduce, Finish>
+where
+    Reduce: Fn(u32) -> u32 + Copy + Send + Sync + 'static,
+    Finish: Fn(u32, u32, [i32; N]) -> u32 + Copy + Send + Sync + 'static,
+{
+    fn eval(&self, [x, ..]: Inputs, _: &mut Flags) -> u64 {
+        let argument = (self.reduce)(x as u32);
+        let row = self.columns.words.each_ref().map(|column| column[self.columns.row(argument)]);
+        (self.finish)(x as u32, argument, row).into()
+    }
+
+    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
+        log.sees(Event::Row(self.columns.row((self.reduce)(inputs[0] as u32))));
+        self.eval(inputs, &mut log.flags)
+    }
+
+    fn map<W: Word>(&self, lanes: Lanes<W>) -> Flags {
+        lanes.as_narrow(&|lanes| self.map_words(lanes))
+    }
+}
+
+/// Replaces each argument by its result.
+#[inline(always)]
+fn finish_all<const N: usize>(
+    operands: &[u32],
+    fetched: &[[i32; BLOCK]; N],
+    arguments: &mut [u32],
+    finish: impl Fn(u32, u32, [i32; N]) -> u32,
+) {
+    for i in 0..BLOCK.min(operands.len()).min(arguments.len()) {
+        let mut row = [0; N];
+        for column in 0..N {
+            row[column] = fetched[column][i];
+        }
+        arguments[i] = finish(operands[i], arguments[i], row);
+    }
+}
+
+struct Columns<const N: usize> {
+    words: [[i32; ROWS]; N],
+    shift: u32,
+    height: usize,
+}
+
+impl<const N: usize> Columns<N> {
+    #[inline(always)]
+    fn row(&self, argument: u32) -> usize {
+        (argument >> self.shift) as usize % ROWS
+    }
+
+    #[inline(never)]
+    fn fetch(&self, arguments: &[u32], fetched: &mut [[i32; BLOCK]; N], simd: Simd) {
+        let permutes = simd.min(Simd::best()) == Simd::Avx512;
+        let permuted = if permutes { arguments.len() / 16 * 16 } else { 0 };
+        #[cfg(target_arch = "x86_64")]
+        for (column, fetched) in self.words.iter().zip(&mut *fetched).filter(|_| permutes) {
+            // SAFETY: AVX-512 was detected.
+            unsafe { permute(column, self.shift, self.height, arguments, fetched) };
+        }
+        for (i, argument) in arguments.iter().enumerate().take(BLOCK).skip(permuted) {
+            let row = self.row(*argument);
+            debug_assert!(row < self.height);
+            (0..N).for_each(|column| fetched[column][i] = self.words[column][row]);
+        }
+    }
+}
+
+/// A column fits eight registers, and permuting those is several times faster than gathering.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512f")]
+fn permute(column: &[i32; ROWS], shift: u32, height: usize, arguments: &[u32], words: &mut [i32]) {
+    use std::arch::x86_64::*;
+
+    let (table, shift) =
+        (bytemuck::cast::<_, [__m512i; 8]>(*column), _mm512_set1_epi32(shift as i32));
+    for (arguments, words) in
+        arguments.as_chunks::<16>().0.iter().zip(words.as_chunks_mut::<16>().0)
+    {
+        let row = _mm512_srlv_epi32(bytemuck::cast(*arguments), shift);
+        let quarter = |i: usize| _mm512_permutex2var_epi32(table[2 * i], row, table[2 * i + 1]);
+        let by_bit = |bit, clear, set| {
+            _mm512_mask_blend_epi32(_mm512_test_epi32_mask(row, _mm512_set1_epi32(bit)), clear, set)
+        };
+        let half = |i: usize| by_bit(32, quarter(2 * i), quarter(2 * i + 1));
+        *words = bytemuck::cast(match height {
+            ..=32 => quarter(0),
+            33..=64 => half(0),
+            _ => by_bit(64, half(0), half(1)),
+        });
+    }
+}
