@@ -1,6 +1,7 @@
 """gpufloat's types and NumPy's dtypes, and the way from a user's value to raw bits."""
 
 import math
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import ml_dtypes
@@ -33,14 +34,20 @@ _TYPE_NAMES = {np.dtype(scalar).name: name for name, scalar in _SCALARS.items()}
 _DTYPES = {name: np.dtype(scalar) for name, scalar in (_SCALARS | {"tf32": np.float32}).items()}
 
 
+@lru_cache(maxsize=256)
+def _name_of(dtype: np.dtype[Any]) -> str:
+    """NumPy works a name out each time, which would be half of a short call."""
+    return dtype.name
+
+
 def type_named(name: TypeLike) -> Type:
     """The type that a name or a dtype stands for."""
     if isinstance(name, str):
         return Type(_TYPE_NAMES.get(name, name.lower()))
-    dtype = np.dtype(name)
-    if dtype.name not in _TYPE_NAMES:
-        raise TypeError(f"gpufloat has no type for the dtype {dtype.name}")
-    return Type(_TYPE_NAMES[dtype.name])
+    dtype = _name_of(np.dtype(name))
+    if dtype not in _TYPE_NAMES:
+        raise TypeError(f"gpufloat has no type for the dtype {dtype}")
+    return Type(_TYPE_NAMES[dtype])
 
 
 def raw_dtype(kind: Type) -> np.dtype[Any]:
@@ -59,7 +66,7 @@ def raw_view(array: Array) -> Array:
 
 
 def holds(array: Array, kind: Type) -> bool:
-    return array.dtype.name in (dtype_of(kind).name, raw_dtype(kind).name)
+    return _name_of(array.dtype) in (_name_of(dtype_of(kind)), _name_of(raw_dtype(kind)))
 
 
 def is_untyped(value: object) -> bool:
