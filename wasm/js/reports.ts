@@ -88,6 +88,18 @@ export interface Step extends Shown {
   exact: Exact | null;
   flags: Flag[];
   decisions: Decision[];
+  /** Empty, except in a matrix or dot instruction. */
+  terms: Term[];
+}
+
+/** A product, a partial sum or the accumulator, as a matrix unit aligned it. */
+export interface Term {
+  name: string;
+  value: string;
+  kept: string;
+  lost: string;
+  /** What was kept is a multiple of 2 to this power. */
+  grid: number;
 }
 
 export interface Decision {

@@ -112,6 +112,15 @@ export const EXAMPLES: Example[] = [
       chips: ["sm_90a", "gfx942", "x86"],
     },
   ),
+  question(
+    "A tensor core's sum",
+    "In fp8, an H100 cuts every term to 13 bits below the largest, so small ones vanish.",
+    {
+      source: "wgmma.m64n8k32.f32.e4m3",
+      operands: ["a0=16", "a1=0.3", "b0=16", "b1=0.3", "c=0.01"],
+      chips: ["sm_90a"],
+    },
+  ),
 ];
 
 export const OPENING: State = { ...BLANK, ...DIVISION.change };

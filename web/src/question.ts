@@ -69,7 +69,7 @@ export function resolve(asked: Asked): { question?: Question; problems: Problems
   };
 }
 
-/** With more operands than this, as in a matrix instruction, those that are not given are zero. */
+/** With more operands than this, as in a matrix instruction, those not given are 0, but scales 1. */
 export const FEW_OPERANDS = 8;
 
 export interface TypedOperand {
@@ -78,7 +78,8 @@ export interface TypedOperand {
   text: string;
 }
 
-const blankText = (count: number) => (count > FEW_OPERANDS ? "0" : "1");
+const blankText = (name: string, count: number) =>
+  count > FEW_OPERANDS && !/^s[ab]\d*$/.test(name) ? "0" : "1";
 
 /** Texts follow their names; when no name is left, as from `x / y` to `div`, they keep their order. */
 export function bindOperands(slots: Signature["operands"], given: string[]): TypedOperand[] {
@@ -88,14 +89,14 @@ export function bindOperands(slots: Signature["operands"], given: string[]): Typ
   return slots.map(({ name, type }, index) => ({
     name,
     type,
-    text: (isByName ? textOf(name) : pairs[index]?.[1]) ?? blankText(slots.length),
+    text: (isByName ? textOf(name) : pairs[index]?.[1]) ?? blankText(name, slots.length),
   }));
 }
 
-/** As `name=text`. Of many operands the zeros are left out, but never all of them. */
+/** As `name=text`. Of many operands the blank ones are left out, but never all of them. */
 export function spellOperands(operands: TypedOperand[]): string[] {
-  const isImplied = ({ text }: TypedOperand, index: number) =>
-    operands.length > FEW_OPERANDS && text === blankText(operands.length) && index > 0;
+  const isImplied = ({ name, text }: TypedOperand, index: number) =>
+    operands.length > FEW_OPERANDS && text === blankText(name, operands.length) && index > 0;
   return operands
     .filter((operand, index) => !isImplied(operand, index))
     .map(({ name, text }) => `${name}=${text}`);

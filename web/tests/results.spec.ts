@@ -65,6 +65,7 @@ const GALLERY = {
   "NaN to integer": ["0x00000000", "0x00000000", "0x80000000", "0x00000000"],
   "trunc from PTX": ["0x80000000", "0x80000000"],
   "x*s - x*s": ["0x45f76000", "0x45f76000", "0x00000000"],
+  "A tensor core's sum": ["0x43800c00"],
 };
 
 test("each example of the gallery is one click away", async ({ app, page }) => {
@@ -82,4 +83,18 @@ test("each example of the gallery is one click away", async ({ app, page }) => {
     /divide-by-zero$/,
     /divide-by-zero, inexact$/,
   ]);
+});
+
+test("a matrix instruction shows what it kept of each term", async ({ app }) => {
+  await app.open();
+  await app.button("A tensor core's sum").click();
+  await expect(app.rows("Aligned terms")).toHaveText([/^c/, /^a0\*b0/, /0\.093750\.00390625$/]);
+
+  await app.open({
+    source: "tcgen05.mma.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.ue8m0",
+    chips: "sm_100a",
+    operands: ["a0=2", "b0=3"],
+  });
+  await expect(app.field("sa0")).toHaveValue("1");
+  await app.expectBits("0x40c00000");
 });

@@ -1,7 +1,7 @@
 // Why each chip gave what it gave.
 
-import type { Comparison, Decision, RoundedBits, Step } from "gpufloat";
-import { Panel, Segments } from "../parts/controls";
+import type { Comparison, Decision, RoundedBits, Step, Term } from "gpufloat";
+import { Panel, Segments, Table } from "../parts/controls";
 import { FEW_OPERANDS } from "../question";
 import { NumberLine } from "./NumberLine";
 
@@ -41,6 +41,7 @@ export function Explanation({ answers, line, chip, isStale, onChoose }: Props) {
                   <span class="tag distance">first exception</span>
                 )}
               </summary>
+              {step.terms.length > 0 && <Terms terms={step.terms} />}
               {step.decisions.map((decision, place) => (
                 <Reason key={place} decision={decision} />
               ))}
@@ -62,6 +63,22 @@ function Call({ step: { instruction, operands, value, place } }: { step: Step })
       </code>
       <span class="quiet">{place}</span>
     </>
+  );
+}
+
+function Terms({ terms }: { terms: Term[] }) {
+  return (
+    <Table
+      label="Aligned terms"
+      headings={["Term", "Value", "Grid", "Kept", "Lost"]}
+      rows={terms.map(({ name, value, grid, kept, lost }) => [
+        name,
+        value,
+        `2^${grid}`,
+        kept,
+        lost,
+      ])}
+    />
   );
 }
 
