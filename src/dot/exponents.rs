@@ -6,7 +6,7 @@ use super::LANES;
 
 /// In the definition, every lane holds the same.
 #[derive(Clone, Copy)]
-pub(crate) struct Exponents(pub(super) [i16; LANES]);
+pub(crate) struct Exponents(pub [i16; LANES]);
 
 /// Zero's exponent. It stays below all others when they are added to it.
 pub(super) const NONE: i16 = -4000;

@@ -13,7 +13,7 @@ mod wide;
 pub(crate) use exponents::Exponents;
 pub(crate) use grid::{Grid, Precision};
 pub(crate) use number::{Number, Term};
-pub(crate) use unit::{Adder, DotUnit, Factor};
+pub(crate) use unit::{Adder, Cutting, DotUnit, Factor};
 pub(crate) use wide::{LANES, Wide};
 
 use crate::{Format, Type};

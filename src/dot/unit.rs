@@ -22,10 +22,23 @@ pub(crate) trait Adder: Copy + Send + Sync + 'static {
     /// The bits of a NaN result, if they are always the same.
     fn only_nan(self) -> Option<u64>;
 
+    fn cutting(self) -> Option<Cutting> {
+        None
+    }
+
     /// The bits of a NaN result, given each pair of factors and the bits of c.
     fn nan(self, _factors: &[[Value; 2]], _c: u64) -> u64 {
         self.only_nan().expect("an adder with several NaNs chooses among them")
     }
+}
+
+/// An adder that cuts `step` products and an f32 toward zero, `kept_bits` below the largest
+/// exponent, and cuts their sum toward zero too. The products' sum must fit an `i32`.
+#[derive(Clone, Copy)]
+pub(crate) struct Cutting {
+    pub step: usize,
+    pub kept_bits: u32,
+    pub fraction_bits: u32,
 }
 
 /// One factor, for all lanes.
@@ -100,6 +113,7 @@ pub(crate) struct DotUnit {
     /// The least and the greatest exponent by which a factor is aligned, if not its format's own.
     pub exponents: Option<(i32, i32)>,
     pub only_nan: Option<u64>,
+    pub cutting: Option<Cutting>,
     adder: Arc<dyn AnyAdder>,
 }
 
@@ -110,6 +124,7 @@ impl DotUnit {
             flush: false,
             exponents: None,
             only_nan: adder.only_nan(),
+            cutting: adder.cutting(),
             adder: Arc::new(adder),
         }
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::ordinary::Ordinary;
 use crate::{
     Cpu, DotShape, Instruction, Result, Simd,
     bulk::in_parallel,
@@ -20,7 +21,8 @@ const TILE_DEPTH: usize = 256;
 pub(super) struct Factors {
     bits: Vec<u64>,
     scales: Vec<u64>,
-    width: usize,
+    pub depth: usize,
+    pub width: usize,
     block: usize,
 }
 
@@ -37,10 +39,10 @@ impl Factors {
         if let Some((format, block)) = shape.scales {
             scales.resize(depth / block * width + LANES, format.layout().power_of_two(0));
         }
-        Self { bits, scales, width, block: shape.scales.map_or(1, |(_, block)| block) }
+        Self { bits, scales, depth, width, block: shape.scales.map_or(1, |(_, block)| block) }
     }
 
-    fn line(&self, k: usize, first: usize) -> &[u64] {
+    pub fn line(&self, k: usize, first: usize) -> &[u64] {
         &self.bits[k * self.width + first..]
     }
 
@@ -50,48 +52,64 @@ impl Factors {
 }
 
 pub(super) struct Chain<'a> {
-    pub instruction: &'a Instruction,
-    pub shape: DotShape,
-    pub factors: [Factors; 2],
+    instruction: &'a Instruction,
+    shape: DotShape,
+    factors: [Factors; 2],
+    /// The vector paths, from the general to the quickest.
+    unit: Option<&'a DotUnit>,
+    ordinary: Option<Ordinary>,
     pub cpu: Cpu,
 }
 
-impl Chain<'_> {
+impl<'a> Chain<'a> {
+    pub fn new(
+        instruction: &'a Instruction,
+        shape: DotShape,
+        factors: [Factors; 2],
+        cpu: Cpu,
+    ) -> Self {
+        let is_vector = cpu.simd() != Simd::Scalar && factors[0].depth > 0;
+        let unit = instruction.circuit().dot_unit().filter(|_| is_vector);
+        let ordinary = unit.and_then(|unit| Ordinary::new(unit, &factors, cpu));
+        Self { instruction, shape, factors, unit, ordinary, cpu }
+    }
+
     /// The sums after these instructions, row by row.
     pub fn run(&self, instructions: Range<usize>, c: Option<Vec<u64>>) -> Result<Vec<u64>> {
         let [rows, columns] = self.factors.each_ref().map(|side| side.width);
         let mut sums = c.unwrap_or_else(|| vec![0; rows * columns]);
         let depth = instructions.start * self.shape.length..instructions.end * self.shape.length;
-        let unit = self
-            .instruction
-            .circuit()
-            .dot_unit()
-            .filter(|_| self.cpu.simd() != Simd::Scalar && !depth.is_empty());
         // Each thread gets a strip of rows, even where there are few.
         let height = rows.div_ceil(self.cpu.threads()).min(TILE_ROWS);
-        let outcomes = in_parallel(
-            self.cpu.threads(),
-            sums.chunks_mut(height * columns).enumerate(),
-            |(strip, sums)| {
-                let first = strip * height;
-                let Some(unit) = unit else {
-                    return sums
-                        .chunks_mut(columns)
-                        .zip(first..)
-                        .try_for_each(|(sums, row)| self.by_slices(row, 0, depth.clone(), sums));
-                };
-                let mut starts = (0..columns).step_by(TILE_COLUMNS);
-                starts.try_for_each(|start| {
-                    self.tile(
-                        unit,
-                        first,
-                        start..columns.min(start + TILE_COLUMNS),
-                        depth.clone(),
-                        sums,
-                    )
-                })
-            },
-        );
+        let outcomes =
+            in_parallel(
+                self.cpu.threads(),
+                sums.chunks_mut(height * columns).enumerate(),
+                |(strip, sums)| {
+                    let first = strip * height;
+                    let simd = self.cpu.simd();
+                    if self.ordinary.as_ref().is_some_and(|ordinary| {
+                        ordinary.accumulate(first, depth.clone(), sums, simd)
+                    }) {
+                        return Ok(());
+                    }
+                    let Some(unit) = self.unit else {
+                        return sums.chunks_mut(columns).zip(first..).try_for_each(
+                            |(sums, row)| self.by_slices(row, 0, depth.clone(), sums),
+                        );
+                    };
+                    let mut starts = (0..columns).step_by(TILE_COLUMNS);
+                    starts.try_for_each(|start| {
+                        self.tile(
+                            unit,
+                            first,
+                            start..columns.min(start + TILE_COLUMNS),
+                            depth.clone(),
+                            sums,
+                        )
+                    })
+                },
+            );
         outcomes.into_iter().collect::<Result<()>>().map(|()| sums)
     }
 

@@ -1,6 +1,7 @@
 //! Whole matrix products, made of one instruction.
 
 mod chain;
+mod ordinary;
 mod presets;
 mod view;
 
@@ -12,9 +13,13 @@ use crate::{
     Chip, Cpu, DotShape, Element, Error, ErrorKind, Evidence, Format, Instruction, Overflow,
     Result, Rounding, Type,
     arith::Rounder,
+    bulk::in_parallel,
     isa::{Circuit, ColumnMut},
     unit::{Arithmetic, Convert, Nans, Operation, Unit},
 };
+
+/// Fewer products than this would not pay for a thread.
+const THREADED_PRODUCTS: usize = 1 << 16;
 
 /// A matrix product, as a chip's matrix unit computes it.
 ///
@@ -183,14 +188,16 @@ impl Matmul {
         if results.len() == 0 {
             return Ok(());
         }
-        let factors = [
-            self.factors(cpu, "a", &a.transposed(), self.shape.a)?,
-            self.factors(cpu, "b", b, self.shape.b)?,
-        ];
+        let is_large = results.len().saturating_mul(depth) > THREADED_PRODUCTS;
+        let cpu = if is_large { cpu } else { cpu.with_threads(1) };
+        let sides = [("a", &a.transposed(), self.shape.a), ("b", b, self.shape.b)];
+        let read = |(name, matrix, format)| self.factors(cpu, name, matrix, format);
+        let mut read = in_parallel(cpu.threads(), sides.into_iter(), read).into_iter();
+        let factors = [read.next().expect("a was read")?, read.next().expect("b was read")?];
         let c = c
             .map(|c| self.bits(cpu, c, self.shape.sum, None).map_err(|error| error.at("c")))
             .transpose()?;
-        let chain = Chain { instruction: &self.instruction, shape: self.shape, factors, cpu };
+        let chain = Chain::new(&self.instruction, self.shape, factors, cpu);
         results.store(&self.total(&chain, depth.div_ceil(self.shape.length), c)?, cpu.simd());
         Ok(())
     }

@@ -129,7 +129,8 @@ impl Arithmetic {
         computes::<W>(&self.from) || shares_range && self.may_round_twice(settings)
     }
 
-    fn in_carrier<W: Word>(&self, lanes: &mut Lanes<W>) -> Flags {
+    /// Gives the flags, and whether any NaN of the carrier is left.
+    fn in_carrier<W: Word>(&self, lanes: &mut Lanes<W>) -> (Flags, bool) {
         let (source, rounding, settings) =
             ((self.from, self.flush), self.rounder.rounding, lanes.settings);
         let (inputs, exact) = (lanes.inputs, lanes.take_spare());
@@ -163,7 +164,9 @@ impl Arithmetic {
                 },
             ),
         };
-        flags | narrow_all(&self.rounder, [exact, inputs[RANDOM]], lanes.output, settings)
+        let (rounded, has_nans) =
+            narrow_all(&self.rounder, [exact, inputs[RANDOM]], lanes.output, settings);
+        (flags | rounded, has_nans)
     }
 
     fn patch_nans<W: Word>(self, lanes: &mut Lanes<W>) -> Flags {
@@ -221,7 +224,7 @@ impl Unit for Arithmetic {
         } else if W::BITS == 64 && native::serves::<u32>(self, settings) {
             return lanes.as_narrow(&|lanes| self.map(lanes));
         } else if self.fits_carrier::<W>(settings) {
-            (self.in_carrier(&mut lanes), lanes.has_nans())
+            self.in_carrier(&mut lanes)
         } else {
             return lanes.by_definition(self);
         };

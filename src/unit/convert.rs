@@ -38,8 +38,35 @@ impl Convert {
         self.nans.choose(&self.from, &self.rounder.layout, [a, W::ZERO, W::ZERO], observer)
     }
 
+    /// Gives the flags, and whether any NaN of the carrier is left.
+    fn in_carrier<W: Word>(&self, lanes: &mut Lanes<W>) -> (Flags, bool) {
+        let (source, mut rounder, settings) =
+            ((self.from, self.flush), self.rounder, lanes.settings);
+        let ([a, .., random], to) = (lanes.inputs, rounder.layout);
+        let ends_in_carrier =
+            to.format == W::HOST.format && rounder.overflow != Overflow::SaturateInfinity;
+        if ends_in_carrier && !self.integral && !rounder.flush {
+            widen_all(source, a, lanes.output, settings);
+            return (Flags::NONE, lanes.has_nans());
+        }
+        let mut exact = widened(source, a, lanes.take_spare(), settings);
+        if self.integral && ends_in_carrier {
+            integral(rounder.rounding, exact, lanes.output, settings);
+            return (Flags::NONE, lanes.has_nans());
+        } else if self.integral {
+            let whole = lanes.take_spare();
+            integral(rounder.rounding, exact, whole, settings);
+            exact = whole;
+            // Where the largest value is whole, nothing is left to round, so the cheapest will do.
+            if to.bias >= to.fraction_bits as i32 && !to.is_scale() {
+                rounder.rounding = Rounding::NearestEven;
+            }
+        }
+        narrow_all(&rounder, [exact, random], lanes.output, settings)
+    }
+
     pub(super) fn patch_nans<W: Word>(self, lanes: &mut Lanes<W>) -> Flags {
-        if !lanes.has_nans() || self.nans.patch_if_default(lanes) {
+        if self.nans.patch_if_default(lanes) {
             return Flags::NONE;
         }
         lanes.patch_nans(
@@ -59,34 +86,11 @@ impl Unit for Convert {
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        let (source, mut rounder, settings) =
-            ((self.from, self.flush), self.rounder, lanes.settings);
-        let ([a, .., random], to) = (lanes.inputs, rounder.layout);
-        let ends_in_carrier = to.format == W::HOST.format
-            && rounder.overflow != Overflow::SaturateInfinity
-            && (self.integral || !rounder.flush);
-        let mut flags = Flags::NONE;
-        if self.integral && rounder.rounding == Rounding::Stochastic {
+        if self.integral && self.rounder.rounding == Rounding::Stochastic {
             return lanes.by_definition(self);
-        } else if ends_in_carrier && !self.integral {
-            widen_all(source, a, lanes.output, settings);
-        } else {
-            let mut exact = widened(source, a, lanes.take_spare(), settings);
-            if self.integral && ends_in_carrier {
-                integral(rounder.rounding, exact, lanes.output, settings);
-                return self.patch_nans(&mut lanes);
-            } else if self.integral {
-                let whole = lanes.take_spare();
-                integral(rounder.rounding, exact, whole, settings);
-                exact = whole;
-                // Where the largest value is whole, nothing is left to round, so the cheapest will do.
-                if to.bias >= to.fraction_bits as i32 && !to.is_scale() {
-                    rounder.rounding = Rounding::NearestEven;
-                }
-            }
-            flags = narrow_all(&rounder, [exact, random], lanes.output, settings);
         }
-        flags | self.patch_nans(&mut lanes)
+        let (flags, has_nans) = self.in_carrier(&mut lanes);
+        if has_nans { flags | self.patch_nans(&mut lanes) } else { flags }
     }
 }
 

@@ -103,13 +103,8 @@ impl<'a, W: Word> Lanes<'a, W> {
         Flags::NONE
     }
 
-    /// Whether any output is a NaN of the host's float.
     pub fn has_nans(&self) -> bool {
-        let output = &*self.output;
-        W::HOST.is_nan(self.settings.simd.run(
-            #[inline(always)]
-            || output.iter().fold(W::ZERO, |largest, x| largest.max(W::HOST.magnitude_of(*x))),
-        ))
+        has_nans(self.output, self.settings)
     }
 
     /// Replaces each output that is a NaN of the host's float by `nan(inputs)`.
@@ -134,6 +129,14 @@ macro_rules! each {
     };
 }
 pub(super) use each;
+
+/// Whether any lane is a NaN of the host's float.
+pub(super) fn has_nans<W: Word>(lanes: &[W], settings: Settings) -> bool {
+    W::HOST.is_nan(settings.simd.run(
+        #[inline(always)]
+        || lanes.iter().fold(W::ZERO, |largest, x| largest.max(W::HOST.magnitude_of(*x))),
+    ))
+}
 
 fn resize<'a, From: Word, To: Word>(from: &[From], to: &'a mut [To], simd: Simd) -> &'a [To] {
     simd.run(

@@ -1,6 +1,11 @@
 //! The last pass of the vector paths: from the carrier into a format.
 
-use super::{Settings, carrier::computes, lanes::each, scale::scale_all};
+use super::{
+    Settings,
+    carrier::computes,
+    lanes::{each, has_nans},
+    scale::scale_all,
+};
 use crate::{
     Flags,
     Format::F32,
@@ -10,21 +15,28 @@ use crate::{
 };
 
 /// Rounds values of the carrier into `output`, by the cheapest loop that gives the right bits.
+/// Gives the flags, and whether any NaN of the carrier is left.
 pub(super) fn narrow_all<W: Word>(
     rounder: &Rounder,
     [input, random]: [&[W]; 2],
     output: &mut [W],
     settings: Settings,
-) -> Flags {
+) -> (Flags, bool) {
     let zeros = super::zeros(output.len());
     let mut lanes = settings.pass(&[input, zeros, zeros, random], output);
-    let Some(narrower) = Narrower::new(rounder) else { return scale_all(rounder, &mut lanes) };
+    let Some(narrower) = Narrower::new(rounder) else {
+        return (scale_all(rounder, &mut lanes), lanes.has_nans());
+    };
     let is_plain =
         !settings.wants_flags && rounder.rounding == Rounding::NearestEven && !rounder.flush;
-    if is_plain && rounder.layout.format == F32 && rounder.overflow == Overflow::Ieee {
+    let flags = if is_plain && rounder.layout.format == F32 && rounder.overflow == Overflow::Ieee {
         each!(lanes, |[x, ..]| if W::HOST.is_nan(x) { x } else { x.narrow_to_single() })
-    } else if is_plain && computes::<W>(&rounder.layout) {
-        each!(lanes, |[x, ..]| narrower.narrow_by_adding(x))
+    } else if is_plain && narrower.can_add() {
+        each!(lanes, |[x, ..]| narrower.narrow_by_adding(x));
+        if !has_nans(input, settings) {
+            return (Flags::NONE, false);
+        }
+        each!(lanes, |[x, ..], y| if W::HOST.is_nan(x) { x } else { y })
     } else if W::BITS == 32 && rounder.layout.bias == W::HOST.bias && !settings.wants_flags {
         each!(lanes, |[x, ..]| narrower.narrow_from(W::ONE, W::ONE, x, &mut Flags::default()))
     } else {
@@ -32,7 +44,8 @@ pub(super) fn narrow_all<W: Word>(
             #[inline(always)]
             move |[x, ..], _, flags| narrower.narrow(x, flags),
         )
-    }
+    };
+    (flags, lanes.has_nans())
 }
 
 /// A rounding as masks, so that one loop serves them all.
@@ -146,8 +159,17 @@ impl<W: Word> Narrower<W> {
         if host.is_nan(x) { x } else { result }
     }
 
-    /// A third of the work, to nearest even and with no flags or flushing: a sum with a large power
-    /// of two has the last place of the result, so the host's adder does the rounding.
+    fn can_add(&self) -> bool {
+        let to = &self.to;
+        computes::<W>(to)
+            && to.padding == 0
+            && to.zero_sign() != 0
+            && self.infinity == self.overflowed[0]
+    }
+
+    /// A third of the work, to nearest even and with no flags, flushing or NaNs. A sum with a large
+    /// power of two has the last place of the result, so the host's adder does the rounding. The
+    /// exponent field rides along in the low bits.
     #[inline(always)]
     fn narrow_by_adding(&self, x: W) -> W {
         let (host, to) = (W::HOST, &self.to);
@@ -155,13 +177,12 @@ impl<W: Word> Narrower<W> {
         let smallest = W::cut(host.power_of_two(to.min_exponent));
         let magnitude = host.magnitude_of(x).min(W::cut(host.power_of_two(2 * to.bias + 2)));
         let binade = (magnitude & W::cut(host.largest)).max(smallest);
-        let large = binade.plus(W::cut(u64::from(surplus) << host.fraction_bits));
-        let steps = W::from_host(magnitude.to_host() + large.to_host()).minus(large);
+        let offset = W::cut(u64::from(surplus) << host.fraction_bits).minus(smallest >> surplus);
+        let large = binade.plus(binade >> surplus).plus(offset);
+        let code =
+            W::from_host(magnitude.to_host() + large.to_host()) & W::cut(host.min_normal - 1);
         // What an overflow becomes is the largest value, or the pattern after it.
-        let code = steps.plus(binade.minus(smallest) >> surplus);
-        let finite = code.min(self.overflowed[0] >> to.padding) << to.padding;
-        let result = if host.is_infinite(x) { self.infinity } else { finite };
-        if host.is_nan(x) { x } else { to.signed(host.is_negative(x), result) }
+        code.min(self.infinity) | x >> (W::BITS - to.bits) & W::cut(to.sign)
     }
 
     /// The magnitude for rounded exponent and fraction fields, which may have overflowed.

@@ -37,7 +37,7 @@ impl Unit for Scale {
         let (Self(unit), [a, b, c, random], settings) = (self, lanes.inputs, lanes.settings);
         let a = widened((unit.from, unit.flush), a, lanes.take_spare(), settings);
         let flags = scale_all(&unit.rounder, &mut settings.pass(&[a, b, c, random], lanes.output));
-        flags | unit.patch_nans(&mut lanes)
+        if lanes.has_nans() { flags | unit.patch_nans(&mut lanes) } else { flags }
     }
 }
 

@@ -4,7 +4,7 @@ use crate::{
     Format,
     Rounding::{NearestEven, TowardZero},
     arith::{Observer, TermName},
-    dot::{Adder, Exponents, Grid, Number, Precision, Term},
+    dot::{Adder, Cutting, Exponents, Grid, Number, Precision, Term},
 };
 
 /// `GROUP` neighbouring products are added exactly before they are aligned.
@@ -80,6 +80,18 @@ impl<const GROUP: usize> Adder for Core<GROUP> {
 
     fn only_nan(self) -> Option<u64> {
         Some(self.nan)
+    }
+
+    fn cutting(self) -> Option<Cutting> {
+        let Self { step, kept_bits, precision, .. } = self;
+        let fits = GROUP == 1
+            && precision.rounding == TowardZero
+            && (step as u64) << (kept_bits + 2) <= 1 << 31;
+        fits.then_some(Cutting {
+            step,
+            kept_bits: kept_bits as u32,
+            fraction_bits: precision.fraction_bits as u32,
+        })
     }
 }
 

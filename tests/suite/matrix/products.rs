@@ -263,3 +263,70 @@ fn what_does_not_fit_is_refused() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+/// Operands that are all far from the ends of the range have a vector path of their own.
+#[test]
+fn ordinary_products_equal_the_definition() {
+    let mut state = 1u64;
+    let mut below = |limit: u64| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 33) % limit
+    };
+    for (chip, instruction) in assortment().filter(|(chip, _)| chip.compute_capability().is_some())
+    {
+        let shape = instruction.dot_shape().unwrap();
+        if shape.sum != Format::F32 || shape.scales.is_some() {
+            continue;
+        }
+        let (rows, depth, columns) = (3, 3 * shape.length, 67);
+        // The middle exponent, the spread about it, and how likely a zero and a minus sign are.
+        for (middle, spread, zeros, minuses) in
+            [(0, 4, 1, 4), (0, 0, 0, 0), (0, 0, 0, 8), (0, 44, 5, 4), (-44, 1, 6, 4), (44, 1, 0, 4)]
+        {
+            let mut floats = |format: Format, count: usize, power: i32| -> Vec<u64> {
+                let value = |_| {
+                    let exponent = middle - spread + below(2 * spread as u64 + 1) as i32;
+                    let significand = if spread == 0 {
+                        1.9999999
+                    } else {
+                        1.0 + below(1 << 24) as f64 / 16777216.0
+                    };
+                    let sign =
+                        if below(8) < minuses && format == shape.sum || below(16) < minuses % 8 {
+                            -1.0
+                        } else {
+                            1.0
+                        };
+                    (sign
+                        * f64::from(below(8) >= zeros)
+                        * significand
+                        * 2f64.powi(power * exponent))
+                    .to_bits()
+                };
+                let cast = resolve("ieee", &format!("cvt.rz.satfinite.{format}.f64"));
+                Cpu::detect()
+                    .unwrap()
+                    .map_bits(&cast, &[Vec::from_iter((0..count).map(value))])
+                    .unwrap()
+                    .remove(0)
+            };
+            let (a, b) = (floats(shape.a, rows * depth, 1), floats(shape.b, depth * columns, 1));
+            let c = floats(shape.sum, rows * columns, 2);
+            let [a, b, c] = [(&a, rows, depth), (&b, depth, columns), (&c, rows, columns)]
+                .map(|(bits, rows, columns)| Matrix::new(bits, rows, columns).unwrap());
+            let mut products = cpus().map(|cpu| {
+                let mut product = vec![0u32; rows * columns];
+                Matmul::new(&instruction)
+                    .unwrap()
+                    .run(cpu, &a, &b, Some(&c), &mut product)
+                    .unwrap();
+                product
+            });
+            let defined = products.next().unwrap();
+            assert!(
+                products.all(|product| product == defined),
+                "{instruction} on {chip}, {middle} ± {spread}"
+            );
+        }
+    }
+}
