@@ -10,16 +10,17 @@ use std::{
 };
 
 use gpufloat::Cpu;
-use gpufloat_benches::{Columns, Form, Operands, Work};
+use gpufloat_benches::{Columns, Form, Operands, Peer, Work};
 
 const SIZES: [u32; 3] = [10, 20, 25];
 /// A peer that is bound by its arithmetic costs the same for each element past so many.
 const ENOUGH: usize = 1 << 15;
+const THINNING: usize = 16;
 const BUDGET: Duration = Duration::from_millis(2);
 
 /// One form at one size, in nanoseconds for each element.
-#[derive(Default)]
 struct Times {
+    work: Work,
     ordinary: f64,
     hostile: [f64; 3],
     two_threads: Option<f64>,
@@ -69,11 +70,10 @@ const GOALS: [Goal; 9] = [
 
 impl Goal {
     /// The median, the worst, and how many forms miss.
-    fn cell(&self, forms: &[Form], times: &[Times]) -> String {
+    fn cell(&self, times: &[Times]) -> String {
         let (rising, bound) = self.bound;
-        let ratios =
-            forms.iter().zip(times).flat_map(|(form, times)| (self.ratio)(form.work, times));
-        let mut ratios: Vec<_> = ratios.collect();
+        let mut ratios =
+            Vec::from_iter(times.iter().flat_map(|times| (self.ratio)(times.work, times)));
         ratios.sort_by(|a, b| if rising { a.total_cmp(b) } else { b.total_cmp(a) });
         let [worst, ..] = ratios[..] else { return "-".into() };
         let (median, count) = (ratios[ratios.len() / 2], ratios.len());
@@ -91,7 +91,7 @@ impl Goal {
 /// The best of as many runs as fit the budget. Short ones are timed in batches.
 fn time(elements: usize, mut work: impl FnMut()) -> f64 {
     let (batch, start, mut best) = (ENOUGH.div_ceil(elements), Instant::now(), Duration::MAX);
-    let least_runs = if elements > 1 << 20 { 1 } else { 3 };
+    let least_runs = if elements > 1 << 20 { 2 } else { 3 };
     for _ in (0..).take_while(|runs| *runs < least_runs || start.elapsed() < BUDGET) {
         let start = Instant::now();
         (0..batch).for_each(|_| work());
@@ -101,25 +101,25 @@ fn time(elements: usize, mut work: impl FnMut()) -> f64 {
 }
 
 /// Forms with the same types share their columns.
-fn measure(alike: &[Form], elements: usize, theirs: &mut HashMap<String, Columns>) -> Vec<Times> {
+fn measure(alike: &[&Form], elements: usize, theirs: &mut HashMap<String, Columns>) -> Vec<Times> {
     let cpu = Cpu::detect().unwrap();
     let ours = |form: &Form, threads, columns: &mut Columns| {
         time(elements, || form.run(cpu.with_threads(threads), black_box(columns)))
     };
-    let mut all: Vec<_> = alike.iter().map(|_| Times::default()).collect();
     let mut columns = alike[0].columns(alike[0].ordinary(), elements);
-    for (form, times) in alike.iter().zip(&mut all) {
-        times.ordinary = ours(form, 1, &mut columns);
-        if matches!(form.work, Work::NvidiaApproximate | Work::AmdApproximate) && elements > ENOUGH
-        {
-            times.two_threads = Some(ours(form, 2, &mut columns));
-        }
-        for peer in form.peers() {
+    let beside_peers = |form: &&Form| {
+        let ordinary = ours(form, 1, &mut columns);
+        let is_heavy = matches!(form.work, Work::NvidiaApproximate | Work::AmdApproximate);
+        let two_threads = (is_heavy && elements > ENOUGH).then(|| ours(form, 2, &mut columns));
+        let time_peer = |peer: Peer| {
             let length = if peer.name == "native" { elements } else { elements.min(ENOUGH) };
             let columns = theirs.entry(peer.key()).or_insert_with(|| peer.columns(length));
-            times.peers.insert(peer.name, time(length, || (peer.run)(black_box(columns))));
-        }
-    }
+            (peer.name, time(length, || (peer.run)(black_box(columns))))
+        };
+        let peers = form.peers().into_iter().map(time_peer).collect();
+        Times { work: form.work, ordinary, hostile: [0.0; 3], two_threads, peers }
+    };
+    let mut all = Vec::from_iter(alike.iter().map(beside_peers));
     for (i, fill) in Operands::HOSTILE.into_iter().enumerate() {
         columns = alike[0].columns(fill, elements);
         for (form, times) in alike.iter().zip(&mut all) {
@@ -150,14 +150,20 @@ fn main() {
     forms.sort_by_cached_key(kind);
 
     let measure_all = |size: &u32| {
-        let (groups, mut theirs) = (forms.chunk_by(|a, b| kind(a) == kind(b)), HashMap::new());
+        // Past the cache, all would take hours. Of the large families, a part stands for the rest.
+        let is_thinned = |form: &Form| {
+            *size > 20 && filters.is_empty() && matches!(form.work, Work::Exact | Work::Dot)
+        };
+        let kept = forms.iter().zip(0..).filter(|(form, i)| !is_thinned(form) || i % THINNING == 0);
+        let (kept, mut theirs) = (Vec::from_iter(kept.map(|(form, _)| form)), HashMap::new());
+        let groups = kept.chunk_by(|a, b| kind(a) == kind(b));
         Vec::from_iter(groups.flat_map(|alike| measure(alike, 1 << size, &mut theirs)))
     };
     let times: Vec<_> = sizes.iter().map(measure_all).collect();
     let headings: String = sizes.iter().map(|size| format!(" 2^{size} |")).collect();
     println!("| work | goal |{headings}\n|---|---|{}", "---|".repeat(sizes.len()));
     for goal in GOALS {
-        let cells: Vec<_> = times.iter().map(|times| goal.cell(&forms, times)).collect();
+        let cells: Vec<_> = times.iter().map(|times| goal.cell(times)).collect();
         println!("| {} | {} | {} |", goal.work, goal.text, cells.join(" | "));
     }
 }

@@ -29,14 +29,15 @@ RANDOM = np.random.default_rng(0)
 
 def time_ratio(first: Work, second: Work, rounds: int) -> float:
     """The two take turns, so that a busy machine slows both. Each counts with its best time."""
-    times = [[timeit.timeit(work, number=1) for work in (first, second)] for _ in range(rounds)]
+    pair = first, second
+    times = [[min(timeit.repeat(work, number=1, repeat=3)) for work in pair] for _ in range(rounds)]
     best = np.min(times, axis=0)
     return float(best[0] / best[1])
 
 
 def casts(size: int) -> str:
     x = RANDOM.standard_normal(size, np.float32)
-    rounds = max(3, min(300, (1 << 25) // size))
+    rounds = max(2, min(100, (1 << 24) // size))
     ratios = [
         time_ratio(partial(x.astype, dtype), partial(gpufloat.cast, x, dtype, threads=1), rounds)
         for dtype in FORMATS
@@ -46,18 +47,24 @@ def casts(size: int) -> str:
     return f"{median(ratios):.1f} ({min(ratios):.1f}), {verdict}"
 
 
-def judged(ratio: float, is_met: bool) -> str:
-    return f"{ratio:.1f}, {'met' if is_met else '**missed**'}"
+def judged(ratio: float, is_met: bool) -> list[str]:
+    """The cells of work that has only the middle size."""
+    return ["-", f"{ratio:.1f}, {'met' if is_met else '**missed**'}", "-"]
+
+
+def row(work: str, goal: str, cells: list[str]) -> None:
+    print("|", " | ".join([work, goal, *cells]), "|")
 
 
 def main() -> None:
-    print(f"| f32 to fp8, fp6, fp4, from Python | 10x ml_dtypes | {' | '.join(map(casts, SIZES))} |")
+    row("f32 to fp8, fp6, fp4, from Python", "10x ml_dtypes", [casts(size) for size in SIZES])
     a, b = RANDOM.standard_normal((2, 1024, 1024), np.float32)
-    product = partial(gpufloat.matmul, gpufloat.cast(a, "bf16"), gpufloat.cast(b, "bf16"), chip="sm_90")
-    cost = time_ratio(partial(product, threads=1), partial(np.matmul, a, b), rounds=10)
-    print(f"| 1024-cubed bf16 product | at most 10x NumPy's f32 | - | {judged(cost, cost <= 10)} | - |")
-    gain = time_ratio(partial(product, threads=1), partial(product, threads=2), rounds=10)
-    print(f"| two threads, that product | 1.7x one | - | {judged(gain, gain >= 1.7)} | - |")
+    factors = gpufloat.cast(a, "bf16"), gpufloat.cast(b, "bf16")
+    one, two = (partial(gpufloat.matmul, *factors, chip="sm_90", threads=n) for n in (1, 2))
+    cost = time_ratio(one, partial(np.matmul, a, b), rounds=5)
+    row("1024-cubed bf16 product for sm_90", "at most 10x NumPy's f32", judged(cost, cost <= 10))
+    gain = time_ratio(one, two, rounds=5)
+    row("two threads, that product", "1.7x one", judged(gain, gain >= 1.7))
 
 
 if __name__ == "__main__":

@@ -177,12 +177,17 @@ impl Chip {
 
     pub(crate) fn lacks(self, text: &str) -> Error {
         let owners = Self::all().filter(|chip| !matches!(chip.find(text, None), Ok(None)));
-        let owners: Vec<_> = owners.map(Self::name).collect();
+        let owners: Vec<_> = owners.collect();
         if owners.is_empty() {
             return Self::unknown_instruction(text, [self]);
         }
-        let message =
-            format!("{self} lacks {}; these chips have it: {}", Quoted(text), owners.join(", "));
+        let names = Vec::from_iter(owners.iter().map(|chip| chip.name())).join(", ");
+        let mut message = format!("{self} lacks {}; these chips have it: {names}", Quoted(text));
+        // `ieee` takes PTX's spelling, but needs no rounding where PTX does.
+        if self.vendor() == Vendor::Nvidia && owners == [Self(&ieee::CHIP)] {
+            let rounded = self.find(&text.replacen('.', ".rn.", 1), None).ok().flatten();
+            message.extend(rounded.map(|rounded| format!("; {self} has `{rounded}`")));
+        }
         Error::new(ErrorKind::Unsupported, message)
     }
 

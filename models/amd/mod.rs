@@ -10,6 +10,7 @@ mod exponent;
 mod language;
 mod matrix;
 mod microscaling;
+mod mode;
 mod modifiers;
 mod rows;
 mod sequences;

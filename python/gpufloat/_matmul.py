@@ -140,4 +140,5 @@ def _matrix(array: Array, stack: tuple[int, ...], index: tuple[int, ...]) -> Arr
     """One of a broadcast stack, copied only if it lies neither by rows nor by columns."""
     matrix = np.broadcast_to(array, stack + array.shape[-2:])[index]
     order: Literal["C", "F"] = "F" if matrix.flags.f_contiguous else "C"
-    return np.require(matrix, matrix.dtype.newbyteorder("="), [order, "A"])
+    native: Array = np.require(matrix, matrix.dtype.newbyteorder("="), [order, "A"])
+    return native

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
-from ._native import Program
+from ._native import Error, Program
 from ._types import TypeLike, type_named
 
 
@@ -32,12 +32,22 @@ class Options(TypedDict, total=False):
     """How a GPU divides and takes square roots in f32."""
 
 
+_CHOICES: dict[str, tuple[object, ...]] = {
+    "contract": (True, False),
+    "ftz": (True, False),
+    "division": ("precise", "fast", "approximate"),
+}
+
+
 def encoded(options: Options) -> str:
     """The options as the library reads them, spelled the same whenever they mean the same."""
     if unknown := options.keys() - Options.__optional_keys__:
         known = ", ".join(Options.__annotations__)
         raise TypeError(f"unknown option {min(unknown)!r}; the options are {known}")
     settings: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
+    for name, known in _CHOICES.items():
+        if settings.get(name, known[0]) not in known:
+            raise Error(f"{name} is one of {', '.join(map(repr, known))}, not {settings[name]!r}")
     if isinstance(mode := settings.get("mode"), int):
         settings["mode"] = hex(mode)
     if isinstance(types := settings.get("types"), Mapping):

@@ -41,7 +41,7 @@ impl Type {
     }
 
     fn show(&self, bits: u64) -> String {
-        format!("{} (0x{})", self.0.value(bits), self.0.hex(bits))
+        gpufloat::query::Shown::new(self.0, bits).to_string()
     }
 
     /// Nothing, unless the bits are one floating-point value.

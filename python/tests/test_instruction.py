@@ -209,3 +209,8 @@ def test_every_chip_lists_instructions_that_resolve():
 def test_bad_input_names_its_cause(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_a_bad_option_is_named():
+    with pytest.raises(gf.Error, match="contract is one of True, False, not 'off'"):
+        gf.Instruction("x*y + z", "H100", contract="off")

@@ -3,9 +3,11 @@
 use bytemuck::Pod;
 
 use super::{Cpu, Sweep, sweep::hash};
-use crate::{Element, Instruction, OperandSlices, Result, Simd, isa::ColumnMut};
+use crate::{Element, Error, ErrorKind, Instruction, OperandSlices, Result, Simd, isa::ColumnMut};
 
 /// Something that runs instructions on many operands at once. Checking a model is comparing two.
+///
+/// Any method that is added will have a default.
 pub trait Evaluator {
     /// A column of raw bits in for each operand, and one out for each result.
     fn map_bits(&self, instruction: &Instruction, operands: &[&[u64]]) -> Result<Vec<Vec<u64>>>;
@@ -35,10 +37,29 @@ pub trait Evaluator {
             .zip(&mut columns)
             .for_each(|(operand, column)| operand.load(column, Simd::Portable));
         let bits =
-            self.map_bits(instruction, &Vec::from_iter(columns.iter().map(Vec::as_slice)))?;
+            results_of(self, instruction, &Vec::from_iter(columns.iter().map(Vec::as_slice)))?;
         results.store(&bits[0], Simd::Portable);
         Ok(())
     }
+}
+
+/// What the evaluator gives, if that is a result for every case.
+pub(crate) fn results_of(
+    evaluator: &(impl Evaluator + ?Sized),
+    instruction: &Instruction,
+    operands: &[&[u64]],
+) -> Result<Vec<Vec<u64>>> {
+    let results = evaluator.map_bits(instruction, operands)?;
+    let cases = operands.first().map_or(0, |column| column.len());
+    if results.len() != instruction.results().len()
+        || results.iter().any(|column| column.len() != cases)
+    {
+        let message = format!(
+            "the evaluator did not give each result of `{instruction}` for all {cases} cases"
+        );
+        return Err(Error::new(ErrorKind::Device, message));
+    }
+    Ok(results)
 }
 
 pub(super) fn digest_by_slices(
@@ -49,8 +70,11 @@ pub(super) fn digest_by_slices(
 ) -> Result<u64> {
     sweep.pieces(block).try_fold(0u64, |sum, indices| {
         let operands = sweep.columns(indices.clone());
-        let results =
-            evaluator.map_bits(instruction, &Vec::from_iter(operands.iter().map(Vec::as_slice)))?;
+        let results = results_of(
+            evaluator,
+            instruction,
+            &Vec::from_iter(operands.iter().map(Vec::as_slice)),
+        )?;
         Ok(indices
             .zip(&results[0])
             .fold(sum, |sum, (i, result)| sum.wrapping_add(hash(i.into(), *result))))

@@ -4,7 +4,9 @@ mod bytes;
 mod column;
 mod dot;
 mod evaluator;
+mod interpret;
 mod memo;
+mod room;
 mod runner;
 mod sweep;
 mod threads;
@@ -13,8 +15,10 @@ use std::sync::LazyLock;
 
 use bytemuck::Pod;
 pub use evaluator::Evaluator;
+pub(crate) use evaluator::results_of;
+use interpret::interpret;
 pub(crate) use runner::Lane;
-use runner::{interpret, run_circuit};
+use runner::run_circuit;
 pub use sweep::Sweep;
 pub(crate) use threads::in_parallel;
 

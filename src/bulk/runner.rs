@@ -1,19 +1,19 @@
 //! Runs a circuit over slices: a chunk of lanes at a time, and within it a step at a time. So each
 //! kind of unit has one vector loop, whatever instruction it is part of.
 
-use std::{cell::Cell, ops::Range};
+use std::ops::Range;
 
+use super::room::Room;
 use crate::{
-    Flags, Instruction, Result, Simd,
+    Flags, Instruction, Simd,
     format::Word,
-    isa::{AnyUnit, Circuit, Column, ColumnMut, Interpreter, Wire},
+    isa::{AnyUnit, Circuit, Column, ColumnMut, Wire},
     simd::DefaultEnvironment,
     unit::{Lanes, MOST_BYTES, SPARES, Settings, zeros},
 };
 
 /// Enough bytes on a wire to hide the cost of a step's call, and few enough to stay in the cache.
 pub(super) const CHUNK_BYTES: usize = 8192;
-const CACHE_LINE: usize = 64;
 
 pub(crate) trait Lane: Word + Default + crate::Element {
     fn map(unit: &dyn AnyUnit, lanes: Lanes<Self>) -> Flags;
@@ -49,51 +49,6 @@ pub(super) fn run_circuit(
     let wide = needs_wide_lanes(instruction.circuit(), settings);
     let run = if wide { Runner::run::<u64> } else { Runner::run::<u32> };
     run(&mut Runner::new(instruction, settings), operands, results)
-}
-
-/// One case at a time, for what is no circuit.
-pub(super) fn interpret(
-    interpreter: &Interpreter,
-    operands: &[Column],
-    results: &mut [ColumnMut],
-) -> Result<Flags> {
-    let (mut case, mut flags) = (vec![0u64; operands.len()], Flags::NONE);
-    for i in 0..results[0].len() {
-        for (column, operand) in operands.iter().zip(case.chunks_mut(1)) {
-            column.slice(i..i + 1).load(operand, Simd::Portable);
-        }
-        for (column, result) in results.iter_mut().zip(interpreter(&case, &mut flags)?) {
-            column.slice(i..i + 1).store(&[result], Simd::Portable);
-        }
-    }
-    Ok(flags)
-}
-
-thread_local! {
-    /// What the thread's last [`Room`] held. Clearing new memory would be most of a short call.
-    static KEPT: Cell<Vec<u64>> = const { Cell::new(Vec::new()) };
-}
-
-/// Memory that begins on a cache line, and holds anything.
-pub(super) struct Room(Vec<u64>);
-
-impl Room {
-    pub fn new() -> Self {
-        Self(KEPT.try_with(Cell::take).unwrap_or_default())
-    }
-
-    pub fn lanes<W: Word>(&mut self, length: usize) -> &mut [W] {
-        let words = (length * size_of::<W>() + CACHE_LINE).div_ceil(8);
-        self.0.resize(self.0.len().max(words), 0);
-        let start = self.0.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE / 8);
-        &mut bytemuck::cast_slice_mut(&mut self.0[start..])[..length]
-    }
-}
-
-impl Drop for Room {
-    fn drop(&mut self) {
-        _ = KEPT.try_with(|kept| kept.set(std::mem::take(&mut self.0)));
-    }
 }
 
 pub(super) struct Runner<'a> {

@@ -5,7 +5,8 @@ use std::{fmt, ops::RangeInclusive, str::FromStr};
 use super::{
     Cpu,
     evaluator::digest_by_slices,
-    runner::{CHUNK_BYTES, Lane, Room, Runner, needs_wide_lanes},
+    room::Room,
+    runner::{CHUNK_BYTES, Lane, Runner, needs_wide_lanes},
     threads::in_parallel,
 };
 use crate::{

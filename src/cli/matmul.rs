@@ -28,9 +28,12 @@ pub struct Arguments {
     /// Its matrix or dot instruction [default: its widest for the formats of A and B]
     #[arg(long, value_name = "OP", conflicts_with = "format")]
     instruction: Option<String>,
-    /// Choose the instruction for this format, and take nameless bits for it
+    /// Choose the instruction for this format
     #[arg(long)]
     format: Option<Format>,
+    /// The format of A and B, where their files do not name it [default: the instruction's]
+    #[arg(long, value_name = "FORMAT")]
+    stored: Option<Format>,
     /// Round A and B into the instruction's formats: nearest-even, nearest-away, toward-zero, up or down
     #[arg(long, value_name = "ROUNDING")]
     round_inputs: Option<Rounding>,
@@ -57,24 +60,32 @@ pub struct Arguments {
 struct File<'a>(&'a Path, Npy);
 
 impl<'a> File<'a> {
-    fn read(path: &'a PathBuf) -> Result<Self> {
+    fn read(path: &'a Path) -> Result<Self> {
         Ok(Self(path, Npy::read(path)?))
     }
 
     fn matrix(&self, format: Format) -> Result<Matrix<'_>> {
-        Ok(self.1.matrix(format).map_err(|error| format!("{}: {error}", self.0.display()))?)
+        let Self(path, npy) = self;
+        let matrix = npy.matrix(format).map_err(|error| format!("{}: {error}", path.display()))?;
+        if npy.format().is_none() {
+            eprintln!("{} does not name its type, and is read as {format}", path.display());
+        }
+        Ok(matrix)
     }
 }
 
 pub fn run(arguments: Arguments, cpu: Cpu) -> Result {
     let files = [File::read(&arguments.a)?, File::read(&arguments.b)?];
     let (matmul, c) =
-        (arguments.matmul(&files)?, arguments.c.as_ref().map(File::read).transpose()?);
-    let scales = arguments.scales.iter().map(File::read).collect::<Result<Vec<_>>>()?;
+        (arguments.matmul(&files)?, arguments.c.as_deref().map(File::read).transpose()?);
+    let scales =
+        arguments.scales.iter().map(|path| File::read(path)).collect::<Result<Vec<_>>>()?;
     let shape = matmul.shape();
     let side = |i: usize, format| -> Result<_> {
-        let (matrix, scale_format) =
-            (files[i].matrix(format)?, shape.scales.map_or(Format::E8M0, |(format, _)| format));
+        let (matrix, scale_format) = (
+            files[i].matrix(arguments.stored.unwrap_or(format))?,
+            shape.scales.map_or(Format::E8M0, |(format, _)| format),
+        );
         Ok(match scales.get(i) {
             Some(scales) => matrix.with_scales(scales.matrix(scale_format)?),
             None => matrix,
@@ -94,9 +105,12 @@ impl Arguments {
     fn matmul(&self, [a, b]: &[File; 2]) -> Result<Matmul> {
         let format = |File(path, npy): &File| {
             let unknown = || {
-                format!("{}: its type has no name: give --format or --instruction", path.display())
+                format!(
+                    "{}: its type has no name: give --stored, --format or --instruction",
+                    path.display()
+                )
             };
-            self.format.or(npy.format()).ok_or_else(unknown)
+            self.format.or(npy.format()).or(self.stored).ok_or_else(unknown)
         };
         let mut matmul = match (self.chip, &self.instruction) {
             (Some(chip), Some(name)) => Matmul::new(&chip.instruction(name)?)?,

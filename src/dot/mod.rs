@@ -16,7 +16,7 @@ pub(crate) use number::{Number, Term};
 pub(crate) use unit::{Adder, Cutting, DotUnit, Factor};
 pub(crate) use wide::{LANES, Wide};
 
-use crate::{Format, Type};
+use crate::Format;
 
 /// What a matrix or dot instruction takes for one element of its result.
 ///
@@ -63,12 +63,5 @@ impl DotShape {
 
     pub(crate) fn place_of_c(&self) -> usize {
         2 * self.length
-    }
-
-    /// The types of the registers that hold all of a and all of b, if 32 bits do.
-    pub(crate) fn registers(&self) -> Option<[Type; 2]> {
-        let (count, stride) = (self.length as u32, self.a.bits());
-        (count > 1 && count * stride == 32)
-            .then(|| [self.a, self.b].map(|format| Type::Packed { format, count, stride }))
     }
 }

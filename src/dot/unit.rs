@@ -33,7 +33,7 @@ pub(crate) trait Adder: Copy + Send + Sync + 'static {
 }
 
 /// An adder that cuts `step` products and an f32 toward zero, `kept_bits` below the largest
-/// exponent, and cuts their sum toward zero too. The products' sum must fit an `i32`.
+/// exponent, and cuts their sum toward zero too.
 #[derive(Clone, Copy)]
 pub(crate) struct Cutting {
     pub step: usize,

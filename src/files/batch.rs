@@ -3,7 +3,7 @@
 use std::{fmt::Write, io::Read};
 
 use super::{Lines, bad_file};
-use crate::{Error, Evaluator, Flags, Instruction, Result, text::parse_hex};
+use crate::{Error, Evaluator, Flags, Instruction, Result, bulk::results_of, text::parse_hex};
 
 /// How a [`Batch`] reads and prints.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,6 +25,8 @@ pub struct Batch<'a, R> {
     options: BatchOptions,
     lines: Lines<R>,
     columns: Vec<Vec<u64>>,
+    /// The line that each case came from.
+    line_numbers: Vec<usize>,
     /// Whether a comment has come while the header was awaited.
     commented: bool,
     ended: bool,
@@ -46,6 +48,7 @@ impl<'a, R: Read> Batch<'a, R> {
             options,
             lines: Lines::new(input),
             columns,
+            line_numbers: Vec::new(),
             commented: false,
             ended: false,
             error: None,
@@ -57,6 +60,8 @@ impl<'a, R: Read> Batch<'a, R> {
         while self.lines.advance()? {
             if !self.skips_as_header() {
                 self.read_case().map_err(|error| self.lines.locate(error))?;
+                let cases = self.columns.first().map_or(0, Vec::len);
+                self.line_numbers.resize(cases, self.lines.number());
             }
             if self.lines.may_wait() {
                 return Ok(true);
@@ -89,6 +94,11 @@ impl<'a, R: Read> Batch<'a, R> {
         if cells.is_empty() {
             return Ok(());
         }
+        if cells.contains(';') {
+            return Err(bad_file(
+                "cells are split by blanks, tabs or commas, and not by semicolons",
+            ));
+        }
         if let Some(place) = cells.split(',').position(|cell| cell.trim().is_empty()) {
             return Err(bad_file(format_args!("cell {} is empty", place + 1)));
         }
@@ -116,9 +126,20 @@ impl<'a, R: Read> Batch<'a, R> {
 
     fn answer(&mut self) -> Result<String> {
         // A bad line may have left its first operands behind.
-        let cases = self.columns.iter().map(Vec::len).min().unwrap_or(0);
+        let cases = self.line_numbers.len();
         let operands: Vec<_> = self.columns.iter().map(|column| &column[..cases]).collect();
-        let results = self.evaluator.map_bits(&self.instruction, &operands)?;
+        let results = match results_of(self.evaluator, &self.instruction, &operands) {
+            Ok(results) => results,
+            // A kernel can fail on one case.
+            Err(error) => {
+                let failed = (0..cases).find(|case| self.flags(&operands, *case).is_err());
+                let case = failed.ok_or_else(|| error.clone())?;
+                self.error = Some(error.at(format_args!("line {}", self.line_numbers[case])));
+                self.ended = true;
+                self.line_numbers.truncate(case);
+                return self.answer();
+            }
+        };
         let mut text = String::new();
         for case in 0..cases {
             for (column, kind) in results.iter().zip(self.instruction.results()) {
@@ -131,6 +152,7 @@ impl<'a, R: Read> Batch<'a, R> {
             text.push('\n');
         }
         self.columns.iter_mut().for_each(Vec::clear);
+        self.line_numbers.clear();
         Ok(text)
     }
 

@@ -3,6 +3,7 @@
 mod batch;
 mod lines;
 mod npy;
+mod source;
 
 use std::{fmt::Display, fs::File, io::Read, path::Path};
 
@@ -21,7 +22,7 @@ pub(crate) fn bad_file(cause: impl Display) -> Error {
 }
 
 /// The text of a file, or its first `limit` bytes.
-pub(crate) fn read_text(path: &Path, limit: usize) -> Result<String> {
+fn read_text(path: &Path, limit: usize) -> Result<String> {
     let (file, mut bytes) = (File::open(path).map_err(bad_file)?, Vec::new());
     decoded(file).take(limit as u64).read_to_end(&mut bytes).map_err(bad_file)?;
     Ok(String::from_utf8_lossy(&bytes).into())

@@ -3,7 +3,6 @@
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Shl, Shr, Sub};
 
 use super::{Format, Layout};
-use crate::Rounding;
 
 /// A lane of a vector: `u32` or `u64`. Bit-level rules are generic over it, so that one text
 /// serves the scalar definition and the vector loops.
@@ -55,7 +54,11 @@ pub(crate) trait Word:
     fn host_fma(a: Self::Host, b: Self::Host, c: Self::Host) -> Self::Host;
 
     // Each of these is one of the host's instructions, on bits.
-    fn host_integral(self, rounding: Rounding) -> Self;
+    fn round_ties_even(self) -> Self;
+    fn round_ties_away(self) -> Self;
+    fn trunc(self) -> Self;
+    fn floor(self) -> Self;
+    fn ceil(self) -> Self;
     /// From an f32 in the low bits.
     fn widen_single(self) -> Self;
     fn narrow_to_single(self) -> Self;
@@ -66,6 +69,15 @@ pub(crate) trait Word:
     fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::ZERO }
     }
+}
+
+macro_rules! on_host {
+    ($($name:ident $method:ident),*) => {$(
+        #[inline(always)]
+        fn $name(self) -> Self {
+            Self::from_host(self.to_host().$method())
+        }
+    )*};
 }
 
 macro_rules! word {
@@ -117,16 +129,7 @@ macro_rules! word {
             fn host_fma(a: $host, b: $host, c: $host) -> $host {
                 a.mul_add(b, c)
             }
-            #[inline(always)]
-            fn host_integral(self, rounding: Rounding) -> Self {
-                Self::from_host(match rounding {
-                    Rounding::NearestAway => self.to_host().round(),
-                    Rounding::TowardZero => self.to_host().trunc(),
-                    Rounding::Up => self.to_host().ceil(),
-                    Rounding::Down => self.to_host().floor(),
-                    _ => self.to_host().round_ties_even(),
-                })
-            }
+            on_host!(round_ties_even round_ties_even, round_ties_away round, trunc trunc, floor floor, ceil ceil);
             #[inline(always)]
             fn widen_single(self) -> Self {
                 Self::from_host(f32::from_bits(self as u32).into())

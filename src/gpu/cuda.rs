@@ -106,8 +106,10 @@ impl Cuda {
         Ok(kernels)
     }
 
+    /// # Safety
+    ///
     /// `operands` must hold a column as long as `results` for each of the kernel's operands.
-    fn launch_map(
+    unsafe fn launch_map(
         &self,
         kernels: &Kernels,
         operands: &CudaSlice<u64>,
@@ -129,7 +131,8 @@ impl Cuda {
     fn map_chunk(&self, kernels: &Kernels, columns: &[&[u64]]) -> Result<Vec<u64>, DriverError> {
         let operands = self.stream.clone_htod(&columns.concat())?;
         let mut results = self.stream.alloc_zeros(columns[0].len())?;
-        self.launch_map(kernels, &operands, &mut results)?;
+        // SAFETY: the caller checked that there is a column for each operand, all of one length.
+        unsafe { self.launch_map(kernels, &operands, &mut results) }?;
         self.stream.clone_dtoh(&results)
     }
 
@@ -160,7 +163,8 @@ impl Cuda {
                     .arg(&mask);
                 // SAFETY: these are the kernel's parameters, and `length` is a multiple of a group.
                 unsafe { generate.launch(threads(length)) }?;
-                self.launch_map(kernels, &operands, &mut results)?;
+                // SAFETY: an instruction that has a sweep has at most the two operands made above.
+                unsafe { self.launch_map(kernels, &operands, &mut results) }?;
                 let mut reduce = self.stream.launch_builder(&kernels.reduce);
                 reduce.arg(&results).arg(&length).arg(&first).arg(&mut sums);
                 // SAFETY: these are the kernel's parameters, and `length` is at least its threads.

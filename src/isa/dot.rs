@@ -72,3 +72,12 @@ impl Instruction {
         self.circuit().dot.as_ref().map(|dot| dot.shape)
     }
 }
+
+impl DotShape {
+    /// The types of the registers that hold all of a and all of b, if 32 bits do.
+    pub(crate) fn registers(&self) -> Option<[Type; 2]> {
+        let (count, stride) = (self.length as u32, self.a.bits());
+        (count > 1 && count * stride == 32)
+            .then(|| [self.a, self.b].map(|format| Type::Packed { format, count, stride }))
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Chip, Error, ErrorKind, Flags, Result, Rounding, error::Quoted, text::parse_hex};
+use crate::{Error, ErrorKind, Flags, Result, Rounding, text::parse_hex};
 
 /// AMD's MODE register. It keeps every bit that it is given.
 ///
@@ -85,57 +85,16 @@ impl Mode {
         self.0
     }
 
-    /// What LLVM gives a compute kernel: 0x3f0, less the fields that the chip lacks.
-    pub fn compute(chip: Chip) -> Result<Self> {
-        Ok(Self(0x3f0 & !chip.absent_mode_bits()?))
-    }
-
-    /// What LLVM gives a graphics shader: the same, with IEEE clear.
-    pub fn graphics(chip: Chip) -> Result<Self> {
-        Ok(Self::compute(chip)?.with_ieee(false))
-    }
-
-    /// Reads settings joined by commas, and applies them in turn to [`Self::compute`]. Each is the
-    /// whole register in hex, `compute`, `graphics`, or a field such as `round32=up`.
-    pub fn parse(chip: Chip, text: &str) -> Result<Self> {
-        let mut mode = Self::compute(chip)?;
-        for setting in text.to_ascii_lowercase().replace('-', "_").split(',').map(str::trim) {
-            mode = match setting.split_once('=') {
-                Some((name, value)) => {
-                    let names = || FIELDS.iter().flat_map(|field| field.names);
-                    let field = FIELDS.iter().find(|field| field.names.contains(&name.trim()));
-                    let field = field.ok_or_else(|| Error::unknown("MODE field", name, names()))?;
-                    Self(field.mask).check(chip)?;
-                    mode.with(field, field.parse(value.trim())?)
-                }
-                None if setting == "compute" => Self::compute(chip)?,
-                None if setting == "graphics" => Self::graphics(chip)?,
-                None => parse_hex(setting).ok().and_then(|bits| bits.try_into().ok()).map(Self).ok_or_else(|| {
-                    let forms = "32 bits in hex, `compute`, `graphics`, or a field such as `round32=up`";
-                    Error::new(ErrorKind::UnknownName, format!("a MODE setting is {forms}, not {}", Quoted(setting)))
-                })?,
-            };
-        }
-        mode.check(chip).map(|()| mode)
-    }
-
-    /// It is an error if a field is set that the chip lacks.
-    pub(crate) fn check(self, chip: Chip) -> Result<()> {
-        let absent = self.0 & chip.absent_mode_bits()?;
-        FIELDS.iter().find(|field| field.mask & absent != 0).map_or(Ok(()), |field| {
-            let (name, mask) = (field.names[0], field.mask);
-            Err(Error::new(
-                ErrorKind::Unsupported,
-                format!("the MODE of {chip} has no field {name} ({mask:#x})"),
-            ))
-        })
+    /// The same, with both roundings to nearest.
+    pub(crate) const fn rounding_to_nearest(self) -> Self {
+        self.with(&ROUND32, 0).with(&ROUND64, 0)
     }
 
     pub(crate) const fn get(self, field: &Field) -> usize {
         ((self.0 & field.mask) >> field.mask.trailing_zeros()) as usize
     }
 
-    const fn with(self, field: &Field, value: u32) -> Self {
+    pub(crate) const fn with(self, field: &Field, value: u32) -> Self {
         Self(self.0 & !field.mask | value << field.mask.trailing_zeros())
     }
 
@@ -245,7 +204,7 @@ impl Mode {
 
 impl Field {
     /// A value's name or its number in hex; for the exception enables, also flags joined by `+`.
-    fn parse(&self, value: &str) -> Result<u32> {
+    pub fn parse(&self, value: &str) -> Result<u32> {
         let what = format!("value of {}", self.names[0]);
         let largest = self.mask >> self.mask.trailing_zeros();
         if let Some(number) = parse_hex(value).ok().filter(|number| *number <= largest.into()) {

@@ -52,7 +52,12 @@ impl Type {
             }
             _ => None,
         };
-        let pair = || name.strip_suffix("x2").and_then(Format::named).map(Self::pair);
+        let pair = || {
+            name.strip_suffix("x2")
+                .and_then(Format::named)
+                .filter(|format| format.bits() <= 32)
+                .map(Self::pair)
+        };
         Format::named(name).map(Self::Float).or_else(pair).or_else(integer)
     }
 
@@ -72,6 +77,15 @@ impl Type {
             Self::Float(format) | Self::Packed { format, .. } => Some(format),
             Self::Integer { .. } | Self::Predicate => None,
         }
+    }
+
+    /// As [`Self::named`], in any case and with C's names for integers too.
+    pub(crate) fn aliased(name: &str) -> Option<Self> {
+        Self::named(&match name.to_ascii_lowercase().as_str() {
+            "int" => "s32".into(),
+            "long" => "s64".into(),
+            name => name.replace("uint", "u").replace("int", "s"),
+        })
     }
 
     /// The type of each element, and its lowest bit. A scalar is its own one element.
@@ -169,7 +183,7 @@ impl FromStr for Type {
             (2..=64 / format.bits()).contains(&count).then_some(packed)
         };
         let found =
-            Self::named(name).or_else(dense).or((name == "pred").then_some(Self::Predicate));
+            Self::aliased(name).or_else(dense).or((name == "pred").then_some(Self::Predicate));
         found.ok_or_else(|| Error::unknown("type", name, Format::ALL.iter().map(|f| f.names()[0])))
     }
 }

@@ -87,7 +87,7 @@ impl<'a> Chain<'a> {
                 sums.chunks_mut(height * columns).enumerate(),
                 |(strip, sums)| {
                     let first = strip * height;
-                    let simd = self.cpu.simd();
+                    let (simd, _environment) = (self.cpu.simd(), DefaultEnvironment::enter());
                     if self.ordinary.as_ref().is_some_and(|ordinary| {
                         ordinary.accumulate(first, depth.clone(), sums, simd)
                     }) {
@@ -153,7 +153,7 @@ impl<'a> Chain<'a> {
         sums: &mut [u64],
     ) -> Result<()> {
         let ([_, b], length, simd) = (&self.factors, self.shape.length, self.cpu.simd());
-        let (height, _environment) = (sums.len() / b.width, DefaultEnvironment::enter());
+        let height = sums.len() / b.width;
         let places = || {
             columns
                 .clone()

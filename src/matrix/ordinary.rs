@@ -38,17 +38,20 @@ pub(super) struct Ordinary {
 impl Ordinary {
     /// Nothing, if the adder is of another kind or any factor is out of reach.
     pub fn new(unit: &DotUnit, [a, b]: &[Factors; 2], cpu: Cpu) -> Option<Self> {
-        let cutting @ Cutting { step, .. } =
-            unit.cutting.filter(|_| unit.shape.scales.is_none())?;
+        let fits = |cutting: &Cutting| (cutting.step as u64) << (cutting.kept_bits + 2) <= 1 << 31;
+        let is_plain = unit.shape.scales.is_none() && unit.exponents.is_none();
+        let cutting @ Cutting { step, .. } = unit.cutting.filter(fits).filter(|_| is_plain)?;
         let size @ [rows, depth, columns] = [a.width, a.depth, b.width];
         let (mut by_rows, mut lines) = (Vec::new(), Vec::new());
         let mut read_a = || {
+            let _environment = DefaultEnvironment::enter();
             by_rows = vec![(0.0, 0); rows * depth];
             read(unit, 0, a, cpu.simd(), |k, row, factor| {
                 by_rows[(k / step * rows + row) * step + k % step] = factor
             })
         };
         let mut read_b = || {
+            let _environment = DefaultEnvironment::enter();
             let blank = Line { values: [0.0; WIDTH], exponents: [Exponents::NONE; 2] };
             lines = vec![blank; columns.div_ceil(WIDTH) * depth];
             read(unit, 1, b, cpu.simd(), |k, column, factor| {
@@ -62,6 +65,7 @@ impl Ordinary {
     }
 
     /// Adds these products to the rows in `sums`, and says so, unless a sum is out of reach.
+    #[inline(never)]
     pub fn accumulate(
         &self,
         first_row: usize,
@@ -70,7 +74,6 @@ impl Ordinary {
         simd: Simd,
     ) -> bool {
         let ([rows, depth, columns], cutting, step) = (self.size, self.cutting, self.cutting.step);
-        let _environment = DefaultEnvironment::enter();
         if !sums.iter().all(|bits| is_within(f32::from_bits(*bits as u32).into(), SUM_REACH)) {
             return false;
         }
@@ -99,6 +102,7 @@ impl Ordinary {
 }
 
 /// Gives `put` each factor with its k and its row or column, and says whether all are within reach.
+#[inline(never)]
 fn read(
     unit: &DotUnit,
     side: usize,
@@ -106,7 +110,7 @@ fn read(
     simd: Simd,
     mut put: impl FnMut(usize, usize, (f32, i16)),
 ) -> bool {
-    let (mut reaches, _environment) = (true, DefaultEnvironment::enter());
+    let mut reaches = true;
     for first in (0..factors.width).step_by(LANES) {
         for k in 0..factors.depth {
             let term = unit.read_lanes(side, factors.line(k, first), &[], simd);
@@ -144,8 +148,9 @@ fn add(cutting: Cutting, a: &[(f32, i16)], b: &[Line], mut sums: [u32; WIDTH]) -
                 f32::from_bits((254 + cutting.kept_bits).wrapping_sub(field) << 23);
         }
     }
-    // SAFETY: every term is finite, and below four times the largest exponent's power of two. So it
-    // counts less than 2^(kept_bits + 2) units, which `Cutting` keeps within an `i32`.
+    // SAFETY: factors and sums begin within reach, and no K that fits in memory takes a sum to
+    // infinity. Every term is below four times the largest exponent's power of two, so it counts less
+    // than 2^(kept_bits + 2) units, and `Ordinary::new` checked that these fit an `i32`.
     let count = |term: f32, i: usize| unsafe { (term * per_unit[i]).to_int_unchecked::<i32>() };
     let mut products = [0i32; WIDTH];
     for ((value, _), line) in a.iter().zip(b) {

@@ -24,19 +24,6 @@ impl Source {
         Ok(Self(Arc::new(Text::Kernel(Entry::parse(text, entry)?))))
     }
 
-    /// Reads `FILE.ptx` or `FILE.ptx:ENTRY` from its file, and parses anything else.
-    #[cfg(feature = "files")]
-    pub fn open(text: &str) -> Result<Self> {
-        let is_ptx = |path: &str| path.to_ascii_lowercase().ends_with(".ptx");
-        let (path, entry) = match text.rsplit_once(':') {
-            Some((path, entry)) if is_ptx(path) => (path, Some(entry)),
-            _ if is_ptx(text) => (text, None),
-            _ => return text.parse(),
-        };
-        let ptx = crate::files::read_text(path.as_ref(), super::MAX_PTX_BYTES + 1);
-        ptx.and_then(|ptx| Self::ptx(&ptx, entry)).map_err(|error| error.at(path))
-    }
-
     pub(crate) fn of_instruction(name: &str) -> Self {
         Self(Arc::new(Text::Instruction(name.into())))
     }
@@ -68,7 +55,9 @@ impl FromStr for Source {
     fn from_str(text: &str) -> Result<Self> {
         Ok(Self(Arc::new(match Tree::of_operation(text.trim()) {
             Some(tree) => Text::Expression(tree),
-            None if text.contains(['+', '-', '\u{2212}', '*', '/', '(']) => {
+            None if text.contains(['+', '-', '\u{2212}', '*', '/', '^', '('])
+                || text.trim().len() == 1 =>
+            {
                 Text::Expression(Tree::parse(text)?)
             }
             None => Text::Instruction(text.into()),

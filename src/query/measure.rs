@@ -63,10 +63,7 @@ pub(super) fn truth(formula: &Formula, types: &[Type], operands: &[u64]) -> Valu
 pub(super) fn value_of(kind: Type, bits: u64) -> Value {
     match kind {
         Type::Float(format) => Value::decode(format.layout(), bits),
-        _ => {
-            let integer = kind.integer().value(bits);
-            Value::scaled(integer < 0, integer.unsigned_abs(), 0)
-        }
+        _ => kind.integer().decode(bits),
     }
 }
 

@@ -72,7 +72,8 @@ pub struct Shown {
 }
 
 impl Shown {
-    pub(crate) fn new(kind: Type, bits: u64) -> Self {
+    /// These bits, as a value of this type.
+    pub fn new(kind: Type, bits: u64) -> Self {
         Self { bits: format!("0x{}", kind.hex(bits)), value: kind.value(bits) }
     }
 

@@ -1,6 +1,12 @@
-//! The host's vector levels, and its floating-point environment.
+//! The host's vector levels.
+
+mod environment;
 
 use std::{fmt, str::FromStr, sync::LazyLock};
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) use environment::DEFAULT_CONTROL;
+pub(crate) use environment::DefaultEnvironment;
 
 use crate::{Error, Result};
 
@@ -69,39 +75,9 @@ impl fmt::Display for Simd {
     }
 }
 
-/// While it lives, the thread rounds to nearest and keeps subnormals, whatever another library
-/// left behind. Vector paths run only behind `dyn` calls, so none is moved across it.
-pub(crate) struct DefaultEnvironment(host::Control);
-
-impl DefaultEnvironment {
-    pub fn enter() -> Self {
-        Self(host::swap_control(host::DEFAULT_CONTROL))
-    }
-}
-
-impl Drop for DefaultEnvironment {
-    fn drop(&mut self) {
-        host::swap_control(self.0);
-    }
-}
-
 #[cfg(target_arch = "x86_64")]
-pub(crate) mod host {
+mod host {
     use super::Simd;
-
-    pub type Control = u32;
-    /// MXCSR with every exception masked and no flag set.
-    pub const DEFAULT_CONTROL: Control = 0x1f80;
-
-    pub fn swap_control(new: Control) -> Control {
-        let mut old = 0;
-        // SAFETY: both pointers are to live words, and the new value is the default or one that
-        // the register held before.
-        unsafe {
-            std::arch::asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &mut old, in(reg) &new, options(nostack));
-        }
-        old
-    }
 
     pub fn detect() -> Simd {
         use std::is_x86_feature_detected as has;
@@ -129,25 +105,7 @@ pub(crate) mod host {
 mod host {
     use super::Simd;
 
-    pub type Control = u64;
-    pub const DEFAULT_CONTROL: Control = 0;
-
-    #[cfg(target_arch = "aarch64")]
-    pub fn swap_control(new: Control) -> Control {
-        let old;
-        // SAFETY: the new value is the default or one that the register held before.
-        unsafe {
-            std::arch::asm!("mrs {}, fpcr", "msr fpcr, {}", out(reg) old, in(reg) new, options(nostack));
-        }
-        old
-    }
-
-    #[cfg(not(target_arch = "aarch64"))]
-    pub fn swap_control(new: Control) -> Control {
-        new
-    }
-
-    /// The host's floats serve only where their environment is fixed, or is set above.
+    /// The host's floats serve only where their environment is fixed, or can be set.
     pub fn detect() -> Simd {
         let trusted = cfg!(any(target_arch = "aarch64", target_arch = "wasm32"));
         if trusted { Simd::Portable } else { Simd::Scalar }

@@ -222,7 +222,7 @@ impl Unit for Arithmetic {
         let (flags, has_nans) = if native::serves::<W>(self, settings) {
             native::run(self, &mut lanes)
         } else if W::BITS == 64 && native::serves::<u32>(self, settings) {
-            return lanes.as_narrow(&|lanes| self.map(lanes));
+            return lanes.in_narrow_lanes(&|lanes| self.map(lanes));
         } else if self.fits_carrier::<W>(settings) {
             self.in_carrier(&mut lanes)
         } else {

@@ -74,11 +74,11 @@ pub(super) fn integral<W: Word>(
 ) {
     let mut lanes = settings.pass(&[input], output);
     match rounding {
-        Rounding::NearestAway => each!(lanes, |[x, ..]| x.host_integral(Rounding::NearestAway)),
-        Rounding::TowardZero => each!(lanes, |[x, ..]| x.host_integral(Rounding::TowardZero)),
-        Rounding::Up => each!(lanes, |[x, ..]| x.host_integral(Rounding::Up)),
-        Rounding::Down => each!(lanes, |[x, ..]| x.host_integral(Rounding::Down)),
-        _ => each!(lanes, |[x, ..]| x.host_integral(Rounding::NearestEven)),
+        Rounding::NearestAway => each!(lanes, |[x, ..]| x.round_ties_away()),
+        Rounding::TowardZero => each!(lanes, |[x, ..]| x.trunc()),
+        Rounding::Up => each!(lanes, |[x, ..]| x.ceil()),
+        Rounding::Down => each!(lanes, |[x, ..]| x.floor()),
+        _ => each!(lanes, |[x, ..]| x.round_ties_even()),
     };
 }
 

@@ -77,7 +77,9 @@ impl Exceptions {
         flags.raise_if(zero & infinite, Flags::DIVIDE_BY_ZERO);
         flags.raise_if(inexact, Flags::INEXACT);
         flags.raise_if(inexact & infinite, Flags::OVERFLOW);
-        flags.raise_if(inexact & (result < min_normal), Flags::UNDERFLOW);
+        // A unit may give zero for the sine of any angle, but only a tiny one has a tiny sine.
+        let may_be_tiny = (self.exact_at != ExactAt::Nowhere) | (argument < min_normal);
+        flags.raise_if(inexact & (result < min_normal) & may_be_tiny, Flags::UNDERFLOW);
         b
     }
 }

@@ -50,7 +50,7 @@ impl<'a, W: Word> Lanes<'a, W> {
     }
 
     /// Runs `map` in 32-bit lanes, which the inputs and the output must fit.
-    pub fn as_narrow(self, map: &dyn Fn(Lanes<u32>) -> Flags) -> Flags {
+    pub fn in_narrow_lanes(self, map: &dyn Fn(Lanes<u32>) -> Flags) -> Flags {
         let Self { inputs, output, spare, settings } = self;
         let (length, mut spare) = (output.len(), cast_slice_mut::<_, u32>(spare));
         if W::BITS == 32 {

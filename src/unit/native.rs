@@ -90,7 +90,7 @@ impl Unit for Saturating {
 #[cfg(target_arch = "x86_64")]
 mod avx {
     use super::*;
-    use crate::simd::host::DEFAULT_CONTROL;
+    use crate::simd::DEFAULT_CONTROL;
 
     /// Two vectors go round the loop at a time.
     const STRIDE: usize = 64;

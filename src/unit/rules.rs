@@ -65,7 +65,7 @@ impl<F: Fn(Inputs<u32>) -> u32 + Copy + Send + Sync + 'static> Unit for Narrow<F
     }
 
     fn map<W: Word>(&self, lanes: Lanes<W>) -> Flags {
-        lanes.as_narrow(&|lanes| self.map_words(lanes))
+        lanes.in_narrow_lanes(&|lanes| self.map_words(lanes))
     }
 }
 

@@ -69,7 +69,7 @@ where
     }
 
     fn map<W: Word>(&self, lanes: Lanes<W>) -> Flags {
-        lanes.as_narrow(&|lanes| self.map_words(lanes))
+        lanes.in_narrow_lanes(&|lanes| self.map_words(lanes))
     }
 }
 

@@ -86,7 +86,7 @@ fn both(
 ) -> Result<[Vec<u64>; 2]> {
     let operands: Vec<_> = operands.iter().map(Vec::as_slice).collect();
     Ok([
-        device.map_bits(instruction, &operands)?.swap_remove(0),
+        crate::bulk::results_of(device, instruction, &operands)?.swap_remove(0),
         cpu.map_bits(instruction, &operands)?.swap_remove(0),
     ])
 }

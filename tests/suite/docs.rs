@@ -1,10 +1,10 @@
 //! The docs say what the product does. With `UPDATE_DOCS=1`, the tests rewrite what is stale.
 
-use std::{fmt::Write, fs};
+use std::{fmt::Write, fs, path::PathBuf};
 
 use gpufloat::{Chip, Evidence};
 
-use crate::{command, common::in_repository};
+use crate::{command, common::in_repository, matrix::command::save};
 
 fn keep_current(path: &std::path::Path, current: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
@@ -17,6 +17,11 @@ fn keep_current(path: &std::path::Path, current: &str) {
         "{} is stale at {stale:?}; run the tests with UPDATE_DOCS=1",
         path.display()
     );
+}
+
+fn pages() -> impl Iterator<Item = PathBuf> {
+    let files = in_repository("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    files.filter(|path| path.extension().unwrap() == "md").chain([in_repository("README.md")])
 }
 
 #[test]
@@ -47,10 +52,7 @@ fn the_table_of_chips_is_current() {
 /// In a `console` block, a line that begins with `$` is run, and the lines after it are its output.
 #[test]
 fn every_console_example_is_current() {
-    let pages = in_repository("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let pages =
-        pages.filter(|path| path.extension().unwrap() == "md" && !path.ends_with("chips.md"));
-    for path in pages.chain([in_repository("README.md")]) {
+    for path in pages().filter(|path| !path.ends_with("chips.md")) {
         let (mut current, mut in_console) = (String::new(), false);
         for line in fs::read_to_string(&path).unwrap().lines() {
             in_console &= line != "```";
@@ -71,4 +73,36 @@ fn every_console_example_is_current() {
         }
         keep_current(&path, &current);
     }
+}
+
+/// In an `sh` block no output is shown. `validate` is held to one form, and may find no card.
+#[test]
+fn every_command_without_output_runs() {
+    let (folder, mut count) = (tempfile::tempdir().unwrap(), 0);
+    for name in ["a.npy", "b.npy"] {
+        save(&folder.path().join(name), "<u2", "False", "1, 1", &[0x80, 0x3f]);
+    }
+    for page in pages().map(|path| fs::read_to_string(path).unwrap()) {
+        let blocks = page.split("```sh\n").skip(1).flat_map(|rest| rest.split("```").next());
+        for line in blocks.flat_map(str::lines) {
+            let typed =
+                line.strip_prefix("gpufloat ").or(line.strip_prefix("cargo run --release -- "));
+            let Some(typed) = typed else { continue };
+            let mut run = command::gpufloat(
+                &typed.replace("tests/", &format!("'{}'", in_repository("tests/").display())),
+            );
+            if typed.starts_with("validate") {
+                run.args(["--only", "cvt.f64.f16"]);
+            }
+            let output = run.current_dir(&folder).output().unwrap();
+            let errors = String::from_utf8(output.stderr).unwrap();
+            let needs_card = typed.starts_with("validate") && !typed.contains("--replay");
+            assert!(
+                output.status.success() || needs_card && !errors.contains("Usage"),
+                "{line}: {errors}"
+            );
+            count += 1;
+        }
+    }
+    assert!(count >= 7, "{count}");
 }

@@ -140,3 +140,26 @@ fn a_bad_expression_names_its_cause() {
     refuses(&format!("eval '{}x' 1", "x+".repeat(MAX_EXPRESSION_OPERATIONS + 1)), "", &["128"]);
     refuses(&format!("eval 'x+{}x' 1", " ".repeat(5000)), "", &["4096 bytes"]);
 }
+
+#[test]
+fn names_stay_names_and_near_misses_get_a_hint() {
+    assert_eq!(program("ieee", "in_f + _1").operand_names(), ["in_f", "_1"]);
+    assert_eq!(json("eval x 3 --chip h100")[0]["value"], "3.0");
+    refuses("eval x^2 3", "", &["pow(x, y)"]);
+    refuses("eval fma.f32 1 2 3 --chip h100", "", &["has `fma.rn.f32`"]);
+    assert!("f64x2".parse::<gpufloat::Type>().is_err());
+}
+
+#[test]
+fn a_functions_flags_are_those_of_its_true_value() {
+    for (question, flags) in [
+        ("exp(x) 1e30 --chip x86", "overflow inexact"),
+        ("exp(x) -1e30 --chip x86", "underflow inexact"),
+        ("exp(x) -inf --chip x86", ""),
+        ("sin.approx.f32 1e10 --chip h100", "inexact"),
+        ("sin.approx.f32 1e-40 --chip h100", "underflow inexact"),
+    ] {
+        let expected = serde_json::json!(Vec::from_iter(flags.split_whitespace()));
+        assert_eq!(json(&format!("eval {question}"))[0]["flags"], expected, "{question}");
+    }
+}

@@ -193,3 +193,17 @@ fn a_file_reads_as_people_save_it_and_within_a_limit() {
     fs::write(&path, old + &" ".repeat(MAX_PTX_BYTES)).unwrap();
     refuses(&question, "", &["16 MiB"]);
 }
+
+#[test]
+fn a_batch_keeps_the_results_before_a_case_that_fails_and_names_its_line() {
+    let file = tempfile::Builder::new().suffix(".ptx").tempfile().unwrap();
+    let ptx = ".version 8.0\n.target sm_70\n.func (.param .f32 y) f(.param .f32 x) {
+        .reg .f32 %f; .reg .pred %p; ld.param.f32 %f, [x]; setp.lt.f32 %p, %f, 0f00000000;
+        again: @%p bra again; st.param.f32 [y], %f; ret; }";
+    fs::write(&file, ptx).unwrap();
+    let question = format!("batch '{}' --chip h100", file.path().display());
+    let (status, results, error) = crate::command::run(&question, b"3f800000\n\nbf800000\n0\n");
+    assert_eq!((status, &*results), (2, "3f800000\n"));
+    assert!(error.contains("line 3: in the PTX, on [0xbf800000]: line 5"), "{error}");
+    refuses("batch add.f32 --chip h100", "1;2\n", &["line 1", "semicolons"]);
+}

@@ -2,6 +2,7 @@
 
 mod amd;
 mod api;
+mod arm;
 mod bytes;
 mod captures;
 mod command;
@@ -10,7 +11,6 @@ mod docs;
 mod exact;
 mod expressions;
 mod fuzz;
-mod host;
 mod kernels;
 mod matrix;
 mod oracle;
@@ -22,3 +22,4 @@ mod text;
 mod user_cases;
 mod validate;
 mod vectors;
+mod x86;

@@ -133,3 +133,12 @@ fn vectors_are_what_batch_reads_and_prints() {
     assert!(results.lines().count() > 1000);
     assert_eq!(output("batch fma.rz.f16 --chip ieee --flags", &operands), results);
 }
+
+#[test]
+fn different_functions_do_not_differ_by_rounding() {
+    for (question, cause) in [("sin(x) cos(x)", "other"), ("x/3 x*(1/3)", "rounding")] {
+        let report = differences(&format!("diff {question} 0.5..0.5001"));
+        assert_eq!(report["causes"].as_array().unwrap().len(), 1, "{report}");
+        assert_eq!(report["causes"][0]["cause"], cause, "{question}");
+    }
+}

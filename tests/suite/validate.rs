@@ -259,3 +259,19 @@ fn wgpu_runs_on_lavapipe() {
     );
     assert!(!matches_fully("sqrt", "sqrt.approx.f32") && !matches_fully("rcp", "v_rcp_f32"));
 }
+
+#[test]
+fn an_evaluator_that_leaves_results_out_is_an_error() {
+    struct Short;
+    impl Evaluator for Short {
+        fn map_bits(&self, _: &Instruction, _: &[&[u64]]) -> Result<Vec<Vec<u64>>> {
+            Ok(vec![vec![0]])
+        }
+    }
+    let abs = gpufloat::chip("sm_90").unwrap().instruction("abs.f32").unwrap();
+    let errors = [
+        Short.map(&abs, &[1f32, 2.0], &mut [0f32; 2]).unwrap_err(),
+        Short.digests(&abs, &[0]).unwrap_err(),
+    ];
+    assert!(errors.iter().all(|error| error.kind() == gpufloat::ErrorKind::Device));
+}

@@ -178,6 +178,7 @@ export interface Diff {
   cases: number;
   complete: boolean;
   differences: number;
+  /** Beyond 2^53, JavaScript rounds it. */
   largest_distance: number;
   farthest: Witness | null;
   causes: { cause: string; count: number; witness: Witness }[];

@@ -57,9 +57,9 @@ fn to_json(report: impl Serialize) -> Result<String> {
 /// Under the names that an answer gives the same things.
 fn outcome_json(instruction: &Instruction, outcome: &Outcome) -> String {
     let results = instruction.results().iter().zip(&outcome.results);
-    let mut shown = Vec::from_iter(results.map(
-        |(kind, bits)| json!({ "bits": format!("0x{}", kind.hex(*bits)), "value": kind.value(*bits) }),
-    ));
+    let mut shown = Vec::from_iter(
+        results.map(|(kind, bits)| json!(gpufloat::query::Shown::new(*kind, *bits))),
+    );
     let mut first = shown.remove(0);
     first["further_results"] = shown.into();
     first["flags"] = json!(outcome.flags);

@@ -1,4 +1,4 @@
-//! Tools that rewrite parts of gpufloat's source and docs.
+//! Tools that rewrite tables in gpufloat's source.
 
 #[path = "../../models/nvidia/mufu/datapath.rs"]
 mod datapath;

@@ -11,14 +11,12 @@ use super::Valu;
 use crate::{
     Denormals, Flags,
     Format::{self, F16, F32, F64},
-    Mode, Rounding,
+    Rounding,
     arith::{Rounder, Rule},
     isa::{Circuit, Wire},
     models::remarks::approximation,
     unit::*,
 };
-
-const ROUNDING_BITS: u32 = 0xf;
 
 pub(super) fn transcendental(valu: &mut Valu) {
     let (name, format) = (valu.operation(), valu.format());
@@ -51,7 +49,7 @@ pub(super) fn transcendental(valu: &mut Valu) {
             .remark(Rule::Clamp, text, &[unlimited, y], |[before, after, ..]| before != after);
     }
     // The output multiplier overflows to infinity here, and in f32 does not wait for flushing.
-    valu.mode = Mode::from_bits(valu.mode.bits() & !ROUNDING_BITS).with_denorm32(Denormals::Flush);
+    valu.mode = valu.mode.rounding_to_nearest().with_denorm32(Denormals::Flush);
     valu.finish(format, y);
 }
 
@@ -138,7 +136,7 @@ fn half(valu: &mut Valu, name: &str, x: Wire) -> Wire {
 
 /// Nobody has published the f64 bits. These are right to an ulp or so, where the chips are not.
 fn stand_in(valu: &mut Valu, name: &str, x: Wire) -> Wire {
-    valu.under(Mode::from_bits(valu.mode.bits() & !ROUNDING_BITS), |valu| {
+    valu.under(valu.mode.rounding_to_nearest(), |valu| {
         let root = if name == "rcp" { x } else { valu.compute(Operation::Sqrt, F64, &[x]) };
         if name == "sqrt" {
             return root;

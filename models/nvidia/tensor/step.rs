@@ -84,10 +84,8 @@ impl<const GROUP: usize> Adder for Core<GROUP> {
 
     fn cutting(self) -> Option<Cutting> {
         let Self { step, kept_bits, precision, .. } = self;
-        let fits = GROUP == 1
-            && precision.rounding == TowardZero
-            && (step as u64) << (kept_bits + 2) <= 1 << 31;
-        fits.then_some(Cutting {
+        let cuts = GROUP == 1 && precision.rounding == TowardZero;
+        cuts.then_some(Cutting {
             step,
             kept_bits: kept_bits as u32,
             fraction_bits: precision.fraction_bits as u32,

@@ -40,13 +40,7 @@ pub(super) fn compile(
 
 /// The type that a cast names.
 fn scalar_type(name: &str) -> Option<Type> {
-    let name = name.to_ascii_lowercase();
-    let name = match name.as_str() {
-        "int" => "s32".into(),
-        "long" => "s64".into(),
-        name => name.replace("uint", "u").replace("int", "s"),
-    };
-    Type::named(&name).filter(|kind| !matches!(kind, Type::Packed { .. }))
+    Type::aliased(name).filter(|kind| !matches!(kind, Type::Packed { .. }))
 }
 
 const SINGLE: Type = Type::Float(Format::F32);

@@ -182,7 +182,8 @@ impl<'a> Parser<'a> {
             return self.close().map(|()| Node::Call(name.into(), arguments));
         }
         match Literal::parse(name) {
-            Ok(special) => Ok(Node::Number(special)),
+            // A number may hold `_`, but `in_f` is a name.
+            Ok(special) if !name.contains('_') => Ok(Node::Number(special)),
             _ if name == "pi" => Ok(Node::Number(Literal::Value(exact::pi()))),
             _ if name.chars().all(|c| c.is_alphanumeric() || c == '_') && !name.is_empty() => {
                 Ok(Node::Variable(name.into()))

@@ -120,7 +120,12 @@ pub(super) fn compile(
     let names = kernel.operands.iter().map(|slot| slot.name.clone()).collect();
     let kernel = Arc::new(kernel);
     let shared = kernel.clone();
-    let interpreter = Box::new(move |operands: &[u64], flags: &mut _| shared.eval(operands, flags));
+    let interpreter = Box::new(move |operands: &[u64], flags: &mut _| {
+        shared.eval(operands, flags).map_err(|error| {
+            let bits: Vec<_> = operands.iter().map(|bits| format!("{bits:#x}")).collect();
+            error.at(format_args!("in the PTX, on [{}]", bits.join(", ")))
+        })
+    });
     let instruction =
         Instruction::interpreted(entry.name().into(), types, Some(interpreter), evidence);
     Ok(Program {

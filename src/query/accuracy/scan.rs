@@ -74,6 +74,11 @@ impl Meter {
     pub fn batch(&self, batch: &Batch<u64>, results: &mut Vec<Vec<u64>>) -> Result<Findings> {
         self.subject.run(batch, results)?;
         let _environment = DefaultEnvironment::enter();
+        self.findings(batch, results)
+    }
+
+    #[inline(never)]
+    fn findings(&self, batch: &Batch<u64>, results: &[Vec<u64>]) -> Result<Findings> {
         let (mut findings, banding) =
             (Findings { bands: vec![-1.0; 1 << BAND_BITS], ..Findings::default() }, self.banding());
         let is_rationed = self.domain.is_complete && self.domain.cases > MAX_PRECISE_CASES;

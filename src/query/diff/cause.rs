@@ -3,7 +3,10 @@
 use std::fmt;
 
 use super::look::*;
-use crate::{Result, Rule, query::search::Subject};
+use crate::{
+    Result, Rule,
+    query::{measure::f64_of, search::Subject},
+};
 
 /// Why two results differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,7 +28,7 @@ pub enum Cause {
     Bug,
     /// They rounded or approximated differently.
     Rounding,
-    /// Neither rounded: they compute different things.
+    /// They compute different things: neither rounded, or their true values differ as much.
     Other,
 }
 
@@ -51,9 +54,27 @@ impl Cause {
                 Self::Other
             }
             ONE_INFINITE => Self::Overflow,
+            _ if differ_in_truth(subjects, case) == Some(true) => Self::Other,
             _ => Self::Rounding,
         })
     }
+}
+
+/// Whether the true values lie at least half as far apart as the results do, if that is known.
+fn differ_in_truth(subjects: &[Subject; 2], case: &[u64]) -> Option<bool> {
+    let [a, b] = subjects.each_ref().map(|subject| {
+        let (formula, instruction) = (subject.program.formula()?, subject.instruction());
+        let (bits, kind) = (subject.arrange(case), instruction.results()[0]);
+        let operands =
+            instruction.operands().iter().zip(&bits).map(|(kind, bits)| f64_of(*kind, *bits));
+        let result = instruction.first_result(&bits, &mut Default::default()).ok()?;
+        Some((formula.estimate(&Vec::from_iter(operands)), f64_of(kind, result)))
+    });
+    let ((truth_a, a), (truth_b, b)) = (a?, b?);
+    Some(
+        (truth_a.centre - truth_b.centre).abs() - truth_a.radius - truth_b.radius
+            > (a - b).abs() / 2.0,
+    )
 }
 
 /// A bit for each rule that was applied.

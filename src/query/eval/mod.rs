@@ -150,7 +150,8 @@ pub fn eval_on(
         Program::new(card.chip, &Source::of_instruction(instruction), &Options::default())?;
     let (instruction, operands) = (program.instruction(), program.parse_operands(operands)?);
     let mut answer = Answer::new(&program, &operands)?;
-    let bits = device.map_bits(instruction, &Vec::from_iter(operands.chunks(1)))?[0][0];
+    let bits =
+        crate::bulk::results_of(device, instruction, &Vec::from_iter(operands.chunks(1)))?[0][0];
     let modelled = std::mem::replace(&mut answer.result, Shown::new(answer.kind, bits));
     let verdict =
         if modelled == answer.result { "agrees".into() } else { format!("gives {modelled}") };

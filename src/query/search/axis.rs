@@ -30,7 +30,8 @@ impl Axis {
         Self { kind, first: 0, last: kind.mask() }
     }
 
-    /// A range that ends at zero treats both zeros alike, and one with an open end has no NaN.
+    /// A range that ends at zero treats both zeros alike, and an open end stops short of NaNs.
+    /// A NaN that has the pattern of -0 counts as that.
     fn narrowed(self, text: &str) -> Result<Self> {
         let key = |text: &str| constant(self.kind, text).map(|bits| self.key(bits));
         let Some((low, high)) = text.split_once("..") else {

@@ -87,7 +87,7 @@ fn replay_finds_a_changed_tile_and_refuses_a_short_one() {
     }
 }
 
-fn save(path: &Path, descr: &str, order: &str, shape: &str, data: &[u8]) {
+pub fn save(path: &Path, descr: &str, order: &str, shape: &str, data: &[u8]) {
     let header =
         format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': ({shape}), }}\n");
     fs::write(
@@ -132,12 +132,17 @@ fn matmul_reads_and_writes_what_numpy_does() {
         ("<f4", "99999999, 99999999", 24, "2^28"),
         ("<c8", "3, 2", 48, "`<c8`"),
         ("|O", "3, 2", 48, "`|O`"),
-        ("<V2", "3, 2", 12, "give --format"),
+        ("<V2", "3, 2", 12, "give --stored"),
     ] {
         save(&b, descr, "False", shape, &vec![0; length]);
         refuses(&format!("{question} --chip h100"), "", &["b.npy", cause]);
     }
     refuses(&format!("{question} --preset torch-tf32"), "", &["b.npy", "2 bytes are not tf32"]);
+    save(&a, "<V2", "False", "1, 1", &[0x20, 0x41]);
+    save(&b, "<V2", "False", "1, 1", &[0x40, 0x40]);
+    assert_eq!(printed("--preset torch-f16 --stored bf16 --round-inputs up"), "30.0\n");
+    refuses(&format!("{question} --preset torch-f16 --stored bf16"), "", &["takes f16, not bf16"]);
+    assert!(run(&format!("{question} --preset torch-f16"), b"").2.contains("is read as f16"));
     fs::write(&b, "1,2\n3,4\n5,6\n").unwrap();
     refuses(&format!("{question} --chip h100"), "", &["b.npy", "no .npy file"]);
 }

@@ -1,7 +1,7 @@
 //! Matrix and dot instructions, and whole products.
 
 mod captures;
-mod command;
+pub mod command;
 mod products;
 
 use gpufloat::{Chip, Instruction};

@@ -68,17 +68,19 @@ function Call({ step: { instruction, operands, value, place } }: { step: Step })
 
 function Terms({ terms }: { terms: Term[] }) {
   return (
-    <Table
-      label="Aligned terms"
-      headings={["Term", "Value", "Grid", "Kept", "Lost"]}
-      rows={terms.map(({ name, value, grid, kept, lost }) => [
-        name,
-        value,
-        `2^${grid}`,
-        kept,
-        lost,
-      ])}
-    />
+    <div class="reason">
+      <Table
+        label="Aligned terms"
+        headings={["Term", "Value", "Grid", "Kept", "Lost"]}
+        rows={terms.map(({ name, value, grid, kept, lost }) => [
+          name,
+          value,
+          `2^${grid}`,
+          kept,
+          lost,
+        ])}
+      />
+    </div>
   );
 }
 
