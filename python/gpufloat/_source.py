@@ -45,9 +45,9 @@ def encoded(options: Options) -> str:
         known = ", ".join(Options.__annotations__)
         raise TypeError(f"unknown option {min(unknown)!r}; the options are {known}")
     settings: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
-    for name, known in _CHOICES.items():
-        if settings.get(name, known[0]) not in known:
-            raise Error(f"{name} is one of {', '.join(map(repr, known))}, not {settings[name]!r}")
+    for name, choices in _CHOICES.items():
+        if settings.get(name, choices[0]) not in choices:
+            raise Error(f"{name} is one of {', '.join(map(repr, choices))}, not {settings[name]!r}")
     if isinstance(mode := settings.get("mode"), int):
         settings["mode"] = hex(mode)
     if isinstance(types := settings.get("types"), Mapping):
