@@ -65,7 +65,7 @@ impl Instruction {
     ///
     /// // 3 * 8 + 8 * 4 - 1 is not 55 on this chip.
     /// let operands = dot2.parse_operands(&["3", "8", "8", "4", "-1"])?;
-    /// assert_eq!(dot2.eval_bits(&operands)?.results, [55.000004_f32.to_bits().into()]);
+    /// assert_eq!(dot2.eval_bits(&operands)?.results, [u64::from(55.000004_f32.to_bits())]);
     /// # Ok::<(), gpufloat::Error>(())
     /// ```
     pub fn dot_shape(&self) -> Option<DotShape> {
