@@ -195,7 +195,7 @@ def test_every_chip_lists_instructions_that_resolve():
         (lambda: gf.Instruction("v_add_f32", "H100"), gf.Error, "these chips have it"),
         (lambda: gf.Instruction("a +", "H100"), gf.Error, "a +"),
         (lambda: gf.Instruction("a+b", "H100", flush=True), TypeError, "unknown option 'flush'"),
-        (lambda: gf.Instruction("a/b", "H100", division="slow"), gf.Error, "`precise`"),
+        (lambda: gf.Instruction("a/b", "H100", division="slow"), gf.Error, "'precise'"),
         (lambda: gf.Instruction("a+b", "H100", types=complex), TypeError, "complex128"),
         (lambda: ADD(X), TypeError, r"takes \(a: f32, b: f32\), but was given 1"),
         (lambda: ADD(X, X, X), TypeError, "given 3"),
