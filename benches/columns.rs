@@ -45,6 +45,7 @@ impl Operands {
     }
 
     fn words(self, kind: Type, random: &mut Random) -> Vec<u64> {
+        let is_signed = matches!(kind, Type::Integer { signed: true, .. });
         match (kind, self) {
             (Type::Float(format), _) => self.floats(format, random),
             (Type::Packed { format, count, stride, .. }, _) => {
@@ -55,7 +56,10 @@ impl Operands {
             }
             (Type::Predicate, Self::Ordinary | Self::Positive) => vec![0; PERIOD],
             (_, Self::Ordinary | Self::Positive) => (0..PERIOD)
-                .map(|_| (8.0 * random.normal()) as i64 as u64 & u64::MAX >> (64 - kind.bits()))
+                .map(|_| (8.0 * random.normal()) as i64)
+                .map(
+                    |x| if is_signed { x } else { x.abs() } as u64 & u64::MAX >> (64 - kind.bits()),
+                )
                 .collect(),
             _ => (0..PERIOD).map(|_| random.bits(kind.bits())).collect(),
         }
@@ -87,7 +91,7 @@ struct Line([u8; 64]);
 
 impl Column {
     fn new(kind: Type, words: &[u64], length: usize) -> Self {
-        let size = kind.bits().div_ceil(8).next_power_of_two() as usize;
+        let size = kind.size();
         let period: Vec<_> =
             words.iter().flat_map(|word| word.to_le_bytes().into_iter().take(size)).collect();
         let lines = period.as_chunks().0.iter().cycle().take((length * size).div_ceil(64));
@@ -113,10 +117,15 @@ impl Columns {
     /// Each column has `length` words.
     pub fn new(fill: Operands, [operands, results]: [&[Type]; 2], length: usize) -> Self {
         let mut random = Random(1);
-        let operand = |kind: &Type| Column::new(*kind, &fill.words(*kind, &mut random), length);
+        let operand = |(place, kind): (usize, &Type)| {
+            // After the first operand, an unsigned integer is a mask or random bits.
+            let is_raw = place > 0 && matches!(kind, Type::Integer { signed: false, .. });
+            let fill = if is_raw { Operands::Random } else { fill };
+            Column::new(*kind, &fill.words(*kind, &mut random), length)
+        };
         let result = |kind: &Type| Column::new(*kind, &[1; 64], length);
         Self {
-            operands: operands.iter().map(operand).collect(),
+            operands: operands.iter().enumerate().map(operand).collect(),
             results: results.iter().map(result).collect(),
         }
     }

@@ -35,11 +35,15 @@ pub(crate) enum Operation {
     Div,
     Sqrt,
     Compare,
+    Min,
+    CopySign,
     Integral,
     Narrow,
     Widen,
     ToInteger,
     FromInteger,
+    ToLong,
+    FromLong,
 }
 
 /// One instruction to time.
@@ -165,9 +169,12 @@ impl Form {
         let operation = match (from, to) {
             _ if self.work == Work::Dot => return (Operation::Fma, to.unwrap_or(32)),
             _ if result == Type::Predicate => Operation::Compare,
+            (None, _) if operands[0].bits() == 64 => Operation::FromLong,
             (None, _) => Operation::FromInteger,
+            (_, None) if result.bits() == 64 => Operation::ToLong,
             (_, None) => Operation::ToInteger,
-            _ if has_any(name, "min max med abs neg copysign") => Operation::Compare,
+            _ if has_any(name, "min max med") => Operation::Min,
+            _ if has_any(name, "abs neg copysign") => Operation::CopySign,
             _ if has_any(name, "fma mad mac fms fnm") => Operation::Fma,
             _ if has_any(name, "mul ldexp div_scale div_fixup preop") => Operation::Mul,
             _ if has_any(name, "div rcp recip") => Operation::Div,

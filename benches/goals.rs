@@ -16,10 +16,13 @@ const SIZES: [u32; 3] = [10, 20, 25];
 /// A peer that is bound by its arithmetic costs the same for each element past so many.
 const ENOUGH: usize = 1 << 15;
 const THINNING: usize = 16;
-const BUDGET: Duration = Duration::from_millis(2);
+const BUDGET: Duration = Duration::from_micros(500);
+/// A shared machine is slow for seconds at a time, so all is timed so often, and the best counts.
+const ROUNDS: usize = 3;
 
 /// One form at one size, in nanoseconds for each element.
 struct Times {
+    label: String,
     work: Work,
     ordinary: f64,
     hostile: [f64; 3],
@@ -30,6 +33,14 @@ struct Times {
 impl Times {
     fn speedup(&self, peer: &str) -> Option<f64> {
         Some(self.peers.get(peer)? / self.ordinary)
+    }
+
+    fn best((mut one, other): (Self, Self)) -> Self {
+        one.ordinary = one.ordinary.min(other.ordinary);
+        one.hostile = [0, 1, 2].map(|i| one.hostile[i].min(other.hostile[i]));
+        one.two_threads = one.two_threads.zip(other.two_threads).map(|(a, b)| a.min(b));
+        one.peers.iter_mut().for_each(|(peer, time)| *time = time.min(other.peers[peer]));
+        one
     }
 }
 
@@ -91,8 +102,7 @@ impl Goal {
 /// The best of as many runs as fit the budget. Short ones are timed in batches.
 fn time(elements: usize, mut work: impl FnMut()) -> f64 {
     let (batch, start, mut best) = (ENOUGH.div_ceil(elements), Instant::now(), Duration::MAX);
-    let least_runs = if elements > 1 << 20 { 2 } else { 3 };
-    for _ in (0..).take_while(|runs| *runs < least_runs || start.elapsed() < BUDGET) {
+    for _ in (0..).take_while(|runs| *runs < 2 || start.elapsed() < BUDGET) {
         let start = Instant::now();
         (0..batch).for_each(|_| work());
         best = best.min(start.elapsed());
@@ -117,7 +127,14 @@ fn measure(alike: &[&Form], elements: usize, theirs: &mut HashMap<String, Column
             (peer.name, time(length, || (peer.run)(black_box(columns))))
         };
         let peers = form.peers().into_iter().map(time_peer).collect();
-        Times { work: form.work, ordinary, hostile: [0.0; 3], two_threads, peers }
+        Times {
+            label: form.label.clone(),
+            work: form.work,
+            ordinary,
+            hostile: [0.0; 3],
+            two_threads,
+            peers,
+        }
     };
     let mut all = Vec::from_iter(alike.iter().map(beside_peers));
     for (i, fill) in Operands::HOSTILE.into_iter().enumerate() {
@@ -125,12 +142,6 @@ fn measure(alike: &[&Form], elements: usize, theirs: &mut HashMap<String, Column
         for (form, times) in alike.iter().zip(&mut all) {
             times.hostile[i] = ours(form, 1, &mut columns);
         }
-    }
-    for (form, Times { ordinary, hostile, peers, .. }) in alike.iter().zip(&all) {
-        eprintln!(
-            "{}\t{:?}\t{elements}\t{ordinary:.3}\t{hostile:.3?}\t{peers:.3?}",
-            form.label, form.work
-        );
     }
     all
 }
@@ -156,8 +167,18 @@ fn main() {
         };
         let kept = forms.iter().zip(0..).filter(|(form, i)| !is_thinned(form) || i % THINNING == 0);
         let (kept, mut theirs) = (Vec::from_iter(kept.map(|(form, _)| form)), HashMap::new());
-        let groups = kept.chunk_by(|a, b| kind(a) == kind(b));
-        Vec::from_iter(groups.flat_map(|alike| measure(alike, 1 << size, &mut theirs)))
+        let groups = Vec::from_iter(kept.chunk_by(|a, b| kind(a) == kind(b)));
+        let round = |_| {
+            Vec::from_iter(groups.iter().flat_map(|alike| measure(alike, 1 << size, &mut theirs)))
+        };
+        let rounds = (0..if *size > 20 { 1 } else { ROUNDS }).map(round);
+        let best = rounds
+            .reduce(|best, next| best.into_iter().zip(next).map(Times::best).collect())
+            .unwrap();
+        for Times { label, work, ordinary, hostile, peers, .. } in &best {
+            eprintln!("{label}\t{work:?}\t{size}\t{ordinary:.3}\t{hostile:.3?}\t{peers:.3?}");
+        }
+        best
     };
     let times: Vec<_> = sizes.iter().map(measure_all).collect();
     let headings: String = sizes.iter().map(|size| format!(" 2^{size} |")).collect();

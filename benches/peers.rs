@@ -63,11 +63,17 @@ macro_rules! softfloat {
             Operation::Fma => each!(|a, b, c| a.fused_mul_add(b, c, EVEN).to_bits()),
             Operation::Div => each!(|a, b, _| a.div(b, EVEN).to_bits()),
             Operation::Sqrt => each!(|a, _, _| a.sqrt(EVEN).to_bits()),
-            Operation::Compare => each!(|a, b, _| u8::from(a.lt(b))),
+            Operation::Compare | Operation::Min | Operation::CopySign => {
+                each!(|a, b, _| u8::from(a.lt(b)))
+            }
             Operation::Integral => each!(|a, _, _| a.round_to_integral(EVEN).to_bits()),
             Operation::Narrow => each!(|a, _, _| a.$narrow(EVEN).to_bits()),
             Operation::Widen => each!(|a, _, _| a.$widen(EVEN).to_bits()),
             Operation::ToInteger => each!(|a, _, _| a.to_i32(EVEN, true)),
+            Operation::ToLong => each!(|a, _, _| a.to_i64(EVEN, true)),
+            Operation::FromLong => {
+                |columns| each(columns, |a, _, _| $float::from_i64(a, EVEN).to_bits())
+            }
             Operation::FromInteger => {
                 |columns| each(columns, |a, _, _| $float::from_i32(a, EVEN).to_bits())
             }
@@ -84,6 +90,10 @@ macro_rules! native {
             Operation::Div => |columns| vectorised(columns, |a: $float, b, _| a / b),
             Operation::Sqrt => |columns| vectorised(columns, |a: $float, _, _| a.sqrt()),
             Operation::Compare => |columns| vectorised(columns, |a: $float, b, _| u8::from(a < b)),
+            Operation::Min => |columns| vectorised(columns, |a: $float, b, _| a.min(b)),
+            Operation::CopySign => |columns| vectorised(columns, |a: $float, b, _| a.copysign(b)),
+            Operation::ToLong => |columns| vectorised(columns, |a: $float, _, _| a as i64),
+            Operation::FromLong => |columns| vectorised(columns, |a: i64, _, _| a as $float),
             Operation::Integral => |columns| vectorised(columns, |a: $float, _, _| a.floor()),
             Operation::Narrow => |columns| vectorised(columns, |a: $float, _, _| a as f32),
             Operation::Widen => |columns| vectorised(columns, |a: $float, _, _| a as f64),
@@ -133,11 +143,15 @@ impl Peer {
     /// Its ordinary operands, and room for its results.
     pub fn columns(&self, length: usize) -> Columns {
         let float = Type::Float(self.format);
-        let integer = gpufloat::chip("ieee").unwrap().instruction("cvt.f32.s32").unwrap();
         let (operands, result) = match self.operation {
-            Operation::FromInteger => (integer.operands().to_vec(), float),
+            Operation::FromInteger => (vec!["s32".parse().unwrap()], float),
+            Operation::FromLong => (vec!["s64".parse().unwrap()], float),
             Operation::Fma => (vec![float; 3], float),
-            Operation::Add | Operation::Mul | Operation::Div => (vec![float; 2], float),
+            Operation::Add
+            | Operation::Mul
+            | Operation::Div
+            | Operation::Min
+            | Operation::CopySign => (vec![float; 2], float),
             Operation::Compare => (vec![float; 2], Type::Predicate),
             Operation::Sqrt | Operation::Integral => (vec![float], float),
             // Room for the widest result. The loop ends with the operands.

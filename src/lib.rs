@@ -79,7 +79,6 @@ pub use isa::{
 pub use matrix::{Matmul, Matrix};
 pub use models::{Chip, Vendor, chip};
 pub use simd::Simd;
-pub use text::{MAX_EXPONENT, MAX_NUMBER_CHARS};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -35,18 +35,17 @@ fn factors(valu: &mut Valu, x: &[Wire]) -> [Wire; 2] {
     if valu.format() != F32 || !["legacy", "dx9", "mullit"].iter().any(|word| valu.has(word)) {
         return [x[0], x[1]];
     }
-    let least = if valu.flushes(F32) { F32.layout().min_normal as u32 } else { 1 };
+    let (single, flush) = (F32.layout(), valu.flushes(F32));
     let unless_zero = rule!(|[a, b, ..]| {
-        let single = F32.layout();
-        if single.magnitude_of(a).min(single.magnitude_of(b)) < least { 0 } else { a }
+        if F32.layout().vanishes(flush, a) | F32.layout().vanishes(flush, b) { 0 } else { a }
     });
-    let smaller =
-        |[a, b, ..]: Inputs| F32.layout().magnitude_of(a).min(F32.layout().magnitude_of(b));
+    let smaller = |[a, b, ..]: Inputs| single.magnitude_of(a).min(single.magnitude_of(b));
     let text = "A subnormal factor counts as zero.";
     valu.circuit
-        .remark(Rule::Flush, text, &x[..2], move |x| (1..least.into()).contains(&smaller(x)));
+        .remark(Rule::Flush, text, &x[..2], move |x| flush && single.is_subnormal(smaller(x)));
     let text = "In this form, zero times anything is +0.";
-    valu.circuit.remark(Rule::SignedZero, text, &x[..2], move |x| smaller(x) < least.into());
+    valu.circuit
+        .remark(Rule::SignedZero, text, &x[..2], move |x| single.vanishes(flush, smaller(x)));
     [valu.step(unless_zero, &[x[0], x[1]]), valu.step(unless_zero, &[x[1], x[0]])]
 }
 

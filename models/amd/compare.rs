@@ -1,7 +1,12 @@
 //! min, max, med3, compares and class.
 
 use super::Valu;
-use crate::{Format, Type, isa::Wire, unit::*};
+use crate::{
+    Flags, Format, Type,
+    format::{Bits, Layout},
+    isa::Wire,
+    unit::*,
+};
 
 /// A name's place here is its set of relations.
 const RELATIONS: [&str; 16] = [
@@ -49,12 +54,24 @@ pub(super) fn median(valu: &mut Valu) {
         let [low, high] = [false, true].map(|max| extreme(valu, format, max, [x[0], x[1]]));
         let [least, capped] = [low, high].map(|bound| extreme(valu, format, false, [bound, x[2]]));
         let median = extreme(valu, format, true, [low, capped]);
-        let any_nan = rule!(
-            wide | [a, b, c, _] | (layout.is_nan(a) | layout.is_nan(b) | layout.is_nan(c)).into()
-        );
-        let any_nan = valu.step(any_nan, x);
+        let any_nan = valu.step(AnyNan(layout), x);
         valu.step(Select, &[any_nan, least, median])
     });
+}
+
+/// 1 if a, b or c is a NaN.
+#[derive(Clone, Copy)]
+struct AnyNan(Layout);
+
+impl Logic for AnyNan {
+    #[inline(always)]
+    fn apply<W: Bits>(self, [a, b, c, _]: Inputs<W>, _: &mut Flags) -> W {
+        W::from(self.0.is_nan(a) | self.0.is_nan(b) | self.0.is_nan(c))
+    }
+
+    fn width(self) -> u32 {
+        self.0.bits
+    }
 }
 
 /// a if it lies below (or above) b, and otherwise b.

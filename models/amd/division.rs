@@ -6,7 +6,7 @@ use crate::{
     Format::{self, F16, F32},
     Type,
     arith::{Log, Observer, Value},
-    format::{Layout, Word},
+    format::{Bits, Layout, Word},
     isa::Wire,
     unit::{Operation::*, *},
 };
@@ -17,13 +17,13 @@ fn scale_step(format: Format) -> i32 {
 }
 
 #[inline(always)]
-fn exponent_field(layout: &Layout, x: u64) -> i32 {
-    (layout.magnitude_of(x) >> layout.fraction_bits) as i32
+fn exponent_field<W: Bits>(layout: &Layout, x: W) -> i32 {
+    (layout.magnitude_of(x) >> layout.fraction_bits).into() as i32
 }
 
 /// The steps by which the denominator and the numerator are scaled.
 #[inline(always)]
-fn scaling(layout: &Layout, denominator: u64, numerator: u64) -> (i32, i32) {
+fn scaling<W: Bits>(layout: &Layout, denominator: W, numerator: W) -> (i32, i32) {
     let (below, above) = (exponent_field(layout, denominator), exponent_field(layout, numerator));
     let (gap, huge) = (if layout.format == F32 { 96 } else { 768 }, 2 * layout.bias - 1);
     match above - below {
@@ -41,20 +41,19 @@ fn scaling(layout: &Layout, denominator: u64, numerator: u64) -> (i32, i32) {
 pub(super) fn scale(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> [Wire; 2] {
     let (unit, step) = (valu.converter(format, format), scale_step(format));
     let Convert { from: layout, flush, .. } = unit;
-    let least = if flush { layout.min_normal } else { 1 };
     let has_zero = rule!(
-        wide | [_, denominator, numerator, _] | {
-            (layout.magnitude_of(denominator).min(layout.magnitude_of(numerator)) < least).into()
+        any | [_, denominator, numerator, _] | {
+            (layout.vanishes(flush, denominator) | layout.vanishes(flush, numerator)).into()
         }
     );
     let exponent = rule!(
-        wide | [value, denominator, numerator, _] | {
+        any | [value, denominator, numerator, _] | {
             let steps = scaling(&layout, denominator, numerator);
-            ((step * if value == denominator { steps.0 } else { steps.1 }) as u32).into()
+            W::cut(((step * if value == denominator { steps.0 } else { steps.1 }) as u32).into())
         }
     );
     let moved = rule!(
-        wide | [_, denominator, numerator, _] | {
+        any | [_, denominator, numerator, _] | {
             let steps = scaling(&layout, denominator, numerator);
             (steps.0 != steps.1).into()
         }
@@ -102,6 +101,53 @@ impl Fmas {
         let exact = x.mul(y).add(z, fma.rounder.rounding).times_power_of_two(exponent);
         fma.rounder.round(exact, 0, observer).unwrap_or_else(|| fma.nan([a, b, c, 0], observer))
     }
+
+    /// Scales rounded sums, where rounding them first can have done no harm.
+    fn rescale<W: Word>(&self, lanes: &mut Lanes<W>) {
+        let Arithmetic { from: layout, rounder, .. } = self.0;
+        let step = scale_step(layout.format);
+        let far = |scale| {
+            let of = |negative| {
+                rounder.round(Value::scaled(negative, 1, scale), 0, &mut Flags::default())
+            };
+            [false, true].map(|negative| W::cut(of(negative).unwrap_or(0)))
+        };
+        let (huge, tiny) = (far(9999), far(-9999));
+        let exponents = [
+            1,
+            layout.bias + 1 - step,
+            layout.min_exponent + step,
+            layout.least_exponent() - 2 + step,
+        ];
+        let [two, overflows, stays_normal, vanishes] =
+            exponents.map(|exponent| W::cut(layout.power_of_two(exponent)));
+        let shift = W::cut((step as u64) << layout.fraction_bits);
+        each!(lanes, |[_, _, c, vcc], sum| {
+            let (magnitude, largest) = (layout.magnitude_of(sum), W::cut(layout.largest));
+            let [huge, tiny] =
+                if layout.is_negative(sum) { [huge[1], tiny[1]] } else { [huge[0], tiny[0]] };
+            let up = if magnitude < overflows { sum.plus(shift) } else { huge };
+            let is_sure = (magnitude > stays_normal) & (magnitude < W::cut(layout.max_finite));
+            let down = if is_sure {
+                sum.minus(shift)
+            } else if magnitude < vanishes {
+                tiny
+            } else {
+                unsure()
+            };
+            let goes_up = (two..largest).contains(&layout.magnitude_of(c));
+            let stays = (vcc == W::ZERO)
+                | (magnitude == W::ZERO)
+                | (magnitude.plus(W::from(goes_up)) > largest);
+            if stays {
+                sum
+            } else if goes_up {
+                up
+            } else {
+                down
+            }
+        });
+    }
 }
 
 impl Unit for Fmas {
@@ -115,8 +161,15 @@ impl Unit for Fmas {
 
     /// Only at the ends of the range is VCC set. Without it, this is a plain fma.
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        let any_vcc = lanes.inputs[3].iter().fold(W::ZERO, |any, vcc| any | *vcc);
-        if any_vcc == W::ZERO { self.0.map(lanes) } else { lanes.by_definition(self) }
+        let vcc = lanes.settings.pass(&[lanes.inputs[3]], lanes.output);
+        if vcc.greatest(|[vcc, _]| vcc) == W::ZERO {
+            return self.0.map(lanes);
+        } else if lanes.settings.wants_flags {
+            return lanes.by_definition(self);
+        }
+        self.0.map(Lanes { output: lanes.output, spare: lanes.spare, ..lanes });
+        self.rescale(&mut lanes);
+        lanes.settle(self)
     }
 
     fn needs_wide_lanes(&self, settings: Settings) -> bool {
@@ -136,8 +189,6 @@ pub(super) fn fixup(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> Wir
     let mut divide = valu.arithmetic_unit(Div, format);
     divide.nans.quiet = true;
     let Arithmetic { from: layout, flush, .. } = divide;
-    let least = if flush { layout.min_normal } else { 1 };
-    let is_special = move |x: u64| !(least..layout.largest).contains(&layout.magnitude_of(x));
     let vanishing =
         if format == F16 { i32::MIN } else { -layout.bias - layout.fraction_bits as i32 };
     // What replaces the quotient is a division too: the real one, or one far out of the range.
@@ -145,10 +196,13 @@ pub(super) fn fixup(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> Wir
         let ends = [layout.min_normal, layout.max_finite];
         let [if_tiny, if_huge] = if is_numerator { ends } else { [ends[1], ends[0]] };
         rule!(
-            wide | [quotient, denominator, numerator, _] | {
+            any | [quotient, denominator, numerator, _] | {
+                let is_special = |x: W| {
+                    layout.vanishes(flush, x) | (layout.magnitude_of(x) >= W::cut(layout.largest))
+                };
                 let own = if is_numerator { numerator } else { denominator };
                 let gap = exponent_field(&layout, numerator) - exponent_field(&layout, denominator);
-                let is_huge = layout.magnitude_of(quotient) > layout.max_finite;
+                let is_huge = layout.magnitude_of(quotient) > W::cut(layout.max_finite);
                 let magnitude = if gap < vanishing {
                     if_tiny
                 } else if is_huge {
@@ -159,7 +213,7 @@ pub(super) fn fixup(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> Wir
                 if is_special(denominator) | is_special(numerator) {
                     own
                 } else {
-                    layout.sign_of(own) | magnitude
+                    layout.sign_of(own) | W::cut(magnitude)
                 }
             }
         )
@@ -167,8 +221,8 @@ pub(super) fn fixup(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> Wir
     let stand_ins = [true, false].map(|is_numerator| valu.step(stand_in(is_numerator), &operands));
     let replacement = valu.step(divide, &stand_ins);
     let choose = rule!(
-        wide | [quotient, replacement, ..] | {
-            let stays = layout.magnitude_of(replacement) == layout.power_of_two(0);
+        any | [quotient, replacement, ..] | {
+            let stays = layout.magnitude_of(replacement) == W::cut(layout.power_of_two(0));
             if stays {
                 layout.sign_of(replacement) | layout.magnitude_of(quotient)
             } else {

@@ -10,7 +10,7 @@ use crate::{
     Format::{F16, F64},
     Rounding, Type,
     arith::{Log, Observer, Rounder, Rule, Value, constants},
-    format::{Layout, Word},
+    format::{Bits, Layout},
     isa::Wire,
     unit::*,
 };
@@ -41,7 +41,7 @@ struct Exponent {
 
 impl Logic for Exponent {
     #[inline(always)]
-    fn apply<W: Word>(self, [a, ..]: Inputs<W>, _: &mut Flags) -> W {
+    fn apply<W: Bits>(self, [a, ..]: Inputs<W>, _: &mut Flags) -> W {
         let layout = &self.layout;
         let magnitude = layout.magnitude_of(layout.flush_if(self.flush, a));
         let zeros = magnitude.min(W::cut(layout.min_normal)).leading_zeros();
@@ -84,24 +84,31 @@ pub(super) fn frexp_exp(valu: &mut Valu) {
     valu.finish_unmodified(kind, result);
 }
 
-/// The bits after the point, from the first.
-static TWO_OVER_PI: LazyLock<Vec<u32>> = LazyLock::new(|| {
+/// By the number of bits skipped: the next 53 bits of 2/pi, and those times 2^128.
+static SEGMENTS: LazyLock<[[u64; 2]; TABLE_BITS as usize + 1]> = LazyLock::new(|| {
     let bits = (BigInt::from(2) << (2 * TABLE_BITS + 64)) / constants::pi(TABLE_BITS + 64);
-    bits.iter_u32_digits().rev().collect()
+    let words = Vec::from_iter(bits.iter_u32_digits().rev());
+    let rounder = Rounder::new(F64, Rounding::TowardZero);
+    let segment = |skipped: i32| {
+        let word =
+            |i: usize| words.get(skipped as usize / 32 + i).map_or(0, |word| u128::from(*word));
+        let bits = (word(0) << 96 | word(1) << 64 | word(2) << 32) << (skipped % 32) >> (128 - 53);
+        let value = |scale| Value::scaled(false, bits, scale - 53 - skipped);
+        [0, 128].map(|scale| rounder.round(value(scale), 0, &mut Flags::default()).unwrap_or(0))
+    };
+    std::array::from_fn(|skipped| segment(skipped as i32))
 });
 
 /// The 53 bits of 2/pi that segment b of an argument reduction needs, for an argument as large as a.
 pub(super) fn trig_preop(valu: &mut Valu) {
-    let (table, rounder) = (&*TWO_OVER_PI, Rounder::new(F64, Rounding::TowardZero));
-    let segment = plain(move |[a, b, ..], _| {
-        let field = (a >> 52 & 0x7ff) as i32;
-        let skipped = 53 * (b % 32) as i32 + (field - 1077).max(0);
-        let word =
-            |i: usize| table.get(skipped as usize / 32 + i).map_or(0, |word| u128::from(*word));
-        let bits = (word(0) << 96 | word(1) << 64 | word(2) << 32) << (skipped % 32) >> (128 - 53);
-        let scale = -53 - skipped + if field >= 1968 { 128 } else { 0 };
-        rounder.round(Value::scaled(false, bits, scale), 0, &mut Flags::default()).unwrap_or(0)
-    });
+    let segments = &*SEGMENTS;
+    let segment = rule!(
+        wide | [a, b, ..] | {
+            let field = a >> 52 & 0x7ff;
+            let skipped = 53 * (b % 32) + field.saturating_sub(1077);
+            segments[skipped.min(TABLE_BITS.into()) as usize][usize::from(field >= 1968)]
+        }
+    );
     let x = valu.sources(&[Type::Float(F64), Type::U32]);
     let result = valu.step(segment, &x);
     valu.finish(F64, result);

@@ -53,11 +53,12 @@ pub(super) fn narrow_or_widen(valu: &mut Valu) {
     if valu.has("2xpk16") {
         elements = (0..32).map(|i| elements[i / 2 + i % 2 * 16]).collect();
     }
+    let scale = valu.has("scalef32").then(|| power_and_nan(valu, to.bits() > from.bits(), scale));
     for (i, element) in elements.iter_mut().enumerate() {
         if valu.has("sr") && i > 0 {
             random = next_random(valu, random);
         }
-        *element = convert(valu, converter(valu, to, from), [*element, scale, random]);
+        *element = convert(valu, converter(valu, to, from), [*element, random], scale);
     }
     let results = words(to, count);
     for (kind, elements) in results.iter().zip(elements.chunks(elements.len() / results.len())) {
@@ -66,7 +67,21 @@ pub(super) fn narrow_or_widen(valu: &mut Valu) {
     }
 }
 
-fn convert(valu: &mut Valu, unit: Convert, [x, scale, random]: [Wire; 3]) -> Wire {
+/// Only the scale's exponent field counts. Widening multiplies by it, and narrowing divides.
+fn power_and_nan(valu: &mut Valu, widens: bool, scale: Wire) -> [Wire; 2] {
+    let direction = if widens { 1 } else { -1 };
+    [
+        valu.step(rule!(|[scale, ..]| (direction * single::exponent(scale)) as u32), &[scale]),
+        valu.step(rule!(|[scale, ..]| (single::exponent(scale) == 128).into()), &[scale]),
+    ]
+}
+
+fn convert(
+    valu: &mut Valu,
+    unit: Convert,
+    [x, random]: [Wire; 2],
+    scale: Option<[Wire; 2]>,
+) -> Wire {
     let to = unit.rounder.layout;
     // As many of the top random bits count as an f32 has bits to drop.
     let mask = u64::from(!(u32::MAX >> (23 - to.fraction_bits)));
@@ -75,17 +90,12 @@ fn convert(valu: &mut Valu, unit: Convert, [x, scale, random]: [Wire; 3]) -> Wir
     } else {
         Wire::ZERO
     };
-    if !valu.has("scalef32") {
-        let result = valu.step(unit, &[x, Wire::ZERO, Wire::ZERO, random]);
-        valu.watch_denormals(unit.from.format, &[x], to.format, result);
-        return result;
+    if let Some([exponent, is_nan]) = scale {
+        return valu.scale(unit, &[x, exponent, is_nan, random]);
     }
-    // Only the scale's exponent field counts. Widening multiplies by it, and narrowing divides.
-    let direction = if to.bits > unit.from.bits { 1 } else { -1 };
-    let exponent =
-        valu.step(rule!(|[scale, ..]| (direction * single::exponent(scale)) as u32), &[scale]);
-    let is_nan = valu.step(rule!(|[scale, ..]| (single::exponent(scale) == 128).into()), &[scale]);
-    valu.scale(unit, &[x, exponent, is_nan, random])
+    let result = valu.step(unit, &[x, Wire::ZERO, Wire::ZERO, random]);
+    valu.watch_denormals(unit.from.format, &[x], to.format, result);
+    result
 }
 
 fn next_random(valu: &mut Valu, random: Wire) -> Wire {

@@ -93,6 +93,10 @@ impl Modifiers {
         Ok(())
     }
 
+    pub fn is_at_most_clamp(&self) -> bool {
+        self.multiplier.is_none() && self.lists.is_empty()
+    }
+
     /// Whether any is set but `clamp`.
     pub fn changes_value(&self) -> bool {
         self.multiplier.is_some() || self.lists.values().flatten().any(|set| *set)

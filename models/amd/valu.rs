@@ -210,11 +210,26 @@ impl Valu {
 
     /// A whole instruction with `arity` operands of its format; after `pk`, pairs of them.
     pub fn elementwise(&mut self, arity: usize, element: impl Fn(&mut Self, &[Wire]) -> Wire) {
+        if self.words[0] == "pk" {
+            self.packed(arity, &element)
+        } else {
+            self.single(arity, &element)
+        }
+    }
+
+    fn single(&mut self, arity: usize, element: &dyn Fn(&mut Self, &[Wire]) -> Wire) {
+        let sources = self.sources(&vec![Type::Float(self.format()); arity]);
+        let result = element(self, &sources);
+        self.finish(self.format(), result);
+    }
+
+    fn packed(&mut self, arity: usize, element: &dyn Fn(&mut Self, &[Wire]) -> Wire) {
         let format = self.format();
-        if self.words[0] != "pk" {
-            let sources = self.sources(&vec![Type::Float(format); arity]);
-            let result = element(self, &sources);
-            return self.finish(format, result);
+        if self.modifiers.is_at_most_clamp() {
+            let (modifiers, words) = (self.modifiers.clone(), self.words.clone());
+            let mut half = Self { circuit: Circuit::default(), modifiers, words, ..*self };
+            half.single(arity, element);
+            self.circuit.element = Some(Box::new(half.circuit));
         }
         let pair = Type::pair(format);
         let registers = self.sources(&vec![pair; arity]);
@@ -281,7 +296,7 @@ impl Valu {
         let (layout, keeps_nan) =
             (*format.layout(), !self.generation.is_gfx12() && !self.mode.dx10_clamp());
         if self.modifiers.clamp {
-            self.step(Clamp { layout, upper: layout.power_of_two(0), keeps_nan }, &[x])
+            self.step(Clamp::unit_interval(layout, keeps_nan), &[x])
         } else {
             x
         }

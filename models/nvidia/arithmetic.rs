@@ -4,7 +4,7 @@ use super::{convert::converter, limit, nans};
 use crate::{
     Flags, Format, Rounding,
     arith::Rounder,
-    format::{Layout, Word},
+    format::{Bits, Layout},
     isa::{Circuit, Wire},
     models::dotted::{Form, shared},
     unit::*,
@@ -124,8 +124,12 @@ struct XorSign(Layout);
 
 impl Logic for XorSign {
     #[inline(always)]
-    fn apply<W: Word>(self, [a, b, c, _]: Inputs<W>, _: &mut Flags) -> W {
+    fn apply<W: Bits>(self, [a, b, c, _]: Inputs<W>, _: &mut Flags) -> W {
         a | self.0.sign_of(b ^ c).when(!self.0.is_nan(a))
+    }
+
+    fn width(self) -> u32 {
+        self.0.bits
     }
 }
 

@@ -6,7 +6,7 @@ use crate::{
     Format::{self, Bf16, E8M0, F16, F32, F64, Tf32},
     Overflow, Rounding, Type,
     arith::{Rounder, Rule},
-    format::Word,
+    format::Bits,
     isa::{Circuit, Wire},
     models::dotted::Form,
     unit::*,
@@ -95,7 +95,7 @@ impl Logic for AddHalfUlp {
     const RAISES: bool = true;
 
     #[inline(always)]
-    fn apply<W: Word>(self, [a, ..]: Inputs<W>, flags: &mut Flags) -> W {
+    fn apply<W: Bits>(self, [a, ..]: Inputs<W>, flags: &mut Flags) -> W {
         let (single, tf32) = (F32.layout(), Tf32.layout());
         let ulp = W::ONE << tf32.padding;
         let is_finite = |x| single.magnitude_of(x) < W::cut(single.largest);

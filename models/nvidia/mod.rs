@@ -97,7 +97,7 @@ fn nans(format: Format) -> Nans {
 fn limit(circuit: &mut Circuit, form: &Form, result: Wire) -> Wire {
     let layout = *form.result_format().layout();
     if form.has("sat") {
-        circuit.step(Clamp { layout, upper: layout.power_of_two(0), keeps_nan: false }, &[result])
+        circuit.step(Clamp::unit_interval(layout, false), &[result])
     } else if form.has("relu") {
         circuit.step(Clamp { layout, upper: layout.largest, keeps_nan: true }, &[result])
     } else {

@@ -55,7 +55,7 @@ def encoded(options: Options) -> str:
         settings["types"] = ",".join(declared)
     elif types is not None:
         settings["types"] = type_named(types).name
-    settings["flush"] = settings.pop("ftz", False)
+    settings.setdefault("ftz", False)
     return json.dumps(settings, sort_keys=True)
 
 

@@ -1,7 +1,7 @@
 //! A source on a chip, and the questions about it.
 
 use gpufloat::{
-    Chip, DotShape, Instruction,
+    Chip, Instruction,
     program::{self, Options, Source},
     query::{self, Chips, Search, Side},
 };
@@ -51,17 +51,14 @@ impl Program {
     /// The name and type of each, and for the vectors of a matrix instruction, the length.
     #[getter]
     fn operands(&self) -> Vec<(&str, Type, Option<usize>)> {
-        let Some(DotShape { length, a, b, sum, scales, .. }) = self.instruction().dot_shape()
-        else {
+        let Some(shape) = self.instruction().dot_shape() else {
             let declared = self.first.operand_names().iter().zip(self.instruction().operands());
             return declared.map(|(name, kind)| (name.as_str(), Type(*kind), None)).collect();
         };
-        let scales = scales.into_iter().flat_map(|(format, block)| {
-            ["sa", "sb"].map(|name| (name, format, Some(length / block)))
-        });
-        let plain = [("a", a, Some(length)), ("b", b, Some(length)), ("c", sum, None)];
-        let all = plain.into_iter().chain(scales);
-        all.map(|(name, format, length)| (name, format.into(), length)).collect()
+        shape
+            .runs()
+            .map(|(name, format, length)| (name, format.into(), (name != "c").then_some(length)))
+            .collect()
     }
 
     #[getter]

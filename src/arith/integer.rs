@@ -1,7 +1,7 @@
 //! Integers, as the other side of a conversion.
 
 use super::{Flags, Kind, Observer, Rounding, Rule, Value};
-use crate::format::Word;
+use crate::format::Bits;
 
 /// A two's-complement or unsigned integer type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ impl Integer {
 
     /// Whether it is negative, and its magnitude.
     #[inline(always)]
-    pub fn split<W: Word>(self, bits: W) -> (bool, W) {
+    pub fn split<W: Bits>(self, bits: W) -> (bool, W) {
         let negative = bits & W::cut(self.sign()) != W::ZERO;
         (negative, (if negative { W::ZERO.minus(bits) } else { bits }) & W::cut(self.mask()))
     }

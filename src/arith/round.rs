@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Event, Flags, Kind, Observer, Rounded, Rule, Value, value::shift_right_sticky};
-use crate::format::{Format, Layout, Word};
+use crate::format::{Bits, Format, Layout};
 
 /// Which neighbour an inexact value becomes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -3,7 +3,7 @@
 use super::Cpu;
 use crate::{
     Instruction, Result, Type,
-    isa::{Column, ColumnMut},
+    isa::{Column, ColumnMut, Holder},
 };
 
 impl Cpu {
@@ -35,12 +35,7 @@ impl Cpu {
             return Ok(());
         }
         let holder = |kind: &Type, bytes: &[u8]| {
-            let holder = match kind.bits() {
-                ..=8 => Column::of::<u8>(&[]).holder,
-                9..=16 => Column::of::<u16>(&[]).holder,
-                17..=32 => Column::of::<u32>(&[]).holder,
-                _ => Column::of::<u64>(&[]).holder,
-            };
+            let holder = Holder::smallest(*kind);
             let is_whole = (bytes.as_ptr().addr() | bytes.len()).is_multiple_of(holder.bytes);
             is_whole.then_some(holder).ok_or_else(|| {
                 instruction.misused(format_args!("needs whole, aligned elements of {kind}"))

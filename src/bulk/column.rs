@@ -6,7 +6,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::{
     Simd,
-    format::Word,
+    format::Bits,
     isa::{Column, ColumnMut},
 };
 
@@ -29,7 +29,7 @@ pub(super) use with_raw;
 
 impl<'a> Column<'a> {
     pub(crate) fn len(&self) -> usize {
-        self.bytes.len() / self.holder.bytes
+        self.bytes.len() >> self.holder.bytes.trailing_zeros()
     }
 
     pub(crate) fn slice(&self, range: Range<usize>) -> Self {
@@ -37,8 +37,13 @@ impl<'a> Column<'a> {
         Self { bytes: &self.bytes[range.start * size..range.end * size], ..*self }
     }
 
+    /// Where an element lies, and its size.
+    pub(super) fn address_of(&self, index: usize) -> (usize, usize) {
+        (self.bytes.as_ptr().addr() + index * self.holder.bytes, self.holder.bytes)
+    }
+
     /// The elements themselves, if they are as wide as a lane.
-    pub(super) fn as_lanes<W: Word>(&self) -> Option<&'a [W]> {
+    pub(super) fn as_lanes<W: Bits>(&self) -> Option<&'a [W]> {
         (self.holder.bytes == size_of::<W>()).then(|| cast_slice(self.bytes))
     }
 
@@ -49,7 +54,7 @@ impl<'a> Column<'a> {
         )
     }
 
-    pub(crate) fn load<W: Word>(&self, lanes: &mut [W], simd: Simd) {
+    pub(crate) fn load<W: Bits>(&self, lanes: &mut [W], simd: Simd) {
         simd.run(
             #[inline(always)]
             || {
@@ -65,7 +70,7 @@ impl<'a> Column<'a> {
 
 impl<'a> ColumnMut<'a> {
     pub(crate) fn len(&self) -> usize {
-        self.bytes.len() / self.holder.bytes
+        self.bytes.len() >> self.holder.bytes.trailing_zeros()
     }
 
     pub(super) fn slice(&mut self, range: Range<usize>) -> ColumnMut<'_> {
@@ -78,7 +83,7 @@ impl<'a> ColumnMut<'a> {
         self.bytes.chunks_mut(length * holder.bytes).map(move |bytes| Self { holder, bytes })
     }
 
-    pub(crate) fn store<W: Word>(self, lanes: &[W], simd: Simd) {
+    pub(crate) fn store<W: Bits>(self, lanes: &[W], simd: Simd) {
         simd.run(
             #[inline(always)]
             || {

@@ -36,7 +36,7 @@ pub(super) fn run(unit: &DotUnit, operands: &[Column], results: &mut ColumnMut, 
         }
         for (case, result) in finished[..range.len()].iter_mut().enumerate() {
             if *result == DotUnit::UNSETTLED {
-                *result = unit.eval(&Vec::from_iter(bits.iter().map(|column| column[case])), None);
+                *result = unit.nan(|place| bits[place][case]);
             }
         }
         results.slice(range).store(&finished, simd);

@@ -1,6 +1,7 @@
 //! Slice calls: vectorised, and threaded when large.
 
 mod bytes;
+mod call;
 mod column;
 mod dot;
 mod evaluator;
@@ -14,11 +15,10 @@ mod threads;
 use std::sync::LazyLock;
 
 use bytemuck::Pod;
+use call::Call;
 pub use evaluator::Evaluator;
 pub(crate) use evaluator::results_of;
-use interpret::interpret;
 pub(crate) use runner::Lane;
-use runner::run_circuit;
 pub use sweep::Sweep;
 pub(crate) use threads::in_parallel;
 
@@ -27,9 +27,6 @@ use crate::{
     isa::{Column, ColumnMut},
     unit::Settings,
 };
-
-/// The elements that a thread takes at a time. A smaller share would not pay for the thread.
-const SHARE: usize = 1 << 18;
 
 /// The host's processor, as an evaluator of slices. Its settings never change a result.
 ///
@@ -149,42 +146,8 @@ impl Cpu {
     ) -> Result<Flags> {
         let length = instruction.check_columns(operands, results, self.simd)?;
         let settings = Settings { simd: self.simd, wants_flags };
-        if length <= SHARE || self.threads == 1 {
-            return run_share(instruction, operands, results, settings);
-        }
-        let mut result_shares: Vec<_> =
-            results.iter_mut().map(|column| column.slice(0..length).chunks(SHARE)).collect();
-        let shares = (0..length).step_by(SHARE).map(|start| {
-            let range = start..length.min(start + SHARE);
-            let operands: Vec<_> =
-                operands.iter().map(|column| column.slice(range.clone())).collect();
-            (operands, result_shares.iter_mut().flat_map(Iterator::next).collect::<Vec<_>>())
-        });
-        let flags = in_parallel(self.threads, shares, |(operands, mut results)| {
-            run_share(instruction, &operands, &mut results, settings)
-        });
-        flags.into_iter().try_fold(Flags::NONE, |all, flags| Ok(all | flags?))
+        Call { instruction, settings, threads: self.threads, length }.run(operands, results)
     }
-}
-
-fn run_share(
-    instruction: &Instruction,
-    operands: &[Column],
-    results: &mut [ColumnMut],
-    settings: Settings,
-) -> Result<Flags> {
-    let circuit = instruction.circuit();
-    let flags = if let Some(unit) = circuit.dot_unit().filter(|_| settings.simd != Simd::Scalar) {
-        dot::run(unit, operands, &mut results[0], settings.simd);
-        Flags::NONE
-    } else if let Some(interpreter) = instruction.interpreter() {
-        interpret(interpreter, operands, results)?
-    } else if memo::recall(instruction, operands, results, settings) {
-        Flags::NONE
-    } else {
-        run_circuit(instruction, operands, results, settings)
-    };
-    Ok(flags & !circuit.hidden)
 }
 
 impl Instruction {

@@ -2,9 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::format::Word;
-
-const CACHE_LINE: usize = 64;
+use crate::{format::Bits, simd::CACHE_LINE};
 
 thread_local! {
     /// What the thread's last [`Room`] held. Clearing new memory would be most of a short call.
@@ -19,7 +17,7 @@ impl Room {
         Self(KEPT.try_with(Cell::take).unwrap_or_default())
     }
 
-    pub fn lanes<W: Word>(&mut self, length: usize) -> &mut [W] {
+    pub fn lanes<W: Bits>(&mut self, length: usize) -> &mut [W] {
         let words = (length * size_of::<W>() + CACHE_LINE).div_ceil(8);
         self.0.resize(self.0.len().max(words), 0);
         let start = self.0.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE / 8);

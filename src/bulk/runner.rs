@@ -6,17 +6,23 @@ use std::ops::Range;
 use super::room::Room;
 use crate::{
     Flags, Instruction, Simd,
-    format::Word,
-    isa::{AnyUnit, Circuit, Column, ColumnMut, Wire},
-    simd::DefaultEnvironment,
+    format::Bits,
+    isa::{AnyUnit, Circuit, Column, ColumnMut, Plan, Wire},
+    simd::{DefaultEnvironment, Prefetch},
     unit::{Lanes, MOST_BYTES, SPARES, Settings, zeros},
 };
 
 /// Enough bytes on a wire to hide the cost of a step's call, and few enough to stay in the cache.
 pub(super) const CHUNK_BYTES: usize = 8192;
 
-pub(crate) trait Lane: Word + Default + crate::Element {
+pub(crate) trait Lane: Bits + Default + crate::Element {
     fn map(unit: &dyn AnyUnit, lanes: Lanes<Self>) -> Flags;
+}
+
+impl Lane for u16 {
+    fn map(unit: &dyn AnyUnit, lanes: Lanes<Self>) -> Flags {
+        unit.map_short(lanes)
+    }
 }
 
 impl Lane for u32 {
@@ -46,14 +52,17 @@ pub(super) fn run_circuit(
     results: &mut [ColumnMut],
     settings: Settings,
 ) -> Flags {
-    let wide = needs_wide_lanes(instruction.circuit(), settings);
-    let run = if wide { Runner::run::<u64> } else { Runner::run::<u32> };
+    let run = match needs_wide_lanes(instruction.circuit(), settings) {
+        true => Runner::run::<u64>,
+        false if instruction.plan().is_short && !settings.wants_flags => Runner::run::<u16>,
+        false => Runner::run::<u32>,
+    };
     run(&mut Runner::new(instruction, settings), operands, results)
 }
 
 pub(super) struct Runner<'a> {
     circuit: &'a Circuit,
-    slots: &'a [usize],
+    plan: &'a Plan,
     settings: Settings,
     room: Room,
     _environment: DefaultEnvironment,
@@ -61,10 +70,9 @@ pub(super) struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub fn new(instruction: &'a Instruction, settings: Settings) -> Self {
-        let (circuit, slots) = (instruction.circuit(), instruction.slots());
         Self {
-            circuit,
-            slots,
+            circuit: instruction.circuit(),
+            plan: instruction.plan(),
             settings,
             room: Room::new(),
             _environment: DefaultEnvironment::enter(),
@@ -79,7 +87,16 @@ impl<'a> Runner<'a> {
         let (length, mut flags) = (results[0].len(), Flags::NONE);
         let chunk = if is_lone { MOST_BYTES } else { CHUNK_BYTES } / size_of::<W>();
         for start in (0..length).step_by(chunk) {
-            flags |= self.run_chunk::<W>(operands, results, start..length.min(start + chunk));
+            let end = length.min(start + chunk);
+            if end < length {
+                let results = results
+                    .iter()
+                    .map(|column| Column { holder: column.holder, bytes: column.bytes });
+                Prefetch::ask(
+                    operands.iter().copied().chain(results).map(|column| column.address_of(end)),
+                );
+            }
+            flags |= self.run_chunk::<W>(operands, results, start..end);
         }
         flags
     }
@@ -91,10 +108,11 @@ impl<'a> Runner<'a> {
         range: Range<usize>,
     ) -> Flags {
         let (circuit, settings, slots, length) =
-            (self.circuit, self.settings, self.slots, range.len());
-        let used = slots.iter().max().map_or(0, |last| last + 1);
-        let (spare, wires) =
-            self.room.lanes::<W>((SPARES + used) * length).split_at_mut(SPARES * length);
+            (self.circuit, self.settings, &self.plan.slots, range.len());
+        let (spare, wires) = self
+            .room
+            .lanes::<W>((SPARES + self.plan.slot_count) * length)
+            .split_at_mut(SPARES * length);
         let start = |wire: Wire| slots[wire.0] * length;
         // Operands as wide as a lane are read in place.
         let in_place = |Wire(wire)| match wire {

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Instruction, Result,
-    format::Word,
+    format::Bits,
     isa::{Column, ColumnMut},
     unit::Settings,
 };
@@ -92,7 +92,7 @@ impl Sweep {
 
     /// Operands a and b for an index.
     #[inline(always)]
-    fn operands<W: Word>(self, index: u32) -> [W; 2] {
+    fn operands<W: Bits>(self, index: u32) -> [W; 2] {
         let (index, (right, left, mask)) = (W::cut(index.into()), self.shifts_and_mask());
         [index >> right << left, index & W::cut(mask)]
     }

@@ -24,7 +24,7 @@ impl Subject {
         let mut options = Options::default();
         options.mode = self.mode.clone();
         options.types = (!self.types.is_empty()).then(|| self.types.join(","));
-        (options.contract, options.flush, options.division) =
+        (options.contract, options.ftz, options.division) =
             (self.contract, self.ftz, self.division);
         options
     }

@@ -13,7 +13,7 @@ mod wide;
 pub(crate) use exponents::Exponents;
 pub(crate) use grid::{Grid, Precision};
 pub(crate) use number::{Number, Term};
-pub(crate) use unit::{Adder, Cutting, DotUnit, Factor};
+pub(crate) use unit::{Adder, Cutting, DotUnit, Factor, Pairs};
 pub(crate) use wide::{LANES, Wide};
 
 use crate::Format;
@@ -48,7 +48,7 @@ impl DotShape {
     }
 
     /// Each run of operands: its name, its format and its length.
-    pub(crate) fn runs(&self) -> impl Iterator<Item = (&'static str, Format, usize)> + use<> {
+    pub fn runs(&self) -> impl Iterator<Item = (&'static str, Format, usize)> + use<> {
         let scales =
             self.scales.map(|(format, _)| ["sa", "sb"].map(|name| (name, format, self.blocks())));
         let plain = [("a", self.a, self.length), ("b", self.b, self.length), ("c", self.sum, 1)];

@@ -10,6 +10,9 @@ use crate::{
     unit::Narrower,
 };
 
+/// Reads the factors of a product.
+pub(crate) type Pairs<'a> = &'a dyn Fn(usize) -> [Value; 2];
+
 pub(crate) trait Adder: Copy + Send + Sync + 'static {
     /// The sum of c and the instruction's products, already rounded to the result's format.
     fn sum<X: Number>(
@@ -27,7 +30,7 @@ pub(crate) trait Adder: Copy + Send + Sync + 'static {
     }
 
     /// The bits of a NaN result, given each pair of factors and the bits of c.
-    fn nan(self, _factors: &[[Value; 2]], _c: u64) -> u64 {
+    fn nan(self, _factors: Pairs, _c: u64) -> u64 {
         self.only_nan().expect("an adder with several NaNs chooses among them")
     }
 }
@@ -60,7 +63,7 @@ impl Factor {
 trait AnyAdder: Send + Sync {
     fn define(&self, factors: &[[Term<Value>; 2]], c: Value, log: Option<&mut Log>) -> Value;
     fn accumulate(&self, a: &[Factor], b: &[Term<Wide>], sums: &mut [Wide], simd: Simd);
-    fn nan(&self, factors: &[[Value; 2]], c: u64) -> u64;
+    fn nan(&self, factors: Pairs, c: u64) -> u64;
 }
 
 impl Observer for Option<&mut Log> {
@@ -100,7 +103,7 @@ impl<A: Adder> AnyAdder for A {
         )
     }
 
-    fn nan(&self, factors: &[[Value; 2]], c: u64) -> u64 {
+    fn nan(&self, factors: Pairs, c: u64) -> u64 {
         Adder::nan(*self, factors, c)
     }
 }
@@ -174,9 +177,7 @@ impl DotUnit {
         let sum =
             self.adder.define(&factors, Value::decode(shape.sum.layout(), c), log.as_deref_mut());
         self.rounder().round(sum, 0, &mut Flags::default()).unwrap_or_else(|| {
-            let nan = self
-                .adder
-                .nan(&Vec::from_iter(factors.iter().map(|pair| pair.map(|term| term.value))), c);
+            let nan = self.adder.nan(&|k| factors[k].map(|term| term.value), c);
             let formats =
                 shape.runs().flat_map(|(_, format, count)| std::iter::repeat_n(format, count));
             let mut floats = formats.zip(operands).map(|(format, bits)| Float::new(format, *bits));
@@ -189,6 +190,16 @@ impl DotUnit {
             log.sees(Event::Nan(seen, is_passed_on));
             nan
         })
+    }
+
+    /// The bits of a result that is known to be a NaN, given each operand by its place.
+    pub fn nan(&self, operand: impl Fn(usize) -> u64) -> u64 {
+        let factor = |side, k| {
+            let (place, scale) = self.shape.places(side, k);
+            let scale = |_| scale.map_or(0, &operand);
+            self.read::<Value>(side, |_| operand(place), scale, &mut Flags::default()).value
+        };
+        self.adder.nan(&|k| [factor(0, k), factor(1, k)], operand(self.shape.place_of_c()))
     }
 
     fn rounder(&self) -> Rounder {
@@ -236,7 +247,7 @@ impl DotUnit {
 
     /// The bits of each lane, or [`Self::UNSETTLED`].
     pub fn write_sums(&self, sums: &Wide, simd: Simd) -> [u64; LANES] {
-        let narrower = Narrower::<u64>::new(&self.rounder()).expect("f64 carries f32 and f16");
+        let narrower = Narrower::<u64>::new(&self.rounder());
         let nan = self.only_nan.unwrap_or(Self::UNSETTLED);
         simd.run(
             #[inline(always)]

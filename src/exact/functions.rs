@@ -85,6 +85,11 @@ impl Function {
         find(name).or_else(|| find(name.strip_suffix('f')?))
     }
 
+    /// Whether it grows or shrinks as a power does.
+    pub fn is_power(&self) -> bool {
+        ["exp", "exp2", "expm1", "pow", "erfc"].contains(&self.name)
+    }
+
     /// Whether the estimate is the true value.
     pub(super) fn is_exact(&self) -> bool {
         let (signs, choices) = (["neg", "abs", "copysign"], ["min", "max", "clamp"]);

@@ -8,14 +8,13 @@ mod source;
 use std::{fmt::Display, fs::File, io::Read, path::Path};
 
 pub use batch::{Batch, BatchOptions};
-pub use lines::MAX_LINE_BYTES;
 pub(crate) use lines::{Lines, decoded};
-pub use npy::{MAX_NPY_ELEMENTS, Npy};
+pub use npy::Npy;
 
 use crate::{Error, ErrorKind, Result};
 
 /// The most that one capture file may hold once decompressed, in bytes.
-pub const MAX_CAPTURE_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_CAPTURE_BYTES: u64 = 256 << 20;
 
 pub(crate) fn bad_file(cause: impl Display) -> Error {
     Error::new(ErrorKind::BadFile, cause.to_string())

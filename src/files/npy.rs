@@ -7,10 +7,10 @@ use std::{
 };
 
 use super::bad_file;
-use crate::{Format, Matrix, Result, Type, error::Quoted};
+use crate::{Format, Matrix, Result, Type, error::Quoted, format::little_endian};
 
 /// The most elements in a matrix that is read or written.
-pub const MAX_NPY_ELEMENTS: usize = 1 << 28;
+pub(crate) const MAX_NPY_ELEMENTS: usize = 1 << 28;
 /// NumPy's own limit.
 const MAX_HEADER_BYTES: u64 = 10_000;
 const MAGIC: &[u8] = b"\x93NUMPY";
@@ -185,8 +185,4 @@ fn count_elements([rows, columns]: [usize; 2]) -> Result<usize> {
     count
         .map(|_| rows * columns)
         .ok_or_else(|| bad_file(format_args!("{rows} x {columns} is more than 2^28 elements")))
-}
-
-fn little_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(*byte))
 }

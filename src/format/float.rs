@@ -153,8 +153,8 @@ impl fmt::Display for Class {
             Self::Subnormal => "subnormal",
             Self::Normal => "normal",
             Self::Infinite => "infinite",
-            Self::QuietNan => "quiet NaN",
-            Self::SignallingNan => "signalling NaN",
+            Self::QuietNan => "quiet-nan",
+            Self::SignallingNan => "signalling-nan",
         })
     }
 }

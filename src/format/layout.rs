@@ -1,6 +1,6 @@
 //! A format's masks and thresholds, and the branch-free questions that they answer.
 
-use super::{Format, Word};
+use super::{Bits, Format};
 
 /// How a format spends patterns on things other than finite numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,6 +103,11 @@ impl Layout {
         matches!(self.specials, Specials::Scale)
     }
 
+    /// The exponent of the smallest value.
+    pub const fn least_exponent(&self) -> i32 {
+        self.min_exponent - self.fraction_bits as i32
+    }
+
     /// The position of the exponent field.
     #[inline(always)]
     pub const fn exponent_shift(&self) -> u32 {
@@ -116,17 +121,17 @@ impl Layout {
     }
 
     #[inline(always)]
-    pub fn magnitude_of<W: Word>(&self, x: W) -> W {
+    pub fn magnitude_of<W: Bits>(&self, x: W) -> W {
         x & W::cut(self.magnitude)
     }
 
     #[inline(always)]
-    pub fn sign_of<W: Word>(&self, x: W) -> W {
+    pub fn sign_of<W: Bits>(&self, x: W) -> W {
         x & W::cut(self.sign)
     }
 
     #[inline(always)]
-    pub fn is_negative<W: Word>(&self, x: W) -> bool {
+    pub fn is_negative<W: Bits>(&self, x: W) -> bool {
         self.sign_of(x) != W::ZERO
     }
 
@@ -138,29 +143,29 @@ impl Layout {
 
     /// One comparison serves: with its magnitude complemented, -0 is the largest pattern.
     #[inline(always)]
-    pub fn is_nan<W: Word>(&self, x: W) -> bool {
+    pub fn is_nan<W: Bits>(&self, x: W) -> bool {
         let (sign, flip) = (self.nan_sign(), self.magnitude.when(self.nan_sign() != 0));
         let largest = (sign | self.largest) - u64::from(sign != 0);
         x & W::cut(sign | self.magnitude) ^ W::cut(flip) > W::cut(largest)
     }
 
     #[inline(always)]
-    pub fn is_signalling<W: Word>(&self, x: W) -> bool {
+    pub fn is_signalling<W: Bits>(&self, x: W) -> bool {
         self.magnitude_of(x).minus(W::cut(self.largest + 1)) < W::cut(self.quiet.saturating_sub(1))
     }
 
     #[inline(always)]
-    pub fn is_infinite<W: Word>(&self, x: W) -> bool {
+    pub fn is_infinite<W: Bits>(&self, x: W) -> bool {
         self.magnitude_of(x) == W::cut(if self.has_infinity() { self.largest } else { !0 })
     }
 
     #[inline(always)]
-    pub fn is_zero<W: Word>(&self, x: W) -> bool {
+    pub fn is_zero<W: Bits>(&self, x: W) -> bool {
         x & W::cut(self.nan_sign() | self.magnitude) | W::from(self.is_scale()) == W::ZERO
     }
 
     #[inline(always)]
-    pub fn is_subnormal<W: Word>(&self, x: W) -> bool {
+    pub fn is_subnormal<W: Bits>(&self, x: W) -> bool {
         self.magnitude_of(x).minus(W::ONE) < W::cut(self.min_normal.saturating_sub(1))
     }
 
@@ -170,31 +175,42 @@ impl Layout {
         self.sign ^ self.nan_sign()
     }
 
+    /// The sign bit that this magnitude can have.
+    #[inline(always)]
+    fn sign_for<W: Bits>(&self, magnitude: W) -> W {
+        let signs = [W::cut(self.zero_sign()), W::cut(self.sign)];
+        if magnitude == W::ZERO { signs[0] } else { signs[1] }
+    }
+
     /// Gives a magnitude this sign, where it can have one.
     #[inline(always)]
-    pub fn signed<W: Word>(&self, negative: bool, magnitude: W) -> W {
-        let signs = [W::cut(self.zero_sign()), W::cut(self.sign)];
-        magnitude | (if magnitude == W::ZERO { signs[0] } else { signs[1] }).when(negative)
+    pub fn signed<W: Bits>(&self, negative: bool, magnitude: W) -> W {
+        magnitude | self.sign_for(magnitude).when(negative)
     }
 
     /// Sets or clears the sign bit, where the pattern has one.
     #[inline(always)]
-    pub fn with_sign<W: Word>(&self, negative: bool, x: W) -> W {
-        let signs = [W::cut(self.zero_sign()), W::cut(self.sign)];
-        let sign = if self.magnitude_of(x) == W::ZERO { signs[0] } else { signs[1] };
+    pub fn with_sign<W: Bits>(&self, negative: bool, x: W) -> W {
+        let sign = self.sign_for(self.magnitude_of(x));
         x & !sign | sign.when(negative)
+    }
+
+    /// Whether its magnitude is zero, or with `flush` counts as zero.
+    #[inline(always)]
+    pub fn vanishes<W: Bits>(&self, flush: bool, x: W) -> bool {
+        self.magnitude_of(x) < W::cut(if flush { self.min_normal } else { 1 })
     }
 
     /// With `flush`, turns a subnormal into the zero of its sign.
     #[inline(always)]
-    pub fn flush_if<W: Word>(&self, flush: bool, x: W) -> W {
+    pub fn flush_if<W: Bits>(&self, flush: bool, x: W) -> W {
         let flushed = W::cut(self.min_normal.saturating_sub(1).when(flush));
         if self.magnitude_of(x).minus(W::ONE) < flushed { x & W::cut(self.zero_sign()) } else { x }
     }
 
     /// A key that sorts numbers by value, with -0 just below +0.
     #[inline(always)]
-    pub fn rank<W: Word>(&self, x: W) -> W {
+    pub fn rank<W: Bits>(&self, x: W) -> W {
         let magnitude = self.magnitude_of(x);
         (magnitude ^ (!W::ZERO).when(self.is_negative(x))) ^ (W::ONE << (W::BITS - 1))
     }

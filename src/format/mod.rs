@@ -8,7 +8,7 @@ use std::{fmt, str::FromStr};
 
 pub use float::{Class, Float};
 pub(crate) use layout::{Layout, Specials};
-pub(crate) use word::Word;
+pub(crate) use word::{Bits, Word, little_endian};
 
 use crate::{Error, Result};
 

@@ -1,12 +1,12 @@
 //! The unsigned integers that hold one bit pattern each.
 
-use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Shl, Shr, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 use super::{Format, Layout};
 
-/// A lane of a vector: `u32` or `u64`. Bit-level rules are generic over it, so that one text
+/// A lane of a vector: `u16`, `u32` or `u64`. Bit-level rules are generic over it, so that one text
 /// serves the scalar definition and the vector loops.
-pub(crate) trait Word:
+pub(crate) trait Bits:
     bytemuck::Pod
     + Ord
     + From<bool>
@@ -18,16 +18,6 @@ pub(crate) trait Word:
     + Shl<u32, Output = Self>
     + Shr<u32, Output = Self>
 {
-    /// The host's float of the same width.
-    type Host: Copy
-        + PartialOrd
-        + Add<Output = Self::Host>
-        + Sub<Output = Self::Host>
-        + Mul<Output = Self::Host>
-        + Div<Output = Self::Host>;
-
-    /// The layout of [`Self::Host`].
-    const HOST: &Layout;
     const BITS: u32;
     const ZERO: Self;
     const ONE: Self;
@@ -38,16 +28,32 @@ pub(crate) trait Word:
     fn plus(self, other: Self) -> Self;
     /// The wrapping difference.
     fn minus(self, other: Self) -> Self;
-    /// A left shift whose count differs from lane to lane.
+    /// A left shift whose count differs from lane to lane, and may pass the width.
     fn shl_by(self, count: Self) -> Self;
-    /// A right shift whose count differs from lane to lane.
+    /// The same, to the right.
     fn shr_by(self, count: Self) -> Self;
-    /// As [`Self::shr_by`], for a count that may pass the width.
-    #[inline(always)]
-    fn shr_or_zero(self, count: Self) -> Self {
-        self.shr_by(count).when(count < Self::cut(Self::BITS.into()))
-    }
     fn leading_zeros(self) -> Self;
+
+    /// `self` where `condition` holds, and zero elsewhere.
+    #[inline(always)]
+    fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::ZERO }
+    }
+}
+
+/// A lane that is as wide as one of the host's floats.
+pub(crate) trait Word: Bits {
+    type Host: Copy
+        + PartialOrd
+        + Neg<Output = Self::Host>
+        + Add<Output = Self::Host>
+        + Sub<Output = Self::Host>
+        + Mul<Output = Self::Host>
+        + Div<Output = Self::Host>;
+
+    /// The layout of [`Self::Host`].
+    const HOST: &Layout;
+
     fn to_host(self) -> Self::Host;
     fn from_host(float: Self::Host) -> Self;
     fn host_sqrt(float: Self::Host) -> Self::Host;
@@ -63,29 +69,18 @@ pub(crate) trait Word:
     fn widen_single(self) -> Self;
     fn narrow_to_single(self) -> Self;
     fn unsigned_to_host(self) -> Self;
-
-    /// `self` where `condition` holds, and zero elsewhere.
-    #[inline(always)]
-    fn when(self, condition: bool) -> Self {
-        if condition { self } else { Self::ZERO }
-    }
+    fn unsigned_to_single(self) -> Self;
 }
 
-macro_rules! on_host {
-    ($($name:ident $method:ident),*) => {$(
-        #[inline(always)]
-        fn $name(self) -> Self {
-            Self::from_host(self.to_host().$method())
-        }
-    )*};
+/// The pattern in up to eight bytes, the lowest first.
+pub(crate) fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(*byte))
 }
 
-macro_rules! word {
-    ($word:ty, $host:ty, $format:expr) => {
-        impl Word for $word {
-            type Host = $host;
-            const HOST: &Layout = $format.layout();
-            const BITS: u32 = <$word>::BITS;
+macro_rules! bits {
+    ($($bits:ty),*) => {$(
+        impl Bits for $bits {
+            const BITS: u32 = <$bits>::BITS;
             const ZERO: Self = 0;
             const ONE: Self = 1;
 
@@ -103,16 +98,37 @@ macro_rules! word {
             }
             #[inline(always)]
             fn shl_by(self, count: Self) -> Self {
-                self.wrapping_shl(count as u32)
+                if count < Self::BITS as Self { self << count } else { 0 }
             }
             #[inline(always)]
             fn shr_by(self, count: Self) -> Self {
-                self.wrapping_shr(count as u32)
+                if count < Self::BITS as Self { self >> count } else { 0 }
             }
             #[inline(always)]
             fn leading_zeros(self) -> Self {
-                <$word>::leading_zeros(self).into()
+                <$bits>::leading_zeros(self) as Self
             }
+        }
+    )*};
+}
+
+bits!(u16, u32, u64);
+
+macro_rules! on_host {
+    ($($name:ident $method:ident),*) => {$(
+        #[inline(always)]
+        fn $name(self) -> Self {
+            Self::from_host(self.to_host().$method())
+        }
+    )*};
+}
+
+macro_rules! word {
+    ($word:ty, $host:ty, $format:expr) => {
+        impl Word for $word {
+            type Host = $host;
+            const HOST: &Layout = $format.layout();
+
             #[inline(always)]
             fn to_host(self) -> $host {
                 <$host>::from_bits(self)
@@ -141,6 +157,10 @@ macro_rules! word {
             #[inline(always)]
             fn unsigned_to_host(self) -> Self {
                 Self::from_host(self as $host)
+            }
+            #[inline(always)]
+            fn unsigned_to_single(self) -> Self {
+                (self as f32).to_bits().into()
             }
         }
     };

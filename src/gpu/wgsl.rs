@@ -4,7 +4,7 @@ use pollster::block_on;
 use wgpu::{BufferUsages as Usage, util::DeviceExt};
 
 use super::no_device;
-use crate::{Result, query::Trial};
+use crate::Result;
 
 /// The cases on the card at a time, well within WebGPU's default limits.
 const CHUNK: usize = 1 << 20;
@@ -51,8 +51,13 @@ impl Wgpu {
         format!("{} {} ({})", self.info.driver, self.info.driver_info, self.info.backend)
     }
 
-    /// What a [`Trial`]'s shader gives for each case.
-    pub(crate) fn run(&self, shader: &str, cases: &[[u32; 3]]) -> Result<Vec<u32>> {
+    /// What a shader gives for each case, in workgroups of so many.
+    pub(crate) fn run(
+        &self,
+        shader: &str,
+        workgroup: usize,
+        cases: &[[u32; 3]],
+    ) -> Result<Vec<u32>> {
         // Outside these scopes, wgpu would panic on an error.
         let filters = [
             wgpu::ErrorFilter::Validation,
@@ -62,7 +67,7 @@ impl Wgpu {
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let pipeline = self.compile(shader);
         let results: Result<Vec<_>> =
-            cases.chunks(CHUNK).map(|cases| self.dispatch(&pipeline, cases)).collect();
+            cases.chunks(CHUNK).map(|cases| self.dispatch(&pipeline, workgroup, cases)).collect();
         let errors: Vec<_> =
             scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).collect();
         errors.first().map_or_else(|| Ok(results?.concat()), |error| Err(no_device(error)))
@@ -82,7 +87,12 @@ impl Wgpu {
         })
     }
 
-    fn dispatch(&self, pipeline: &wgpu::ComputePipeline, cases: &[[u32; 3]]) -> Result<Vec<u32>> {
+    fn dispatch(
+        &self,
+        pipeline: &wgpu::ComputePipeline,
+        workgroup: usize,
+        cases: &[[u32; 3]],
+    ) -> Result<Vec<u32>> {
         let size = (cases.len() * size_of::<u32>()) as u64;
         let contents = bytemuck::cast_slice(cases);
         let operands = self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
@@ -113,7 +123,7 @@ impl Wgpu {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups(cases.len().div_ceil(Trial::WORKGROUP) as u32, 1, 1);
+        pass.dispatch_workgroups(cases.len().div_ceil(workgroup) as u32, 1, 1);
         drop(pass);
         encoder.copy_buffer_to_buffer(&results, 0, &readable, 0, size);
         self.queue.submit([encoder.finish()]);

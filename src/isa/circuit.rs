@@ -21,8 +21,10 @@ impl Wire {
 pub(crate) trait AnyUnit: Send + Sync {
     fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64;
     fn observe(&self, inputs: Inputs, log: &mut Log) -> u64;
+    fn map_short(&self, lanes: Lanes<u16>) -> Flags;
     fn map_narrow(&self, lanes: Lanes<u32>) -> Flags;
     fn map_wide(&self, lanes: Lanes<u64>) -> Flags;
+    fn has_short_lanes(&self) -> bool;
     fn needs_wide_lanes(&self, settings: Settings) -> bool;
     fn is_native(&self, settings: Settings) -> bool;
 }
@@ -34,11 +36,17 @@ impl<U: Unit> AnyUnit for U {
     fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
         Unit::observe(self, inputs, log)
     }
+    fn map_short(&self, lanes: Lanes<u16>) -> Flags {
+        Unit::map_short(self, lanes)
+    }
     fn map_narrow(&self, lanes: Lanes<u32>) -> Flags {
         self.map(lanes)
     }
     fn map_wide(&self, lanes: Lanes<u64>) -> Flags {
         self.map(lanes)
+    }
+    fn has_short_lanes(&self) -> bool {
+        Unit::has_short_lanes(self)
     }
     fn needs_wide_lanes(&self, settings: Settings) -> bool {
         Unit::needs_wide_lanes(self, settings)
@@ -98,6 +106,8 @@ pub(crate) struct Circuit {
     /// Whether a wire within holds more than 32 bits, although no operand or result may.
     pub wide_within: bool,
     pub dot: Option<Dot>,
+    /// Where packed operands are worked on place by place, the circuit for one place.
+    pub element: Option<Box<Self>>,
 }
 
 fn connect(inputs: &[Wire]) -> Inputs<Wire> {
@@ -211,6 +221,21 @@ impl Circuit {
         result: Type,
         element: impl Fn(&mut Self, &[Wire]) -> Wire,
     ) -> Self {
+        let mut circuit = Self::place_by_place(operands, result, &element);
+        if let Type::Packed { format, .. } = result {
+            let scalars =
+                Vec::from_iter(operands.iter().flat_map(|kind| kind.format().map(Type::Float)));
+            circuit.element =
+                Some(Box::new(Self::place_by_place(&scalars, Type::Float(format), &element)));
+        }
+        circuit
+    }
+
+    fn place_by_place(
+        operands: &[Type],
+        result: Type,
+        element: &dyn Fn(&mut Self, &[Wire]) -> Wire,
+    ) -> Self {
         let mut circuit = Self::default();
         let wires: Vec<_> = operands.iter().map(|kind| circuit.operand(*kind)).collect();
         let unpacked: Vec<_> =
@@ -228,32 +253,6 @@ impl Circuit {
         let operand = |i: usize| if i < self.operands.len() { Wire(i + 1) } else { Wire::ZERO };
         matches!(&self.steps[..], [step] if step.inputs == std::array::from_fn(operand) && step.reports == Flags::ALL)
             && self.result_wires == [self.last_wire()]
-    }
-
-    /// A place to keep each wire. One that is read no more passes its place on, so that slice calls
-    /// stay in the cache.
-    pub fn slots(&self) -> Vec<usize> {
-        let first_step = self.operands.len() + 1;
-        let mut last_read: Vec<_> = (0..=self.last_wire().0).collect();
-        for (step, wire) in self.steps.iter().zip(first_step..) {
-            step.inputs.iter().for_each(|input| last_read[input.0] = wire);
-        }
-        self.result_wires
-            .iter()
-            .chain([&Wire::ZERO])
-            .for_each(|kept| last_read[kept.0] = usize::MAX);
-        let (mut slots, mut holders) =
-            (Vec::from_iter(0..first_step), Vec::from_iter(0..first_step));
-        for wire in first_step..last_read.len() {
-            let slot = holders
-                .iter()
-                .position(|holder| last_read[*holder] < wire)
-                .unwrap_or(holders.len());
-            holders.resize(holders.len().max(slot + 1), wire);
-            holders[slot] = wire;
-            slots.push(slot);
-        }
-        slots
     }
 
     /// Runs the definition, and shows `read` the value of every wire.

@@ -70,6 +70,14 @@ pub(super) mod sealed {
     }
 }
 
+impl Holder {
+    /// The smallest unsigned integer that holds `kind`.
+    pub(crate) fn smallest(kind: Type) -> &'static Self {
+        use sealed::Element;
+        [u8::HOLDER, u16::HOLDER, u32::HOLDER, u64::HOLDER][kind.size().ilog2() as usize]
+    }
+}
+
 impl<'a> Column<'a> {
     pub(crate) fn of<T: Element + Pod>(slice: &'a [T]) -> Self {
         Self { holder: T::HOLDER, bytes: bytemuck::cast_slice(slice) }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    Circuit, Element, Evidence, Operands, Type,
+    Circuit, Element, Evidence, Operands, Plan, Type,
     element::{Holder, holders_of},
 };
 use crate::{Error, ErrorKind, Flags, Result};
@@ -34,9 +34,7 @@ struct Resolved {
     circuit: Circuit,
     /// With this, the circuit only declares the types.
     interpreter: Option<Interpreter>,
-    // What slice calls work out once.
-    slots: OnceLock<Vec<usize>>,
-    memo: OnceLock<Vec<u64>>,
+    plan: OnceLock<Plan>,
     // What scalar calls check, worked out ahead.
     direct: bool,
     operand_holders: [u16; 4],
@@ -53,7 +51,7 @@ pub struct Outcome {
     /// The flags that were raised and recorded.
     pub flags: Flags,
     /// The flags that were raised, but that AMD's DX10_CLAMP kept from being recorded.
-    pub suppressed: Flags,
+    pub suppressed_flags: Flags,
     /// The recorded flags whose exception is enabled in AMD's MODE: the wave would trap.
     pub traps: Flags,
 }
@@ -77,8 +75,7 @@ impl Instruction {
             name,
             evidence,
             basis,
-            slots: OnceLock::new(),
-            memo: OnceLock::new(),
+            plan: OnceLock::new(),
             direct: circuit.is_direct(),
             operand_holders: operands.map(|kind| kind.map_or(0, holders_of)),
             operand_masks: operands.map(|kind| kind.map_or(0, Type::mask)),
@@ -134,14 +131,8 @@ impl Instruction {
         &self.0.circuit
     }
 
-    /// As [`Circuit::slots`].
-    pub(crate) fn slots(&self) -> &[usize] {
-        self.0.slots.get_or_init(|| self.circuit().slots())
-    }
-
-    /// The bytes of every case's result, once a slice call has listed them.
-    pub(crate) fn memo(&self) -> &OnceLock<Vec<u64>> {
-        &self.0.memo
+    pub(crate) fn plan(&self) -> &Plan {
+        self.0.plan.get_or_init(|| Plan::new(self.circuit()))
     }
 
     pub(crate) fn interpreter(&self) -> Option<&Interpreter> {
@@ -193,8 +184,8 @@ impl Instruction {
             Some(interpret) => interpret(operands, &mut flags)?,
             None => circuit.eval(operands, &mut flags, read),
         };
-        let (flags, suppressed) = (flags & !circuit.hidden, flags & circuit.hidden);
-        Ok(Outcome { results, flags, suppressed, traps: flags & circuit.trapping })
+        let (flags, suppressed_flags) = (flags & !circuit.hidden, flags & circuit.hidden);
+        Ok(Outcome { results, flags, suppressed_flags, traps: flags & circuit.trapping })
     }
 
     /// Reads each operand from text, as [`Type::parse`] does.

@@ -6,14 +6,16 @@ mod element;
 mod evidence;
 mod instruction;
 mod mode;
+mod plan;
 mod types;
 
 pub(crate) use circuit::{AnyUnit, Circuit, Wire};
-pub(crate) use element::{Column, ColumnMut};
+pub(crate) use element::{Column, ColumnMut, Holder};
 pub use element::{Element, OperandSlices, Operands};
 pub use evidence::Evidence;
 pub(crate) use instruction::Interpreter;
 pub use instruction::{Instruction, Outcome};
 pub(crate) use mode::FIELDS as MODE_FIELDS;
 pub use mode::{Denormals, Mode};
+pub(crate) use plan::Plan;
 pub use types::Type;

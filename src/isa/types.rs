@@ -71,6 +71,11 @@ impl Type {
         }
     }
 
+    /// The bytes of the smallest unsigned integer that holds a bit pattern.
+    pub const fn size(self) -> usize {
+        self.bits().div_ceil(8).next_power_of_two() as usize
+    }
+
     /// The format of its value or values, if they are floating-point ones.
     pub const fn format(self) -> Option<Format> {
         match self {

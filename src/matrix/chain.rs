@@ -81,36 +81,28 @@ impl<'a> Chain<'a> {
         let depth = instructions.start * self.shape.length..instructions.end * self.shape.length;
         // Each thread gets a strip of rows, even where there are few.
         let height = rows.div_ceil(self.cpu.threads()).min(TILE_ROWS);
-        let outcomes =
-            in_parallel(
-                self.cpu.threads(),
-                sums.chunks_mut(height * columns).enumerate(),
-                |(strip, sums)| {
-                    let first = strip * height;
-                    let (simd, _environment) = (self.cpu.simd(), DefaultEnvironment::enter());
-                    if self.ordinary.as_ref().is_some_and(|ordinary| {
-                        ordinary.accumulate(first, depth.clone(), sums, simd)
-                    }) {
-                        return Ok(());
-                    }
-                    let Some(unit) = self.unit else {
-                        return sums.chunks_mut(columns).zip(first..).try_for_each(
-                            |(sums, row)| self.by_slices(row, 0, depth.clone(), sums),
-                        );
-                    };
-                    let mut starts = (0..columns).step_by(TILE_COLUMNS);
-                    starts.try_for_each(|start| {
-                        self.tile(
-                            unit,
-                            first,
-                            start..columns.min(start + TILE_COLUMNS),
-                            depth.clone(),
-                            sums,
-                        )
-                    })
-                },
-            );
+        let strips = sums.chunks_mut(height * columns).zip((0..rows).step_by(height));
+        let outcomes = in_parallel(self.cpu.threads(), strips, |(sums, first)| {
+            self.strip(first, depth.clone(), sums)
+        });
         outcomes.into_iter().collect::<Result<()>>().map(|()| sums)
+    }
+
+    /// The rows in `sums`, by the quickest way that serves.
+    fn strip(&self, first: usize, depth: Range<usize>, sums: &mut [u64]) -> Result<()> {
+        let (columns, _environment) = (self.factors[1].width, DefaultEnvironment::enter());
+        if let Some(ordinary) = &self.ordinary
+            && ordinary.accumulate(first, depth.clone(), sums, self.cpu.simd())
+        {
+            return Ok(());
+        }
+        let Some(unit) = self.unit else {
+            let mut rows = sums.chunks_mut(columns).zip(first..);
+            return rows.try_for_each(|(sums, row)| self.by_slices(row, 0, depth.clone(), sums));
+        };
+        (0..columns).step_by(TILE_COLUMNS).try_for_each(|start| {
+            self.tile(unit, first, start..columns.min(start + TILE_COLUMNS), depth.clone(), sums)
+        })
     }
 
     /// Some neighbours in one row, by the instruction's own slice call.

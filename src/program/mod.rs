@@ -8,10 +8,10 @@ mod source;
 
 use std::{fmt, sync::Arc};
 
-pub use expression::{MAX_EXPRESSION_BYTES, MAX_EXPRESSION_OPERATIONS, MAX_NESTING};
+pub(crate) use expression::MAX_NESTING;
 pub(crate) use expression::{constant, reference};
 pub use options::{Division, Options};
-pub use ptx::{MAX_KERNEL_BYTES, MAX_KERNEL_INSTRUCTIONS, MAX_KERNEL_STEPS, MAX_PTX_BYTES};
+pub(crate) use ptx::MAX_PTX_BYTES;
 pub use source::Source;
 use source::Text;
 

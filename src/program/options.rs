@@ -19,7 +19,7 @@ pub struct Options {
     /// Whether a product is fused into a sum. By default it is, except on `x86` and `ieee`.
     pub contract: Option<bool>,
     /// Whether subnormals are flushed to zero: in f32, and on the CPUs in f64 too.
-    pub flush: bool,
+    pub ftz: bool,
     /// How GPUs divide and take square roots in f32.
     pub division: Division,
 }
@@ -46,7 +46,7 @@ impl Options {
     /// Takes one setting: `ftz`, `contract=on`, `contract=off`, `division=KIND`, or a part of MODE.
     pub(crate) fn set(&mut self, setting: &str) -> Result<()> {
         match setting.split_once('=').unwrap_or((setting, "on")) {
-            ("ftz", switch) => self.flush = is_on(switch)?,
+            ("ftz", switch) => self.ftz = is_on(switch)?,
             ("contract", switch) => self.contract = Some(is_on(switch)?),
             ("division", kind) => self.division = kind.parse()?,
             _ => {

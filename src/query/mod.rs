@@ -40,7 +40,7 @@ pub use decode::{DecodeReport, Decoded, decode};
 pub use diff::{Cause, DiffReport, Finding, Side, Witness, diff};
 #[cfg(feature = "files")]
 pub use eval::eval_on;
-pub use eval::{Answer, Decision, EvalReport, MAX_STEPS_SHOWN, RoundedBits, Step, Term, eval};
+pub use eval::{Answer, Decision, EvalReport, RoundedBits, Step, Term, eval};
 pub use inspect::{Anatomy, BitField, Landmark, Part, inspect};
 pub use line::{NumberLine, Tick};
 pub use list::{
@@ -56,7 +56,7 @@ pub use survey::{Likeness, Survey};
 pub(crate) use table::Table;
 pub use trial::{Resemblance, Trial};
 pub use values::{FormatValue, ValuesReport, values};
-pub use vectors::{MAX_RANDOM_VECTORS, VectorOptions, vectors};
+pub use vectors::{VectorOptions, vectors};
 pub use vocabulary::{EvidenceEntry, FormatEntry, Vocabulary, vocabulary};
 
 use crate::{Chip, Class, Evidence, Flags, Float, Format, Overflow, Rounding, Rule, Type, Vendor};

@@ -2,17 +2,18 @@
 
 /// While it lives, the thread rounds to nearest and keeps subnormals, whatever another library
 /// left behind. Work under it lies behind a call that is never inlined, so none is moved across it.
-pub(crate) struct DefaultEnvironment(Control);
+pub(crate) struct DefaultEnvironment(Option<Control>);
 
 impl DefaultEnvironment {
     pub fn enter() -> Self {
-        Self(swap_control(DEFAULT_CONTROL))
+        let changed = Some(control()).filter(|found| found & !STICKY_FLAGS != DEFAULT_CONTROL);
+        Self(changed.inspect(|_| set_control(DEFAULT_CONTROL)))
     }
 }
 
 impl Drop for DefaultEnvironment {
     fn drop(&mut self) {
-        swap_control(self.0);
+        self.0.into_iter().for_each(set_control);
     }
 }
 
@@ -23,29 +24,33 @@ type Control = u64;
 
 /// On x86, MXCSR with every exception masked and no flag set.
 pub(crate) const DEFAULT_CONTROL: Control = if cfg!(target_arch = "x86_64") { 0x1f80 } else { 0 };
+const STICKY_FLAGS: Control = if cfg!(target_arch = "x86_64") { 0x3f } else { 0 };
 
-#[cfg(target_arch = "x86_64")]
-fn swap_control(new: Control) -> Control {
-    let mut old = 0;
-    // SAFETY: both pointers are to live words. Both callers are above, and pass the default or a
-    // value that the register held before.
-    unsafe {
-        std::arch::asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &mut old, in(reg) &new, options(nostack));
+fn control() -> Control {
+    cfg_select! {
+        target_arch = "x86_64" => {
+            let mut found = 0;
+            // SAFETY: the pointer is to a live word.
+            unsafe { std::arch::asm!("stmxcsr [{}]", in(reg) &mut found, options(nostack)) };
+            found
+        }
+        target_arch = "aarch64" => {
+            let found;
+            // SAFETY: it only reads a register.
+            unsafe { std::arch::asm!("mrs {}, fpcr", out(reg) found, options(nostack)) };
+            found
+        }
+        _ => DEFAULT_CONTROL,
     }
-    old
 }
 
-#[cfg(target_arch = "aarch64")]
-fn swap_control(new: Control) -> Control {
-    let old;
-    // SAFETY: both callers are above, and pass the default or a value that the register held before.
-    unsafe {
-        std::arch::asm!("mrs {}, fpcr", "msr fpcr, {}", out(reg) old, in(reg) new, options(nostack));
+/// Both callers are above, and pass the default or a value that the register held before.
+fn set_control(new: Control) {
+    cfg_select! {
+        // SAFETY: the pointer is to a live word, and the value is one of those.
+        target_arch = "x86_64" => unsafe { std::arch::asm!("ldmxcsr [{}]", in(reg) &new, options(nostack)) },
+        // SAFETY: the value is one of those.
+        target_arch = "aarch64" => unsafe { std::arch::asm!("msr fpcr, {}", in(reg) new, options(nostack)) },
+        _ => _ = new,
     }
-    old
-}
-
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-fn swap_control(new: Control) -> Control {
-    new
 }

@@ -1,12 +1,14 @@
 //! The host's vector levels.
 
 mod environment;
+mod prefetch;
 
 use std::{fmt, str::FromStr, sync::LazyLock};
 
 #[cfg(target_arch = "x86_64")]
 pub(crate) use environment::DEFAULT_CONTROL;
 pub(crate) use environment::DefaultEnvironment;
+pub(crate) use prefetch::{CACHE_LINE, Prefetch};
 
 use crate::{Error, Result};
 
@@ -42,6 +44,11 @@ impl Simd {
     pub(crate) fn best() -> Self {
         static BEST: LazyLock<Simd> = LazyLock::new(host::detect);
         *BEST
+    }
+
+    /// Whether an fma is one instruction at this level.
+    pub(crate) fn has_fma(self) -> bool {
+        self >= Self::Avx2 || cfg!(target_arch = "aarch64")
     }
 
     /// Runs `work` as compiled for this level. Only what is inlined into it is so compiled.

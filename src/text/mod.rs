@@ -4,5 +4,4 @@ mod parse;
 mod print;
 
 pub(crate) use parse::{Literal, bad_number, items, parse_hex};
-pub use parse::{MAX_EXPONENT, MAX_NUMBER_CHARS};
 pub(crate) use print::decimal;

@@ -9,9 +9,9 @@ use crate::{
 };
 
 /// The longest number that is read, in characters. Every f64 can be written out in full.
-pub const MAX_NUMBER_CHARS: usize = 2000;
+pub(crate) const MAX_NUMBER_CHARS: usize = 2000;
 /// The largest exponent that a number may be written with, of either sign.
-pub const MAX_EXPONENT: u32 = 9999;
+pub(crate) const MAX_EXPONENT: u32 = 9999;
 
 /// A number that has been read and not yet rounded.
 #[derive(Clone, Copy, Debug)]

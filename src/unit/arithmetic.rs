@@ -4,8 +4,8 @@ use super::{
     Inputs, Lanes, Nans, Prefer, RANDOM, Settings, Unit,
     carrier::{computes, odd_sum, widen_all, widened},
     lanes::each,
-    narrow::narrow_all,
-    native,
+    narrow::{narrow_all, narrow_inexact},
+    native, residual,
 };
 use crate::{
     Flags,
@@ -95,7 +95,7 @@ impl Arithmetic {
         observer: &mut (impl Observer + ?Sized),
     ) -> W {
         let (from, prefer) = (&self.from, self.nans.prefer);
-        let vanishes = |x| from.is_zero(from.flush_if(self.flush, x));
+        let vanishes = |x| from.vanishes(self.flush, x);
         let invalid_product = (self.operation == Operation::Fma)
             & (vanishes(a) & from.is_infinite(b) | from.is_infinite(a) & vanishes(b));
         observer.raise_if(invalid_product & (prefer != Prefer::InOrder), Flags::INVALID);
@@ -119,11 +119,6 @@ impl Arithmetic {
     }
 
     fn fits_carrier<W: Word>(&self, settings: Settings) -> bool {
-        if self.rounder.rounding == Rounding::Stochastic {
-            // Only what is exact or rounded to odd keeps all the digits that count.
-            let is_exact = !matches!(self.operation, Operation::Div | Operation::Sqrt);
-            return is_exact && self.rounder.digits() < W::HOST.fraction_bits;
-        }
         // bf16 overflows where f32 does, and has sixteen bits less even among the subnormals.
         let shares_range = self.from.format == Bf16 && self.rounder.overflow == Overflow::Ieee;
         computes::<W>(&self.from) || shares_range && self.may_round_twice(settings)
@@ -164,8 +159,10 @@ impl Arithmetic {
                 },
             ),
         };
-        let (rounded, has_nans) =
-            narrow_all(&self.rounder, [exact, inputs[RANDOM]], lanes.output, settings);
+        let (rounded, has_nans) = match self.operation {
+            Operation::Mul => narrow_all(&self.rounder, exact, lanes),
+            _ => narrow_inexact(self, &self.rounder, exact, lanes),
+        };
         (flags | rounded, has_nans)
     }
 
@@ -192,6 +189,9 @@ impl Arithmetic {
         match (self.nans.prefer, self.operation == Operation::Fma) {
             (Prefer::A | Prefer::InOrder, false) if is_host => patch!(A, Operation::Add, 2),
             (Prefer::A, true) if is_host => patch!(A, Operation::Fma, 3),
+            (Prefer::InOrder, true) if is_host => patch!(InOrder, Operation::Fma, 3),
+            (Prefer::Signalling, false) if is_host => patch!(Signalling, Operation::Add, 2),
+            (Prefer::Signalling, true) if is_host => patch!(Signalling, Operation::Fma, 3),
             (Prefer::B, _) if is_host => patch!(B, self.operation, 3),
             _ => lanes.patch_nans(
                 #[inline(always)]
@@ -225,6 +225,8 @@ impl Unit for Arithmetic {
             return lanes.in_narrow_lanes(&|lanes| self.map(lanes));
         } else if self.fits_carrier::<W>(settings) {
             self.in_carrier(&mut lanes)
+        } else if residual::serves::<W>(self, settings) {
+            return residual::run(self, &mut lanes);
         } else {
             return lanes.by_definition(self);
         };

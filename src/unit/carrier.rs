@@ -4,11 +4,15 @@
 //! exact or rounded to odd, so that narrowing the result rounds as the exact one would. A lane
 //! whose result is NaN stays a NaN of the carrier, for [`super::Lanes::patch_nans`] to find.
 
-use super::{Settings, lanes::each};
+use super::{
+    Settings,
+    direction::{Direction, cut_at},
+    lanes::each,
+};
 use crate::{
     Format::F32,
     Rounding,
-    format::{Layout, Word},
+    format::{Bits, Layout, Word},
 };
 
 /// Whether the carrier has the range and precision for products and quotients of such values.
@@ -18,6 +22,12 @@ pub(super) fn computes<W: Word>(layout: &Layout) -> bool {
 
 #[inline(always)]
 pub(crate) fn widen<W: Word>(from: &Layout, flush: bool, x: W) -> W {
+    widen_unless_nan(from, flush, x) | W::cut(W::HOST.nan).when(from.is_nan(x))
+}
+
+/// Where the format has an infinity, a NaN comes out right too.
+#[inline(always)]
+fn widen_unless_nan<W: Word>(from: &Layout, flush: bool, x: W) -> W {
     let host = W::HOST;
     let magnitude = from.magnitude_of(x);
     let smallest = W::cut(host.power_of_two(from.min_exponent));
@@ -25,8 +35,8 @@ pub(crate) fn widen<W: Word>(from: &Layout, flush: bool, x: W) -> W {
     let normal = shifted.minus(W::cut(host.min_normal.when(!from.is_scale())));
     let subnormal = W::from_host(shifted.to_host() - smallest.to_host()).when(!flush);
     let finite = if magnitude < W::cut(from.min_normal) { subnormal } else { normal };
-    let widened = if magnitude > W::cut(from.max_finite) { W::cut(host.largest) } else { finite };
-    widened | W::cut(host.sign).when(from.is_negative(x)) | W::cut(host.nan).when(from.is_nan(x))
+    let beyond = W::cut(host.largest).when(magnitude > W::cut(from.max_finite));
+    finite | beyond | x << (W::BITS - from.bits) & W::cut(host.sign.when(from.sign != 0))
 }
 
 /// Widens every lane of `input` into `output`.
@@ -45,9 +55,11 @@ pub(super) fn widen_all<W: Word>(
         each!(lanes, |[x, ..]| widen(&from, false, x).max(least));
     } else if from.bias == single.bias {
         let (shift, mask) = (single.bits - from.bits, W::cut(from.sign | from.magnitude));
-        each!(lanes, |[x, ..]| single.flush_if(flush, (x & mask) << shift).widen_single());
+        each!(lanes, |[x, ..]| F32.layout().flush_if(flush, (x & mask) << shift).widen_single());
+    } else if from.has_infinity() && !flush {
+        each!(long lanes, |[x, ..]| widen_unless_nan(&from, false, x));
     } else {
-        each!(lanes, |[x, ..]| widen(&from, flush, x));
+        each!(long lanes, |[x, ..]| widen(&from, flush, x));
     }
 }
 
@@ -65,32 +77,49 @@ pub(super) fn widened<'a, W: Word>(
     room
 }
 
-/// Rounds values of the carrier to integral ones, in any way but stochastically.
+/// Rounds values of the carrier to integral ones.
 pub(super) fn integral<W: Word>(
     rounding: Rounding,
-    input: &[W],
+    [input, random]: [&[W]; 2],
     output: &mut [W],
     settings: Settings,
 ) {
-    let mut lanes = settings.pass(&[input], output);
+    let mut lanes = settings.pass(&[input, random], output);
     match rounding {
+        Rounding::Stochastic => each!(lanes, |[x, random, ..]| integral_at_random(x, random)),
         Rounding::NearestAway => each!(lanes, |[x, ..]| x.round_ties_away()),
         Rounding::TowardZero => each!(lanes, |[x, ..]| x.trunc()),
         Rounding::Up => each!(lanes, |[x, ..]| x.ceil()),
         Rounding::Down => each!(lanes, |[x, ..]| x.floor()),
-        _ => each!(lanes, |[x, ..]| x.round_ties_even()),
+        Rounding::NearestEven => each!(lanes, |[x, ..]| x.round_ties_even()),
     };
+}
+
+#[inline(always)]
+fn integral_at_random<W: Word>(x: W, random: W) -> W {
+    let host = W::HOST;
+    let all_whole = W::cut(host.bias as u64 + u64::from(host.fraction_bits));
+    let count = all_whole.minus((host.magnitude_of(x) >> host.fraction_bits).min(all_whole));
+    // A subnormal gains a leading bit here, but lies far below the random bits either way.
+    let [_, dropped] = cut_at(count, x & W::cut(host.min_normal - 1) | W::cut(host.min_normal));
+    let away = Direction::stochastic().round(false, [W::ZERO, dropped], random);
+    let step = host.sign_of(x) | W::cut(host.power_of_two(0)).when(away != W::ZERO);
+    W::from_host(x.trunc().to_host() + step.to_host())
+}
+
+/// Knuth's two-sum: the nearest sum, and its error. That of an infinite sum is NaN.
+#[inline(always)]
+pub(super) fn two_sum<W: Word>(x: W::Host, y: W::Host) -> [W::Host; 2] {
+    let sum = x + y;
+    let from_y = sum - x;
+    [sum, (x - (sum - from_y)) + (y - from_y)]
 }
 
 /// `x + y`, with the lowest bit set if it is inexact. An exact zero is -0 only when rounding down.
 #[inline(always)]
 pub(super) fn odd_sum<W: Word>(x: W, y: W, rounding: Rounding) -> W {
     let mirror = W::cut(W::HOST.sign).when(rounding == Rounding::Down);
-    let (x, y) = ((x ^ mirror).to_host(), (y ^ mirror).to_host());
-    // Knuth's two-sum. The error of an infinite sum is NaN, which compares with nothing.
-    let sum = x + y;
-    let from_y = sum - x;
-    let error = (x - (sum - from_y)) + (y - from_y);
+    let [sum, error] = two_sum::<W>((x ^ mirror).to_host(), (y ^ mirror).to_host());
     let inexact = W::HOST.magnitude_of(W::from_host(error)).to_host() > W::ZERO.to_host();
     let sum = W::from_host(sum);
     let overshot = (sum ^ W::from_host(error)) >> (W::BITS - 1);

@@ -3,7 +3,7 @@
 use super::{Inputs, Lanes, Logic, Unit};
 use crate::{
     Flags,
-    format::{Layout, Word},
+    format::{Bits, Layout, Word},
 };
 
 /// The finite, nonzero arguments at which a function's true value is a floating-point number.
@@ -50,7 +50,7 @@ impl Unit for Exceptions {
 
 impl Exceptions {
     #[inline(always)]
-    fn apply<W: Word>(self, [a, b, ..]: Inputs<W>, flags: &mut Flags) -> W {
+    fn apply<W: Bits>(self, [a, b, ..]: Inputs<W>, flags: &mut Flags) -> W {
         let layout = &self.layout;
         let min_normal = W::cut(layout.min_normal);
         let (argument, result) = (layout.magnitude_of(a), layout.magnitude_of(b));
@@ -92,7 +92,7 @@ impl Logic for Raise {
     const RAISES: bool = true;
 
     #[inline(always)]
-    fn apply<W: Word>(self, [a, ..]: Inputs<W>, flags: &mut Flags) -> W {
+    fn apply<W: Bits>(self, [a, ..]: Inputs<W>, flags: &mut Flags) -> W {
         flags.raise_if(a != W::ZERO, self.0);
         a
     }
@@ -109,7 +109,7 @@ impl Logic for Denormal {
     const RAISES: bool = true;
 
     #[inline(always)]
-    fn apply<W: Word>(self, [a, b, c, d]: Inputs<W>, flags: &mut Flags) -> W {
+    fn apply<W: Bits>(self, [a, b, c, d]: Inputs<W>, flags: &mut Flags) -> W {
         let below = |x: W| self.operands.magnitude_of(x).minus(W::ONE);
         let subnormal = below(a).min(below(b)).min(below(c)) < W::cut(self.operands.min_normal - 1);
         flags.raise_if(subnormal & !self.result.is_nan(d), Flags::DENORMAL);

@@ -3,20 +3,33 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::{Inputs, Unit};
-use crate::{Flags, Simd, format::Word};
+use crate::{
+    Flags, Simd,
+    format::{Bits, Word},
+    simd::Prefetch,
+};
 
 /// A unit has room for so many slices of its own.
-pub(crate) const SPARES: usize = 4;
+pub(crate) const SPARES: usize = 5;
 
 /// The most bytes that a unit is given in one slice.
 pub(crate) const MOST_BYTES: usize = 1 << 15;
 
+/// A long loop fetches ahead whenever it has done so many bytes of lanes.
+const FETCHED_BYTES: usize = 1024;
+
 /// What an input that is not connected holds.
-pub(crate) fn zeros<W: Word>(length: usize) -> &'static [W] {
+pub(crate) fn zeros<W: Bits>(length: usize) -> &'static [W] {
     #[repr(align(64))]
     struct Lines([u64; MOST_BYTES / 8]);
     static ZEROS: Lines = Lines([0; _]);
     &cast_slice(&ZEROS.0)[..length]
+}
+
+/// What a vector path gives where it leaves a lane to [`Lanes::settle`]. It is a NaN of the carrier.
+#[inline(always)]
+pub(crate) fn unsure<W: Bits>() -> W {
+    !W::ZERO
 }
 
 /// How a slice call runs.
@@ -29,7 +42,7 @@ pub(crate) struct Settings {
 
 impl Settings {
     /// One of a unit's loops. Nothing is spare in it.
-    pub fn pass<'a, W: Word>(self, inputs: &[&'a [W]], output: &'a mut [W]) -> Lanes<'a, W> {
+    pub fn pass<'a, W: Bits>(self, inputs: &[&'a [W]], output: &'a mut [W]) -> Lanes<'a, W> {
         let input = |i: usize| inputs.get(i).copied().unwrap_or(zeros(output.len()));
         Lanes { inputs: std::array::from_fn(input), output, spare: &mut [], settings: self }
     }
@@ -44,7 +57,7 @@ pub(crate) struct Lanes<'a, W> {
     pub settings: Settings,
 }
 
-impl<'a, W: Word> Lanes<'a, W> {
+impl<'a, W: Bits> Lanes<'a, W> {
     pub fn take_spare(&mut self) -> &'a mut [W] {
         self.spare.split_off_mut(..self.output.len()).expect("a slice is still spare")
     }
@@ -72,8 +85,46 @@ impl<'a, W: Word> Lanes<'a, W> {
         self.one_by_one(|inputs, flags| unit.eval(inputs, flags))
     }
 
+    /// Asks the definition for each output that is [`unsure`].
+    pub fn settle(&mut self, unit: &impl Unit) -> Flags {
+        const BLOCK: usize = 64;
+        let (mut flags, mut start) = (Flags::NONE, 0);
+        let is_unsure =
+            |block: &[W]| block.iter().fold(W::ZERO, |most, x| most.max(*x)) == unsure();
+        while let Some(sure) = self.settings.simd.run(
+            #[inline(always)]
+            || self.output[start..].chunks(BLOCK).position(is_unsure),
+        ) {
+            let first = start + sure * BLOCK;
+            start = self.output.len().min(first + BLOCK);
+            for i in first..start {
+                if self.output[i] == unsure() {
+                    self.output[i] =
+                        W::cut(unit.eval(self.inputs.map(|input| input[i].into()), &mut flags));
+                }
+            }
+        }
+        flags
+    }
+
+    /// The greatest `key` of any lane.
+    #[inline(always)]
+    pub fn greatest(&self, key: impl Fn([W; 2]) -> W) -> W {
+        let [a, b, ..] = self.inputs;
+        self.settings.simd.run(
+            #[inline(always)]
+            move || {
+                a.iter().zip(b).fold(
+                    W::ZERO,
+                    #[inline(always)]
+                    |most, (a, b)| most.max(key([*a, *b])),
+                )
+            },
+        )
+    }
+
     pub fn one_by_one(&mut self, eval: impl Fn(Inputs, &mut Flags) -> u64) -> Flags {
-        each_lane(self.inputs, self.output, |inputs, _, flags| {
+        each_lane(self.inputs, self.output, &|inputs, _, flags| {
             W::cut(eval(inputs.map(W::into), flags))
         })
     }
@@ -82,27 +133,39 @@ impl<'a, W: Word> Lanes<'a, W> {
     /// that, `rule` must be inlined, have no branches that depend on a lane, and own what it reads.
     #[inline(always)]
     pub fn each(&mut self, rule: impl Fn(Inputs<W>, W, &mut Flags) -> W) -> Flags {
-        if !self.settings.wants_flags {
-            return self.each_without_flags(rule);
+        if W::BITS == 16 || !self.settings.wants_flags {
+            return self.each_without_flags::<true>(rule);
         }
         let (inputs, output) = (self.inputs, &mut *self.output);
         self.settings.simd.run(
             #[inline(always)]
-            move || each_lane(inputs, output, rule),
+            move || each_lane_fetching(inputs, output, rule),
         )
     }
 
-    /// As [`Self::each`], in a loop from which the compiler drops all work on flags.
+    /// As [`Self::each`], in a loop from which the compiler drops all work on flags. Only a `LONG`
+    /// one has the time to fetch ahead.
     #[inline(always)]
-    pub fn each_without_flags(&mut self, rule: impl Fn(Inputs<W>, W, &mut Flags) -> W) -> Flags {
+    pub fn each_without_flags<const LONG: bool>(
+        &mut self,
+        rule: impl Fn(Inputs<W>, W, &mut Flags) -> W,
+    ) -> Flags {
         let (inputs, output) = (self.inputs, &mut *self.output);
         self.settings.simd.run(
             #[inline(always)]
-            move || _ = each_lane(inputs, output, rule),
+            move || {
+                _ = if LONG {
+                    each_lane_fetching(inputs, output, rule)
+                } else {
+                    each_lane(inputs, output, &rule)
+                }
+            },
         );
         Flags::NONE
     }
+}
 
+impl<W: Word> Lanes<'_, W> {
     pub fn has_nans(&self) -> bool {
         has_nans(self.output, self.settings)
     }
@@ -122,13 +185,16 @@ impl<'a, W: Word> Lanes<'a, W> {
     }
 }
 
-/// Runs `|inputs| result`, or `|inputs, output| result`, in each lane, and raises no flag.
+/// Runs `|inputs| result`, or `|inputs, output| result`, in each lane, and raises no flag. Put
+/// `long` first for a dozen operations or more.
 macro_rules! each {
-    ($lanes:expr, |$inputs:pat_param $(, $output:ident)?| $result:expr) => {
-        $lanes.each_without_flags(#[inline(always)] move |$inputs, _output, _| { $(let $output = _output;)? $result })
+    (long $($rest:tt)*) => { $crate::unit::each!(@true $($rest)*) };
+    (@$long:literal $lanes:expr, |$inputs:pat_param $(, $output:ident)?| $result:expr) => {
+        $lanes.each_without_flags::<$long>(#[inline(always)] move |$inputs, _output, _| { $(let $output = _output;)? $result })
     };
+    ($($all:tt)*) => { $crate::unit::each!(@false $($all)*) };
 }
-pub(super) use each;
+pub(crate) use each;
 
 /// Whether any lane is a NaN of the host's float.
 pub(super) fn has_nans<W: Word>(lanes: &[W], settings: Settings) -> bool {
@@ -138,7 +204,7 @@ pub(super) fn has_nans<W: Word>(lanes: &[W], settings: Settings) -> bool {
     ))
 }
 
-fn resize<'a, From: Word, To: Word>(from: &[From], to: &'a mut [To], simd: Simd) -> &'a [To] {
+fn resize<'a, From: Bits, To: Bits>(from: &[From], to: &'a mut [To], simd: Simd) -> &'a [To] {
     simd.run(
         #[inline(always)]
         || to.iter_mut().zip(from).for_each(|(to, from)| *to = To::cut((*from).into())),
@@ -147,10 +213,29 @@ fn resize<'a, From: Word, To: Word>(from: &[From], to: &'a mut [To], simd: Simd)
 }
 
 #[inline(always)]
-fn each_lane<W: Word>(
-    [a, b, c, d]: Inputs<&[W]>,
+fn each_lane_fetching<W: Bits>(
+    inputs: Inputs<&[W]>,
     output: &mut [W],
     rule: impl Fn(Inputs<W>, W, &mut Flags) -> W,
+) -> Flags {
+    let (mut ahead, mut flags, mut start) = (Prefetch::take(), Flags::NONE, 0);
+    let block = if ahead.is_some() { FETCHED_BYTES / size_of::<W>() } else { output.len().max(1) };
+    for output in output.chunks_mut(block) {
+        if let Some(ahead) = &mut ahead {
+            ahead.advance(block);
+        }
+        let [a, b, c, d] = inputs;
+        flags |= each_lane([&a[start..], &b[start..], &c[start..], &d[start..]], output, &rule);
+        start += block;
+    }
+    flags
+}
+
+#[inline(always)]
+fn each_lane<W: Bits>(
+    [a, b, c, d]: Inputs<&[W]>,
+    output: &mut [W],
+    rule: &impl Fn(Inputs<W>, W, &mut Flags) -> W,
 ) -> Flags {
     let mut all = Flags::NONE;
     for ((((output, a), b), c), d) in output.iter_mut().zip(a).zip(b).zip(c).zip(d) {

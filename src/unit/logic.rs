@@ -1,10 +1,10 @@
 //! Units that choose, compare and move bits, and never round.
 
-use super::{Inputs, Logic, Nans, Prefer};
+use super::{Inputs, Lanes, Logic, Nans, Prefer, each};
 use crate::{
-    Flags,
+    Flags, Format,
     arith::{Log, Observer, Rule, Value},
-    format::{Layout, Word},
+    format::{Bits, Layout},
 };
 
 /// What min and max do when one operand is a NaN.
@@ -28,27 +28,50 @@ pub(crate) struct MinMax {
     pub nans: Nans,
 }
 
+impl MinMax {
+    /// The lower key wins.
+    #[inline(always)]
+    fn key<W: Bits>(self, number: W) -> W {
+        self.layout.rank(number) ^ (!W::ZERO).when(self.max)
+    }
+
+    #[inline(always)]
+    fn pass_on<W: Bits>(self, number: W) -> W {
+        self.layout.flush_if(self.flush, number) & W::cut(self.layout.sign | self.layout.magnitude)
+    }
+}
+
 impl Logic for MinMax {
     const RAISES: bool = true;
 
     #[inline(always)]
-    fn apply<W: Word>(self, [a, b, ..]: Inputs<W>, flags: &mut Flags) -> W {
+    fn apply<W: Bits>(self, [a, b, ..]: Inputs<W>, flags: &mut Flags) -> W {
         let layout = &self.layout;
         flags.raise_if(layout.is_signalling(a) | layout.is_signalling(b), Flags::INVALID);
         let signalling_comes_first =
             (self.one_nan == OneNan::LosesIfQuiet) | (self.nans.prefer == Prefer::Signalling);
-        // The lower key wins. A NaN's lies below or above that of every number.
+        // A NaN's key lies below or above that of every number.
         let key = |x: W, is_b: bool| {
             let turn = u64::from(is_b != (self.nans.prefer == Prefer::B));
             let place = if self.one_nan == OneNan::Wins { 2 } else { !1 };
             let quiet = W::cut(place + turn);
             let signalling = if signalling_comes_first { W::from(is_b) } else { quiet };
             let nan = if x & W::cut(layout.quiet) == W::ZERO { signalling } else { quiet };
-            if layout.is_nan(x) { nan } else { layout.rank(x) ^ (!W::ZERO).when(self.max) }
+            if layout.is_nan(x) { nan } else { self.key(x) }
         };
         let winner = if key(b, true) < key(a, false) { b } else { a };
-        let number = layout.flush_if(self.flush, winner) & W::cut(layout.sign | layout.magnitude);
-        if layout.is_nan(winner) { self.nans.pass_on(layout, winner) } else { number }
+        if layout.is_nan(winner) { self.nans.pass_on(layout, winner) } else { self.pass_on(winner) }
+    }
+
+    fn shortcut<W: Bits>(self, lanes: &mut Lanes<W>) -> bool {
+        let layout = self.layout;
+        let magnitude = move |x: W| layout.magnitude_of(x);
+        let serves = layout.has_infinity()
+            && !layout.is_nan(lanes.greatest(move |[a, b]| magnitude(a).max(magnitude(b))));
+        if serves {
+            each!(long lanes, |[a, b, ..]| self.pass_on(if self.key(b) < self.key(a) { b } else { a }));
+        }
+        serves
     }
 
     fn describe(self, [a, b, ..]: Inputs, result: u64, log: &mut Log) {
@@ -62,6 +85,10 @@ impl Logic for MinMax {
         log.decided_if(layout.is_nan(a) || layout.is_nan(b), Rule::Nan, text);
         let zeros = x == y.negated() && layout.is_zero(result);
         log.decided_if(zeros, Rule::SignedZero, "Here -0 counts as less than +0.");
+    }
+
+    fn width(self) -> u32 {
+        self.layout.bits
     }
 }
 
@@ -80,13 +107,25 @@ impl Compare {
     pub const EQUAL: u8 = 2;
     pub const GREATER: u8 = 4;
     pub const UNORDERED: u8 = 8;
+
+    #[inline(always)]
+    fn holds<W: Bits>(self, relation: u8) -> W {
+        W::from(self.relations & relation != 0)
+    }
+
+    #[inline(always)]
+    fn between<W: Bits, T: PartialOrd>(self, a: T, b: T) -> W {
+        let otherwise = if a > b { self.holds(Self::GREATER) } else { self.holds(Self::UNORDERED) };
+        let unequal = if a < b { self.holds(Self::LESS) } else { otherwise };
+        if a == b { self.holds(Self::EQUAL) } else { unequal }
+    }
 }
 
 impl Logic for Compare {
     const RAISES: bool = true;
 
     #[inline(always)]
-    fn apply<W: Word>(self, [a, b, ..]: Inputs<W>, flags: &mut Flags) -> W {
+    fn apply<W: Bits>(self, [a, b, ..]: Inputs<W>, flags: &mut Flags) -> W {
         let layout = &self.layout;
         let unordered = layout.is_nan(a) | layout.is_nan(b);
         let signalling = layout.is_signalling(a) | layout.is_signalling(b);
@@ -96,10 +135,19 @@ impl Logic for Compare {
             let magnitude = layout.magnitude_of(x).when(layout.magnitude_of(x) >= least);
             if layout.is_negative(x) { middle.minus(magnitude) } else { middle.plus(magnitude) }
         };
-        let holds = |relation: u8| W::from(self.relations & relation != 0);
-        let unequal = if key(a) < key(b) { holds(Self::LESS) } else { holds(Self::GREATER) };
-        let ordered = if key(a) == key(b) { holds(Self::EQUAL) } else { unequal };
-        if unordered { holds(Self::UNORDERED) } else { ordered }
+        if unordered { self.holds(Self::UNORDERED) } else { self.between(key(a), key(b)) }
+    }
+
+    fn shortcut<W: Bits>(self, lanes: &mut Lanes<W>) -> bool {
+        let (single, double) =
+            (|x: W| f32::from_bits(x.into() as u32), |x: W| f64::from_bits(x.into()));
+        match (self.layout.format, W::BITS) {
+            _ if self.flush || lanes.settings.wants_flags => return false,
+            (Format::F32, 32) => each!(lanes, |[a, b, ..]| self.between(single(a), single(b))),
+            (Format::F64, 64) => each!(lanes, |[a, b, ..]| self.between(double(a), double(b))),
+            _ => return false,
+        };
+        true
     }
 
     fn describe(self, [a, b, ..]: Inputs, _: u64, log: &mut Log) {
@@ -110,6 +158,10 @@ impl Logic for Compare {
             Rule::Nan,
             "A NaN is neither below, above nor equal to anything.",
         );
+    }
+
+    fn width(self) -> u32 {
+        self.layout.bits
     }
 }
 
@@ -128,7 +180,7 @@ impl Classify {
 
 impl Logic for Classify {
     #[inline(always)]
-    fn apply<W: Word>(self, [a, classes, ..]: Inputs<W>, _: &mut Flags) -> W {
+    fn apply<W: Bits>(self, [a, classes, ..]: Inputs<W>, _: &mut Flags) -> W {
         let Self(layout) = self;
         let from_zero = W::from(!layout.is_zero(a))
             .plus(W::from(layout.magnitude_of(a) >= W::cut(layout.min_normal)))
@@ -140,6 +192,10 @@ impl Logic for Classify {
         };
         let class = if layout.is_nan(a) { W::from(!layout.is_signalling(a)) } else { number };
         classes.shr_by(class) & W::ONE
+    }
+
+    fn width(self) -> u32 {
+        self.0.bits
     }
 }
 
@@ -156,7 +212,7 @@ pub(crate) struct Move {
 
 impl Logic for Move {
     #[inline(always)]
-    fn apply<W: Word>(self, [a, ..]: Inputs<W>, _: &mut Flags) -> W {
+    fn apply<W: Bits>(self, [a, ..]: Inputs<W>, _: &mut Flags) -> W {
         let layout = &self.layout;
         let sign = W::cut(layout.sign);
         let number = layout.flush_if(self.flush, a) & !sign.when(self.abs) ^ sign.when(self.neg);
@@ -170,6 +226,10 @@ impl Logic for Move {
             log.flags = flags;
         }
     }
+
+    fn width(self) -> u32 {
+        self.layout.bits
+    }
 }
 
 /// Limits a to the range from +0 to `upper`.
@@ -181,9 +241,16 @@ pub(crate) struct Clamp {
     pub keeps_nan: bool,
 }
 
+impl Clamp {
+    /// To the range from +0 to 1.
+    pub fn unit_interval(layout: Layout, keeps_nan: bool) -> Self {
+        Self { layout, upper: layout.power_of_two(0), keeps_nan }
+    }
+}
+
 impl Logic for Clamp {
     #[inline(always)]
-    fn apply<W: Word>(self, [a, ..]: Inputs<W>, _: &mut Flags) -> W {
+    fn apply<W: Bits>(self, [a, ..]: Inputs<W>, _: &mut Flags) -> W {
         let number = a.min(W::cut(self.upper)).when(!self.layout.is_negative(a));
         if self.layout.is_nan(a) { a.when(self.keeps_nan) } else { number }
     }
@@ -195,6 +262,10 @@ impl Logic for Clamp {
             _ => "The value is too large, so it is clamped to the upper limit.",
         };
         log.decided_if(result != a, Rule::Clamp, text);
+    }
+
+    fn width(self) -> u32 {
+        self.layout.bits
     }
 }
 
@@ -208,8 +279,12 @@ pub(crate) struct Field {
 
 impl Logic for Field {
     #[inline(always)]
-    fn apply<W: Word>(self, [a, ..]: Inputs<W>, _: &mut Flags) -> W {
+    fn apply<W: Bits>(self, [a, ..]: Inputs<W>, _: &mut Flags) -> W {
         a >> self.shift & W::cut(self.mask) ^ W::cut(self.flip)
+    }
+
+    fn width(self) -> u32 {
+        u64::BITS - (self.flip | 1 << self.shift).leading_zeros()
     }
 }
 
@@ -219,8 +294,12 @@ pub(crate) struct Select;
 
 impl Logic for Select {
     #[inline(always)]
-    fn apply<W: Word>(self, [a, b, c, _]: Inputs<W>, _: &mut Flags) -> W {
+    fn apply<W: Bits>(self, [a, b, c, _]: Inputs<W>, _: &mut Flags) -> W {
         if a != W::ZERO { b } else { c }
+    }
+
+    fn width(self) -> u32 {
+        0
     }
 }
 
@@ -232,7 +311,7 @@ pub(crate) struct Pack {
 
 impl Logic for Pack {
     #[inline(always)]
-    fn apply<W: Word>(self, [a, b, ..]: Inputs<W>, _: &mut Flags) -> W {
+    fn apply<W: Bits>(self, [a, b, ..]: Inputs<W>, _: &mut Flags) -> W {
         a | b << self.shift
     }
 }
@@ -246,8 +325,12 @@ pub(crate) struct CopySign {
 
 impl Logic for CopySign {
     #[inline(always)]
-    fn apply<W: Word>(self, [a, b, ..]: Inputs<W>, _: &mut Flags) -> W {
+    fn apply<W: Bits>(self, [a, b, ..]: Inputs<W>, _: &mut Flags) -> W {
         self.layout.with_sign(self.layout.is_negative(b) ^ self.opposite, a)
+    }
+
+    fn width(self) -> u32 {
+        self.layout.bits
     }
 }
 
@@ -256,7 +339,11 @@ pub(crate) struct Constant(pub u64);
 
 impl Logic for Constant {
     #[inline(always)]
-    fn apply<W: Word>(self, _: Inputs<W>, _: &mut Flags) -> W {
+    fn apply<W: Bits>(self, _: Inputs<W>, _: &mut Flags) -> W {
         W::cut(self.0)
+    }
+
+    fn width(self) -> u32 {
+        u64::BITS - self.0.leading_zeros()
     }
 }

@@ -6,30 +6,42 @@
 mod arithmetic;
 mod carrier;
 mod convert;
+mod direction;
 mod exceptions;
+mod integers;
 mod lanes;
 mod logic;
+#[cfg(target_arch = "x86_64")]
+mod mxcsr;
 mod nans;
 mod narrow;
+mod narrower;
 mod native;
+mod residual;
 mod rules;
+mod saturating;
 mod scale;
 mod table;
 
 pub(crate) use arithmetic::{Arithmetic, Operation};
 pub(crate) use carrier::widen;
-pub(crate) use convert::{Convert, FromInteger, ToInteger};
+pub(crate) use convert::Convert;
 pub(crate) use exceptions::{Denormal, ExactAt, Exceptions, Raise};
-pub(crate) use lanes::{Lanes, MOST_BYTES, SPARES, Settings, zeros};
+pub(crate) use integers::{FromInteger, ToInteger};
+pub(crate) use lanes::{Lanes, MOST_BYTES, SPARES, Settings, each, unsure, zeros};
 pub(crate) use logic::*;
 pub(crate) use nans::{Nans, Prefer};
-pub(crate) use narrow::Narrower;
-pub(crate) use native::Saturating;
-pub(crate) use rules::{narrow_rule, plain, rule, wide_rule};
+pub(crate) use narrower::Narrower;
+pub(crate) use rules::{Either, Narrow, Wide, inferred, plain, rule};
+pub(crate) use saturating::Saturating;
 pub(crate) use scale::Scale;
 pub(crate) use table::{Table, table};
 
-use crate::{Flags, arith::Log, format::Word};
+use crate::{
+    Flags,
+    arith::Log,
+    format::{Bits, Word},
+};
 
 /// What a unit reads. An input that is not connected is zero.
 pub(crate) type Inputs<W = u64> = [W; 4];
@@ -49,6 +61,16 @@ pub(crate) trait Unit: Send + Sync + 'static {
         lanes.by_definition(self)
     }
 
+    /// Whether [`Self::map_short`] serves, so long as its inputs fit 16 bits.
+    fn has_short_lanes(&self) -> bool {
+        false
+    }
+
+    /// As [`Self::map`], without flags.
+    fn map_short(&self, _: Lanes<u16>) -> Flags {
+        unreachable!("the unit has no 16-bit lanes")
+    }
+
     /// Whether to run in 64-bit lanes even when all operands and results fit 32 bits.
     fn needs_wide_lanes(&self, _: Settings) -> bool {
         false
@@ -65,10 +87,33 @@ pub(crate) trait Logic: Copy + Send + Sync + 'static {
     /// Whether `apply` ever raises a flag.
     const RAISES: bool = false;
 
-    fn apply<W: Word>(self, inputs: Inputs<W>, flags: &mut Flags) -> W;
+    fn apply<W: Bits>(self, inputs: Inputs<W>, flags: &mut Flags) -> W;
 
     /// Says what is worth saying about a result that `apply` gave.
     fn describe(self, _: Inputs, _result: u64, _: &mut Log) {}
+
+    /// The narrowest lanes that it can work in, so long as its inputs fit them.
+    fn width(self) -> u32 {
+        u32::BITS
+    }
+
+    /// Fills the output and says so, if there is a cheaper way for these lanes, which raises nothing.
+    fn shortcut<W: Bits>(self, _: &mut Lanes<W>) -> bool {
+        false
+    }
+}
+
+fn apply_all<L: Logic, W: Bits>(logic: L, mut lanes: Lanes<W>) -> Flags {
+    if logic.shortcut(&mut lanes) {
+        Flags::NONE
+    } else if L::RAISES {
+        lanes.each(
+            #[inline(always)]
+            move |inputs, _, flags| logic.apply(inputs, flags),
+        )
+    } else {
+        each!(lanes, |inputs| logic.apply(inputs, &mut Flags::default()))
+    }
 }
 
 impl<L: Logic> Unit for L {
@@ -82,14 +127,15 @@ impl<L: Logic> Unit for L {
         result
     }
 
-    fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        let logic = *self;
-        if !L::RAISES {
-            return lanes::each!(lanes, |inputs| logic.apply(inputs, &mut Flags::default()));
-        }
-        lanes.each(
-            #[inline(always)]
-            move |inputs, _, flags| logic.apply(inputs, flags),
-        )
+    fn map<W: Word>(&self, lanes: Lanes<W>) -> Flags {
+        apply_all(*self, lanes)
+    }
+
+    fn has_short_lanes(&self) -> bool {
+        self.width() <= u16::BITS
+    }
+
+    fn map_short(&self, lanes: Lanes<u16>) -> Flags {
+        apply_all(*self, lanes)
     }
 }

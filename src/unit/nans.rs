@@ -4,7 +4,7 @@ use super::{Lanes, lanes::each};
 use crate::{
     Flags, Float, Format,
     arith::{Event, Observer},
-    format::{Layout, Word},
+    format::{Bits, Layout, Word},
 };
 
 /// Whose NaN survives.
@@ -75,7 +75,7 @@ impl Nans {
 
     /// What [`Self::choose`] gives, within one format, once this NaN has won.
     #[inline(always)]
-    pub fn pass_on<W: Word>(&self, layout: &Layout, nan: W) -> W {
+    pub fn pass_on<W: Bits>(&self, layout: &Layout, nan: W) -> W {
         let survives = self.prefer != Prefer::Default;
         let kept = (layout.sign | layout.magnitude).when(survives);
         let set = if survives { layout.quiet.when(self.quiet) } else { self.default };

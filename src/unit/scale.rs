@@ -1,14 +1,11 @@
-//! Conversion with a power of two on the way, and the vector path that can round in every way.
+//! Conversion with a power of two on the way.
 
-use super::{Convert, Inputs, Lanes, RANDOM, Unit, carrier::widened, narrow::by_sign};
+use super::{Convert, Inputs, Lanes, Unit, carrier::widened, each, narrow::narrow_all, unsure};
 use crate::{
-    Flags, Rounding,
-    arith::{Log, Observer, Rounder, Value},
-    format::{Layout, Word},
+    Flags, Overflow, Rounding,
+    arith::{Log, Observer, Value},
+    format::Word,
 };
-
-/// Exponents are kept this far above their values, so that they compare as unsigned lanes.
-pub(super) const OFFSET: i32 = 1 << 14;
 
 /// Converts a times 2^b, where b is an `i32`. Where c is not zero, the result is a NaN.
 #[derive(Clone, Copy, Debug)]
@@ -34,126 +31,78 @@ impl Unit for Scale {
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        let (Self(unit), [a, b, c, random], settings) = (self, lanes.inputs, lanes.settings);
-        let a = widened((unit.from, unit.flush), a, lanes.take_spare(), settings);
-        let flags = scale_all(&unit.rounder, &mut settings.pass(&[a, b, c, random], lanes.output));
-        if lanes.has_nans() { flags | unit.patch_nans(&mut lanes) } else { flags }
-    }
-}
-
-/// As [`Scale`], from the carrier. A result that is NaN is left as one of the carrier.
-pub(super) fn scale_all<W: Word>(rounder: &Rounder, lanes: &mut Lanes<W>) -> Flags {
-    let (host, any) = (W::HOST, AnyRounder::new(rounder));
-    lanes.each(
-        #[inline(always)]
-        move |inputs @ [x, scale, void, _], _, flags| {
-            let magnitude = host.magnitude_of(x);
-            let field = (magnitude >> host.fraction_bits).max(W::ONE);
-            let significand = magnitude.minus(field.minus(W::ONE) << host.fraction_bits);
-            let scale = (scale.into() as i32).clamp(-9999, 9999) + OFFSET - host.bias;
-            let unit = field.plus(W::cut((scale as u32 - host.fraction_bits).into()));
-            let (negative, mut raised) = (host.is_negative(x), Flags::NONE);
-            let finite = any.round(negative, significand, unit, inputs[RANDOM], &mut raised);
-            let infinite = magnitude == W::cut(host.largest);
-            let overflow =
-                if any.loses_infinity { Flags::OVERFLOW | Flags::INEXACT } else { Flags::NONE };
-            let is_nan = host.is_nan(x) | (void != W::ZERO) | any.refuses(negative, magnitude);
-            flags.raise_if(!is_nan, if infinite { overflow } else { raised });
-            let result = any.to.signed(negative, if infinite { any.infinity } else { finite });
-            if is_nan { W::cut(host.nan) } else { result }
-        },
-    )
-}
-
-/// A [`Rounder`] without branches. It takes twice the time of a [`super::Narrower`].
-#[derive(Clone, Copy)]
-pub(super) struct AnyRounder<W> {
-    pub to: Layout,
-    rounding: Rounding,
-    flush: bool,
-    judges_early: bool,
-    /// By sign, what is added to the dropped bits, if that is always the same.
-    increment: [W; 2],
-    overflowed: [W; 2],
-    infinity: W,
-    loses_infinity: bool,
-}
-
-impl<W: Word> AnyRounder<W> {
-    pub fn new(rounder: &Rounder) -> Self {
-        let Rounder { layout: to, rounding, flush, judges_early, .. } = *rounder;
-        let increment = |negative| match rounding {
-            Rounding::NearestEven => !W::ZERO >> 1,
-            Rounding::NearestAway => !(!W::ZERO >> 1),
-            Rounding::Stochastic => W::ZERO,
-            _ => (!W::ZERO).when(!rounding.truncates(negative)),
+        let (Self(unit), [a, b, c, _], settings) = (self, lanes.inputs, lanes.settings);
+        let (rounder, to, host) = (&unit.rounder, &unit.rounder.layout, W::HOST);
+        let ends_in_carrier =
+            to.format == host.format && rounder.overflow != Overflow::SaturateInfinity;
+        let host_may_round = rounder.rounding == Rounding::NearestEven
+            && rounder.overflow == Overflow::Ieee
+            && !(rounder.flush || settings.wants_flags)
+            // What underflows in the carrier must then be nothing to the format, or exact.
+            && (ends_in_carrier || host.least_exponent() + (unit.from.fraction_bits as i32) < to.least_exponent() - 1);
+        let beyond = match () {
+            _ if 2 * to.bias < host.bias => Beyond::Stops,
+            _ if host_may_round => Beyond::Rounds,
+            _ => Beyond::Unsure,
         };
-        Self {
-            to,
-            rounding,
-            flush,
-            judges_early,
-            increment: [false, true].map(increment),
-            overflowed: [false, true].map(|negative| W::cut(rounder.overflowed(negative))),
-            infinity: W::cut(rounder.infinity()),
-            loses_infinity: !to.is_infinite(rounder.infinity()),
+        let a = widened((unit.from, unit.flush), a, lanes.take_spare(), settings);
+        let (flags, has_nans) = if ends_in_carrier {
+            scale_all(beyond, settings.pass(&[a, b, c], lanes.output));
+            (Flags::NONE, lanes.has_nans())
+        } else {
+            let scaled = lanes.take_spare();
+            scale_all(beyond, settings.pass(&[a, b, c], scaled));
+            narrow_all(rounder, scaled, &mut lanes)
+        };
+        if has_nans { flags | lanes.settle(self) | unit.patch_nans(&mut lanes) } else { flags }
+    }
+}
+
+/// What becomes of a value that is scaled beyond the carrier's normal range.
+#[derive(Clone, Copy, PartialEq)]
+enum Beyond {
+    /// It stays in the last binade, which is as far beyond a narrow format.
+    Stops,
+    /// The host's multiplier rounds it.
+    Rounds,
+    Unsure,
+}
+
+/// As [`Scale`], within the carrier.
+fn scale_all<W: Word>(beyond: Beyond, mut lanes: Lanes<W>) {
+    /// Exponent fields are kept this far above their values, so that they compare as unsigned lanes.
+    const OFFSET: i32 = 1 << 14;
+    let field = |value: i32| W::cut((OFFSET + value) as u64);
+    let (lowest, highest) = (field(1), field(2 * W::HOST.bias));
+    let reach = match beyond {
+        Beyond::Stops => [lowest, highest],
+        _ => [field(-1 - W::HOST.fraction_bits as i32), highest.plus(W::ONE)],
+    };
+    let doubt = unsure::<W>().when(beyond == Beyond::Unsure);
+    each!(long lanes, |[x, power, void, _]| {
+        let (host, one) = (W::HOST, W::cut(W::HOST.power_of_two(0)));
+        let magnitude = host.magnitude_of(x);
+        let is_subnormal = magnitude < W::cut(host.min_normal);
+        let lifted = W::from_host((magnitude | one).to_host() - one.to_host());
+        let normal = if is_subnormal { lifted } else { magnitude };
+        let power = field((power.into() as i32).clamp(-9999, 9999));
+        let wanted = (normal >> host.fraction_bits)
+            .plus(power)
+            .minus(W::cut(host.bias as u64 - 1).when(is_subnormal));
+        let held = wanted.max(lowest).min(highest);
+        let near =
+            held.minus(field(0)) << host.fraction_bits | normal & W::cut(host.min_normal - 1);
+        let rest = one.plus(wanted.max(reach[0]).min(reach[1]).minus(held) << host.fraction_bits);
+        let scaled = W::from_host(near.to_host() * rest.to_host())
+            | host.sign_of(x)
+            | doubt.when(held != wanted);
+        let is_special = magnitude.minus(W::ONE) >= W::cut(host.max_finite);
+        if void != W::ZERO {
+            W::cut(host.nan)
+        } else if is_special {
+            x
+        } else {
+            scaled
         }
-    }
-
-    /// A scale cannot be negative.
-    #[inline(always)]
-    pub fn refuses(&self, negative: bool, magnitude: W) -> bool {
-        self.to.is_scale() & negative & (magnitude != W::ZERO)
-    }
-
-    /// The magnitude that `significand * 2^(unit - OFFSET)` rounds to.
-    #[inline(always)]
-    pub fn round(
-        &self,
-        negative: bool,
-        significand: W,
-        unit: W,
-        random: W,
-        flags: &mut Flags,
-    ) -> W {
-        let (to, width) = (&self.to, W::cut(W::BITS.into()));
-        let (is_zero, zeros) = (significand == W::ZERO, significand.leading_zeros());
-        let (normalised, exponent) = (significand.shl_by(zeros), unit.plus(width).minus(zeros));
-        let lowest = W::cut((OFFSET + 1 + to.min_exponent) as u64);
-        let (shortfall, binade) =
-            (lowest.minus(exponent.min(lowest)), exponent.max(lowest).minus(lowest));
-
-        let is_stochastic = self.rounding == Rounding::Stochastic;
-        let increment =
-            by_sign(negative, self.increment) | (random << (W::BITS - 32)).when(is_stochastic);
-        let parity = W::from(self.rounding == Rounding::NearestEven);
-        let rounded =
-            |kept: W, dropped: W| kept.plus(W::from(dropped > !increment.plus(kept & parity)));
-
-        let (precision, surplus) = (to.fraction_bits + 1, W::BITS - to.fraction_bits - 1);
-        let count = shortfall.plus(W::cut(surplus.into()));
-        let is_far = count > width;
-        let beyond = normalised.shr_or_zero(count.minus(width)) | W::from(!is_stochastic);
-        let dropped = if is_far { beyond } else { normalised.shl_by(width.minus(count)) };
-        let binade = binade.min(W::cut((2 * to.bias + 2) as u64));
-        let code =
-            (binade << to.fraction_bits).plus(rounded(normalised.shr_or_zero(count), dropped));
-        let is_scale = W::from(to.is_scale());
-        let code = code.max(is_scale).minus(is_scale);
-
-        let carries =
-            rounded(normalised >> surplus, normalised << precision) >> precision != W::ZERO;
-        let tiny = shortfall > W::from(carries & !self.judges_early);
-        let (flushed, inexact) = (tiny & self.flush, is_far | (dropped != W::ZERO));
-        let overflows = code > W::cut(to.max_finite >> to.padding);
-        let mut raised = Flags::NONE;
-        raised.raise_if(if flushed { !self.judges_early } else { inexact }, Flags::INEXACT);
-        raised.raise_if(tiny & (inexact | flushed), Flags::UNDERFLOW);
-        raised.raise_if(overflows, Flags::OVERFLOW | Flags::INEXACT);
-        flags.raise_if(!is_zero, raised);
-        flags.raise_if(is_zero & to.is_scale(), Flags::UNDERFLOW | Flags::INEXACT);
-        let magnitude =
-            if overflows { by_sign(negative, self.overflowed) } else { code << to.padding };
-        magnitude.when(!flushed & !is_zero)
-    }
+    });
 }

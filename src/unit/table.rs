@@ -99,6 +99,7 @@ struct Columns<const N: usize> {
 impl<const N: usize> Columns<N> {
     #[inline(always)]
     fn row(&self, argument: u32) -> usize {
+        debug_assert!(((argument >> self.shift) as usize) < self.height);
         (argument >> self.shift) as usize % ROWS
     }
 
@@ -107,39 +108,46 @@ impl<const N: usize> Columns<N> {
         let permutes = simd.min(Simd::best()) == Simd::Avx512;
         let permuted = if permutes { arguments.len() / 16 * 16 } else { 0 };
         #[cfg(target_arch = "x86_64")]
-        for (column, fetched) in self.words.iter().zip(&mut *fetched).filter(|_| permutes) {
+        if permutes {
+            let permute = match self.height {
+                ..=32 => Self::permute::<32>,
+                33..=64 => Self::permute::<64>,
+                _ => Self::permute::<ROWS>,
+            };
             // SAFETY: AVX-512 was detected.
-            unsafe { permute(column, self.shift, self.height, arguments, fetched) };
+            unsafe { permute(self, arguments, fetched) };
         }
-        for (i, argument) in arguments.iter().enumerate().take(BLOCK).skip(permuted) {
-            let row = self.row(*argument);
-            debug_assert!(row < self.height);
+        for i in permuted..arguments.len().min(BLOCK) {
+            let row = self.row(arguments[i]);
             (0..N).for_each(|column| fetched[column][i] = self.words[column][row]);
         }
     }
-}
 
-/// A column fits eight registers, and permuting those is several times faster than gathering.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx512f")]
-fn permute(column: &[i32; ROWS], shift: u32, height: usize, arguments: &[u32], words: &mut [i32]) {
-    use std::arch::x86_64::*;
+    /// A column fits eight registers, and permuting those is several times faster than gathering.
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx512f")]
+    fn permute<const HEIGHT: usize>(&self, arguments: &[u32], fetched: &mut [[i32; BLOCK]; N]) {
+        use std::arch::x86_64::*;
 
-    let (table, shift) =
-        (bytemuck::cast::<_, [__m512i; 8]>(*column), _mm512_set1_epi32(shift as i32));
-    for (arguments, words) in
-        arguments.as_chunks::<16>().0.iter().zip(words.as_chunks_mut::<16>().0)
-    {
-        let row = _mm512_srlv_epi32(bytemuck::cast(*arguments), shift);
-        let quarter = |i: usize| _mm512_permutex2var_epi32(table[2 * i], row, table[2 * i + 1]);
-        let by_bit = |bit, clear, set| {
-            _mm512_mask_blend_epi32(_mm512_test_epi32_mask(row, _mm512_set1_epi32(bit)), clear, set)
-        };
-        let half = |i: usize| by_bit(32, quarter(2 * i), quarter(2 * i + 1));
-        *words = bytemuck::cast(match height {
-            ..=32 => quarter(0),
-            33..=64 => half(0),
-            _ => by_bit(64, half(0), half(1)),
-        });
+        let tables = self.words.each_ref().map(|column| bytemuck::cast::<_, [__m512i; 8]>(*column));
+        let shift = _mm512_set1_epi32(self.shift as i32);
+        for (arguments, start) in arguments.as_chunks::<16>().0.iter().zip((0..BLOCK).step_by(16)) {
+            let row = _mm512_srlv_epi32(bytemuck::cast(*arguments), shift);
+            let [odd_quarter, odd_half] =
+                [32, 64].map(|bit| _mm512_test_epi32_mask(row, _mm512_set1_epi32(bit)));
+            for (table, words) in tables.iter().zip(&mut *fetched) {
+                let quarter =
+                    |i: usize| _mm512_permutex2var_epi32(table[2 * i], row, table[2 * i + 1]);
+                let half = |i: usize| {
+                    _mm512_mask_blend_epi32(odd_quarter, quarter(2 * i), quarter(2 * i + 1))
+                };
+                let found: [i32; 16] = bytemuck::cast(match HEIGHT {
+                    32 => quarter(0),
+                    64 => half(0),
+                    _ => _mm512_mask_blend_epi32(odd_half, half(0), half(1)),
+                });
+                words[start..][..16].copy_from_slice(&found);
+            }
+        }
     }
 }

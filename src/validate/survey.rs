@@ -33,7 +33,7 @@ pub fn survey(
             _ => Box::new([trial.cases(options.seed)].into_iter()),
         };
         for cases in batches {
-            let results = gpu.run(&trial.shader(), &cases)?;
+            let results = gpu.run(&trial.shader(), Trial::WORKGROUP, &cases)?;
             trial.record(cpu, &cases, &results)?;
         }
     }

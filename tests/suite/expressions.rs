@@ -2,7 +2,7 @@
 
 use gpufloat::{
     Chip, Evidence, Rule,
-    program::{MAX_EXPRESSION_OPERATIONS, MAX_NESTING, Options, Program},
+    program::{Options, Program},
     query::{self, Chips},
 };
 
@@ -75,7 +75,7 @@ fn an_explanation_observes_the_very_computation() {
                 let step = answer.steps.last().unwrap();
                 assert_eq!(
                     (&step.result, step.flags),
-                    (&answer.result, outcome.flags | outcome.suppressed),
+                    (&answer.result, outcome.flags | outcome.suppressed_flags),
                     "{name} of {texts:?} on {chip}"
                 );
                 silent.extend(
@@ -136,8 +136,8 @@ fn a_bad_expression_names_its_cause() {
     refuses("eval 'x + y' x=1 z=2", "", &["unknown operand `z`"]);
     refuses("eval 'x + y' x=1 x=2", "", &["given twice"]);
     refuses("eval 'min(x)' 1", "", &["min", "2"]);
-    refuses(&format!("eval '{}x' 1", "(".repeat(MAX_NESTING + 1)), "", &[&MAX_NESTING.to_string()]);
-    refuses(&format!("eval '{}x' 1", "x+".repeat(MAX_EXPRESSION_OPERATIONS + 1)), "", &["128"]);
+    refuses(&format!("eval '{}x' 1", "(".repeat(33)), "", &["32"]);
+    refuses(&format!("eval '{}x' 1", "x+".repeat(129)), "", &["128"]);
     refuses(&format!("eval 'x+{}x' 1", " ".repeat(5000)), "", &["4096 bytes"]);
 }
 

@@ -4,7 +4,7 @@ use std::{fs, process::Command};
 
 use gpufloat::{
     Instruction,
-    program::{MAX_PTX_BYTES, Options, Program, Source},
+    program::{Options, Program, Source},
 };
 
 use crate::{
@@ -190,7 +190,7 @@ fn a_file_reads_as_people_save_it_and_within_a_limit() {
         fs::write(&path, bytes).unwrap();
         assert_eq!(json(&question)[0]["value"], "2.0");
     }
-    fs::write(&path, old + &" ".repeat(MAX_PTX_BYTES)).unwrap();
+    fs::write(&path, old + &" ".repeat(16 << 20)).unwrap();
     refuses(&question, "", &["16 MiB"]);
 }
 

@@ -47,7 +47,7 @@ fn a_decimal_is_rounded_once() {
 
 #[test]
 fn bad_numbers_are_refused() {
-    let long = "1".repeat(gpufloat::MAX_NUMBER_CHARS + 1);
+    let long = "1".repeat(2001);
     for text in [
         "",
         "-",

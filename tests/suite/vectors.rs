@@ -1,6 +1,6 @@
 //! Every vector path against the definition, whatever state the host is in.
 
-use gpufloat::{Chip, Cpu, Flags, Instruction};
+use gpufloat::{Chip, Cpu, Flags, Instruction, Type};
 
 use crate::common::{case, columns, cpus, resolve, scalar_names};
 
@@ -16,9 +16,37 @@ fn flags_of(cpu: Cpu, instruction: &Instruction, columns: &[Vec<u64>]) -> (Vec<u
     (results, flags.unwrap())
 }
 
-/// Checks the results of `length` cases, and one by one the flags of every eighth.
+/// Each column in the smallest integers that hold it, as bytes.
+fn tight(kinds: &[Type], columns: &[Vec<u64>]) -> Vec<Vec<u8>> {
+    let bytes = |(kind, words): (&Type, &Vec<u64>)| {
+        words.iter().flat_map(|word| word.to_le_bytes().into_iter().take(kind.size())).collect()
+    };
+    kinds.iter().zip(columns).map(bytes).collect()
+}
+
+/// Such columns take shortcuts of their own.
+fn check_tight(cpu: Cpu, instruction: &Instruction, columns: &[Vec<u64>], results: &[Vec<u64>]) {
+    let (operands, expected) =
+        (tight(instruction.operands(), columns), tight(instruction.results(), results));
+    let mut found = Vec::from_iter(expected.iter().map(|bytes| vec![0; bytes.len()]));
+    let operands = Vec::from_iter(operands.iter().map(Vec::as_slice));
+    cpu.map_bytes(
+        instruction,
+        &operands,
+        &mut Vec::from_iter(found.iter_mut().map(Vec::as_mut_slice)),
+    )
+    .unwrap();
+    assert!(found == expected, "{instruction} on tight columns at {}", cpu.simd());
+}
+
 pub fn check(instruction: &Instruction, length: usize) {
-    let columns = columns(instruction, length);
+    check_cases(instruction, columns(instruction, length));
+}
+
+/// Checks the results of all cases together, and then every eighth alone, since a loop may be chosen
+/// by what its lanes hold.
+fn check_cases(instruction: &Instruction, columns: Vec<Vec<u64>>) {
+    let length = columns[0].len();
     let outcomes: Vec<_> =
         (0..length).map(|i| instruction.eval_bits(&case(&columns, i)).unwrap()).collect();
     for cpu in cpus() {
@@ -27,6 +55,7 @@ pub fn check(instruction: &Instruction, length: usize) {
         for (i, outcome) in outcomes.iter().enumerate() {
             assert_eq!(case(&results, i), outcome.results, "{}", place(i));
         }
+        check_tight(cpu, instruction, &columns, &results);
         if columns.len() > 4 {
             continue;
         }
@@ -34,7 +63,14 @@ pub fn check(instruction: &Instruction, length: usize) {
         assert_eq!(flags_of(cpu, instruction, &columns), (results[0].clone(), all), "{}", place(0));
         for i in (0..length).step_by(8) {
             let repeated: Vec<_> = columns.iter().map(|column| vec![column[i]; 32]).collect();
-            assert_eq!(flags_of(cpu, instruction, &repeated).1, outcomes[i].flags, "{}", place(i));
+            let (results, flags) = flags_of(cpu, instruction, &repeated);
+            assert_eq!(
+                (results[0], flags),
+                (outcomes[i].results[0], outcomes[i].flags),
+                "{}",
+                place(i)
+            );
+            assert_eq!(cpu.map_bits(instruction, &repeated).unwrap()[0], results, "{}", place(i));
         }
     }
 }
@@ -66,6 +102,36 @@ fn ieee_is_the_same_at_every_level_with_every_option() {
 }
 
 #[test]
+fn stochastic_rounding_steps_at_the_very_same_random_bits() {
+    let operations = ["add", "sub", "mul", "fma", "div", "sqrt"];
+    let formats = ["f64", "f32", "tf32", "bf16", "f16", "e5m2", "e2m3", "e8m0"];
+    let arithmetic =
+        operations.iter().flat_map(|op| formats.map(|format| format!("{op}.rs.{format}")));
+    let sources = ["f64", "f32", "s64", "u32"];
+    let casts = sources.iter().flat_map(|from| formats.map(|to| format!("cvt.rs.{to}.{from}")));
+    let others = ["cvt.rsi.f32.f32", "cvt.rsi.s64.f64", "div.rs.ftz.f16", "fma.rs.ftz.e4m3"];
+    for name in arithmetic.chain(casts).chain(others.map(String::from)) {
+        let instruction = resolve("ieee", &name);
+        let mut columns = columns(&instruction, 1500);
+        let last = columns.len() - 1;
+        for i in 0..1500 {
+            let mut operands = case(&columns, i);
+            let mut result = |random| {
+                operands[last] = random;
+                instruction.eval_bits(&operands).unwrap().results[0]
+            };
+            let lower = result(0);
+            let raise = |stays: u64, bit: u32| {
+                if result(stays | 1 << bit) == lower { stays | 1 << bit } else { stays }
+            };
+            let stays = (0..32).rev().fold(0_u64, raise);
+            columns[last][i] = (stays + i as u64 / 8 % 2).min(u32::MAX.into());
+        }
+        check_cases(&instruction, columns);
+    }
+}
+
+#[test]
 fn long_slices_of_narrow_types_give_what_short_ones_give() {
     let sources = [
         ("sm_90", "tanh.approx.f16"),
@@ -74,29 +140,12 @@ fn long_slices_of_narrow_types_give_what_short_ones_give() {
         ("ieee", "cvt.f64.e2m3"),
         ("ieee", "div.rp.e4m3"),
         ("ieee", "sub.e2m1"),
+        ("sm_90", "ex2.approx.f16x2"),
+        ("sm_90", "cvt.rn.f16x2.e4m3x2"),
     ];
     for instruction in sources.map(|(chip, name)| resolve(chip, name)) {
-        let bytes = |kind: &gpufloat::Type, words: &[u64]| -> Vec<u8> {
-            let size = kind.bits().div_ceil(8) as usize;
-            words.iter().flat_map(|word| word.to_le_bytes().into_iter().take(size)).collect()
-        };
         let (cpu, columns) = (Cpu::detect().unwrap(), columns(&instruction, 300_001));
-        let expected =
-            bytes(&instruction.results()[0], &cpu.map_bits(&instruction, &columns).unwrap()[0]);
-        let operands: Vec<_> = instruction
-            .operands()
-            .iter()
-            .zip(&columns)
-            .map(|(kind, words)| bytes(kind, words))
-            .collect();
-        let mut results = vec![0; expected.len()];
-        cpu.map_bytes(
-            &instruction,
-            &Vec::from_iter(operands.iter().map(Vec::as_slice)),
-            &mut [&mut results],
-        )
-        .unwrap();
-        assert!(results == expected, "{instruction}");
+        check_tight(cpu, &instruction, &columns, &cpu.map_bits(&instruction, &columns).unwrap());
     }
 }
 

@@ -25,7 +25,7 @@ export interface Options {
   /** Whether a product is fused into a sum. By default it is, except on `x86` and `ieee`. */
   contract?: boolean | undefined;
   /** Whether subnormals are flushed to zero. */
-  flush?: boolean | undefined;
+  ftz?: boolean | undefined;
   /** How GPUs divide and take square roots in f32. */
   division?: "precise" | "fast" | "approximate" | undefined;
 }

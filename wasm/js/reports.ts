@@ -2,7 +2,7 @@
 
 export type Evidence = "exhaustive" | "sampled" | "documented" | "inferred" | "bounded";
 export type Vendor = "IEEE" | "NVIDIA" | "AMD" | "CPU";
-export type Class = "zero" | "subnormal" | "normal" | "infinite" | "quiet NaN" | "signalling NaN";
+export type Class = "zero" | "subnormal" | "normal" | "infinite" | "quiet-nan" | "signalling-nan";
 export type Flag =
   | "invalid"
   | "denormal"

@@ -63,7 +63,7 @@ fn outcome_json(instruction: &Instruction, outcome: &Outcome) -> String {
     let mut first = shown.remove(0);
     first["further_results"] = shown.into();
     first["flags"] = json!(outcome.flags);
-    first["suppressed_flags"] = json!(outcome.suppressed);
+    first["suppressed_flags"] = json!(outcome.suppressed_flags);
     first["traps"] = json!(outcome.traps);
     first.to_string()
 }

@@ -7,7 +7,7 @@ import type { State } from "./state/state";
 
 export type Asked = Pick<
   State,
-  "source" | "entry" | "chips" | "mode" | "types" | "contract" | "flush" | "division"
+  "source" | "entry" | "chips" | "mode" | "types" | "contract" | "ftz" | "division"
 >;
 
 export interface Question {
@@ -34,7 +34,7 @@ export function resolve(asked: Asked): { question?: Question; problems: Problems
   const options: Options = {
     types: asked.types.trim() || undefined,
     contract: asked.contract === "default" ? undefined : asked.contract === "on",
-    flush: asked.flush === "on",
+    ftz: asked.ftz === "on",
     division: asked.division,
   };
 

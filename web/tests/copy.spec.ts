@@ -30,7 +30,7 @@ test("a result is copied as a command that a shell reads back word for word", as
     operands: "x=2^-3",
     chips: "gfx942",
     mode: "ieee=0, round32=up",
-    flush: "on",
+    ftz: "on",
   });
   expect(wordsOf(await app.copy("Command"), outputDir)).toEqual([
     "eval",
@@ -66,7 +66,7 @@ test("each view's result is copied as Rust", async ({ app }) => {
       mode: "ieee=0",
       types: "f32",
       contract: "off",
-      flush: "on",
+      ftz: "on",
       division: "fast",
     },
     kernel: KERNEL,

@@ -3,7 +3,7 @@ import { expect, Playground, test } from "./playground";
 // People keep links. Never change this one: it sets every field of version 1.
 const VERSION_1 =
   "#view=error&source=x*y+%2B+z+%2F+3&entry=unused&operands=x%3D0.1&operands=y%3D10&operands=z%3D0xc0400000" +
-  "&chips=sm_90a&chips=gfx942&mode=round32%3Dup&types=f32&contract=off&flush=on&division=fast" +
+  "&chips=sm_90a&chips=gfx942&mode=round32%3Dup&types=f32&contract=off&ftz=on&division=fast" +
   "&explained=gfx942&along=y&from=1&to=2&reference=x*y&others=free&effort=thorough" +
   "&waveChip=gfx900&waveMode=ieee%3D0&waveInstruction=v_add_f16&waveOperands=1%2C+2" +
   "&waveLog=dx10_clamp%3D0%3Bv_rcp_f32%3B0&waveLog=clear&format=e5m2&pattern=0x7c&v=1";

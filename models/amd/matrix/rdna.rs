@@ -1,5 +1,7 @@
 //! The dot unit of RDNA3 and of RDNA4, which also runs WMMA.
 
+use std::ops::Range;
+
 use super::{
     INVALID, SINGLE,
     group::{group_sum, top},
@@ -8,7 +10,7 @@ use crate::{
     Format::F32,
     Rounding::{Down, TowardZero},
     arith::{Kind, Observer, Rule, TermName, Value},
-    dot::{Adder, Grid, Number, Precision, Term},
+    dot::{Adder, Grid, Number, Pairs, Precision, Term},
 };
 
 const FACTOR_NAN: u64 = 0xffc0_0a3d;
@@ -64,8 +66,8 @@ impl Adder for Rdna3 {
         None
     }
 
-    fn nan(self, factors: &[[Value; 2]], c: u64) -> u64 {
-        nan(factors.chunks(2), c, INVALID)
+    fn nan(self, factors: Pairs, c: u64) -> u64 {
+        nan(factors, (0..self.length / 2).map(|step| 2 * step..2 * step + 2), c, INVALID)
     }
 }
 
@@ -138,19 +140,30 @@ impl Adder for Rdna4 {
         None
     }
 
-    fn nan(self, factors: &[[Value; 2]], c: u64) -> u64 {
+    fn nan(self, factors: Pairs, c: u64) -> u64 {
         let steps = (0..self.length / self.step_length())
-            .map(|step| &factors[self.first_of(step)..][..self.step_length()]);
-        nan(steps, c, if self.group == 4 { FACTOR_NAN } else { INVALID })
+            .map(|step| self.first_of(step)..self.first_of(step) + self.step_length());
+        nan(factors, steps, c, if self.group == 4 { FACTOR_NAN } else { INVALID })
     }
 }
 
 /// A NaN among a step's products replaces the accumulator's, so the last such step decides.
-fn nan<'a>(steps: impl DoubleEndedIterator<Item = &'a [[Value; 2]]>, c: u64, invalid: u64) -> u64 {
-    let of_step = |factors: &[[Value; 2]]| {
-        let products = factors.iter().fold(Value::ZERO, |sum, [a, b]| sum.plus(a.times(*b)));
-        let has_nan = factors.as_flattened().iter().any(|factor| factor.kind == Kind::Nan);
-        (products.kind == Kind::Nan).then_some(if has_nan { FACTOR_NAN } else { invalid })
+fn nan(
+    factors: Pairs,
+    steps: impl DoubleEndedIterator<Item = Range<usize>>,
+    c: u64,
+    invalid: u64,
+) -> u64 {
+    let of_step = |step: Range<usize>| {
+        let mut infinities = Value::ZERO;
+        for [a, b] in step.map(factors) {
+            if a.kind == Kind::Nan || b.kind == Kind::Nan {
+                return Some(FACTOR_NAN);
+            } else if a.kind == Kind::Infinite || b.kind == Kind::Infinite {
+                infinities = infinities.plus(a.times(b));
+            }
+        }
+        (infinities.kind == Kind::Nan).then_some(invalid)
     };
     let single = F32.layout();
     steps.rev().find_map(of_step).unwrap_or(if single.is_nan(c) {

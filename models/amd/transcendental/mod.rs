@@ -13,6 +13,7 @@ use crate::{
     Format::{self, F16, F32, F64},
     Rounding,
     arith::{Rounder, Rule},
+    format::Bits,
     isa::{Circuit, Wire},
     models::remarks::approximation,
     unit::*,
@@ -38,9 +39,9 @@ pub(super) fn transcendental(valu: &mut Valu) {
         let (stand_in, keeps_positive) =
             (if valu.has("clamp") { layout.max_finite } else { 0 }, name == "log");
         let finite = rule!(
-            wide | [y, ..] | {
+            any | [y, ..] | {
                 let replaced = layout.is_infinite(y) & (layout.is_negative(y) | !keeps_positive);
-                if replaced { layout.sign_of(y) | stand_in } else { y }
+                if replaced { layout.sign_of(y) | W::cut(stand_in) } else { y }
             }
         );
         let (text, unlimited) = ("This form gives a finite value for infinity.", y);

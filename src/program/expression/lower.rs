@@ -14,7 +14,7 @@ use crate::{
 
 pub(super) fn lower(chip: Chip, tree: &Tree, names: &[String], options: &Options) -> Result<Graph> {
     let mut mode = options.parse_mode(chip)?;
-    if options.flush && chip.vendor() == Vendor::Amd {
+    if options.ftz && chip.vendor() == Vendor::Amd {
         mode = Some(mode.map_or_else(|| Mode::compute(chip), Ok)?.with_denorm32(Denormals::Flush));
     }
     let (default, types) = declared_types(options.types.as_deref().unwrap_or_default(), names)?;

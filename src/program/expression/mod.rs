@@ -12,8 +12,8 @@ use std::sync::Arc;
 pub(super) use formula::meaning;
 pub(crate) use formula::{constant, reference};
 pub(super) use graph::Graph;
+pub(crate) use tree::MAX_NESTING;
 pub(super) use tree::Tree;
-pub use tree::{MAX_EXPRESSION_BYTES, MAX_EXPRESSION_OPERATIONS, MAX_NESTING};
 
 use super::{Body, Options, Program, Source, notes_of};
 use crate::{Chip, Format, Result, Type};

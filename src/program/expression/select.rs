@@ -49,7 +49,7 @@ impl Lowering<'_> {
         self.standing_in(|this, ieee| {
             this.follow(ieee, name, terms, kind, text).or_else(|| {
                 let format = kind.format()?;
-                let flush = this.options.flush && (ieee.language().flushes)(format);
+                let flush = this.options.ftz && (ieee.language().flushes)(format);
                 Some(this.push(stand_in::function(function, format, flush), terms.into(), text))
             })
         })
@@ -106,7 +106,7 @@ impl Lowering<'_> {
         let language = chip.language();
         let flushes =
             [kind, terms[0].kind].iter().filter_map(|kind| kind.format()).any(language.flushes);
-        let ftz = if self.options.flush && flushes { ".ftz" } else { "" };
+        let ftz = if self.options.ftz && flushes { ".ftz" } else { "" };
         let [to, from] = [kind, terms[0].kind].map(language.spell);
         let attempt = |recipe: &Recipe| {
             let spelled =

@@ -43,7 +43,7 @@ pub(super) fn function(function: &'static Function, format: Format, flush: bool)
 
 /// A power of finite operands can lie beyond even long arithmetic, yet is never zero or infinite.
 fn unsaturated(function: &Function, operands: &[Value; 3], value: Value) -> Value {
-    let is_power = ["exp", "exp2", "expm1", "pow", "erfc"].contains(&function.name)
+    let is_power = function.is_power()
         && operands[..function.arity].iter().all(|operand| operand.kind == Kind::Finite);
     match value.kind {
         Kind::Zero if is_power => Value::scaled(value.negative, 1, -9999),

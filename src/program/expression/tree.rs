@@ -10,11 +10,11 @@ use crate::{
 };
 
 /// The longest expression that is read, in bytes.
-pub const MAX_EXPRESSION_BYTES: usize = 4096;
+pub(crate) const MAX_EXPRESSION_BYTES: usize = 4096;
 /// The most operators and calls in one expression.
-pub const MAX_EXPRESSION_OPERATIONS: usize = 128;
+pub(crate) const MAX_EXPRESSION_OPERATIONS: usize = 128;
 /// How deep an expression's brackets and signs may go, and a kernel's blocks and calls.
-pub const MAX_NESTING: usize = 32;
+pub(crate) const MAX_NESTING: usize = 32;
 
 pub(in crate::program) struct Tree {
     pub(super) node: Node,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{MAX_KERNEL_STEPS, integer::Function, refusal};
-use crate::{Flags, Instruction, Result, Type, program::Traced};
+use crate::{Flags, Instruction, Result, Type, format::little_endian, program::Traced};
 
 pub(super) type Register = usize;
 
@@ -143,10 +143,10 @@ impl Kernel {
                 Action::Integer(function) => function.apply(x).ok_or_else(|| {
                     refusal(*line, "an integer is divided by zero, and PTX leaves the result open")
                 })?,
-                Action::Load(Access { kind, .. }) => {
-                    kind.integer().value(read(&memory[self.bytes(x[0], *kind).ok_or_else(stray)?]))
-                        as u64
-                }
+                Action::Load(Access { kind, .. }) => kind
+                    .integer()
+                    .value(little_endian(&memory[self.bytes(x[0], *kind).ok_or_else(stray)?]))
+                    as u64,
                 Action::Store(Access { kind, .. }) => {
                     write(&mut memory[self.bytes(x[0], *kind).ok_or_else(stray)?], x[1]);
                     stored
@@ -164,7 +164,10 @@ impl Kernel {
             output.iter().for_each(|output| registers[*output] = result);
         }
         Ok((
-            self.results.iter().map(|slot| read(&memory[place(slot)]) & slot.kind.mask()).collect(),
+            self.results
+                .iter()
+                .map(|slot| little_endian(&memory[place(slot)]) & slot.kind.mask())
+                .collect(),
             stored,
         ))
     }
@@ -183,10 +186,6 @@ pub(super) fn width(kind: Type) -> usize {
 
 pub(super) fn address_of(region: usize) -> u64 {
     (region as u64) << OFFSET_BITS
-}
-
-fn read(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(*byte))
 }
 
 pub(super) fn write(bytes: &mut [u8], bits: u64) {

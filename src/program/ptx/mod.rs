@@ -25,13 +25,13 @@ use crate::{
 };
 
 /// The longest PTX text that is read, in bytes.
-pub const MAX_PTX_BYTES: usize = 16 << 20;
+pub(crate) const MAX_PTX_BYTES: usize = 16 << 20;
 /// The most instructions in a kernel, with those of each function counted for each call.
-pub const MAX_KERNEL_INSTRUCTIONS: usize = 50_000;
+pub(crate) const MAX_KERNEL_INSTRUCTIONS: usize = 50_000;
 /// The most steps that a kernel may take for one case.
-pub const MAX_KERNEL_STEPS: usize = 1_000_000;
+pub(crate) const MAX_KERNEL_STEPS: usize = 1_000_000;
 /// The most memory that a kernel may use, in bytes.
-pub const MAX_KERNEL_BYTES: usize = 1 << 20;
+pub(crate) const MAX_KERNEL_BYTES: usize = 1 << 20;
 
 /// One function of a module.
 pub(super) struct Entry {

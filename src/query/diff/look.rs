@@ -3,7 +3,7 @@
 use crate::{
     Type,
     bulk::Lane,
-    format::{Layout, Word},
+    format::{Bits, Layout},
     query::search::{Axis, Batch},
 };
 
@@ -81,17 +81,17 @@ impl<W: Lane> Looks<W> {
 }
 
 #[inline(always)]
-pub(super) fn code<W: Word>(look: u8) -> W {
+pub(super) fn code<W: Bits>(look: u8) -> W {
     W::cut(look.into())
 }
 
 #[inline(always)]
-fn between<W: Word>(a: W, b: W) -> W {
+fn between<W: Bits>(a: W, b: W) -> W {
     a.max(b).minus(a.min(b))
 }
 
 #[inline(always)]
-fn compare<W: Word>(layout: &Layout, a: W, b: W) -> (W, W) {
+fn compare<W: Bits>(layout: &Layout, a: W, b: W) -> (W, W) {
     let (x, y) = (layout.magnitude_of(a), layout.magnitude_of(b));
     let (small, large) = (x.min(y), x.max(y));
     let (a_nan, b_nan) = (layout.is_nan(a), layout.is_nan(b));
@@ -107,13 +107,13 @@ fn compare<W: Word>(layout: &Layout, a: W, b: W) -> (W, W) {
 
 /// `lanes.iter().position`, but quick where matches are rare.
 #[inline(always)]
-pub(super) fn find<W: Word>(lanes: &[W], wanted: W) -> Option<usize> {
+pub(super) fn find<W: Bits>(lanes: &[W], wanted: W) -> Option<usize> {
     let block = lanes.chunks(BLOCK).position(|block| count(block, wanted) > 0)? * BLOCK;
     Some(block + lanes[block..].iter().position(|lane| *lane == wanted)?)
 }
 
 #[inline(always)]
-pub(super) fn find_last<W: Word>(lanes: &[W], wanted: W) -> Option<usize> {
+pub(super) fn find_last<W: Bits>(lanes: &[W], wanted: W) -> Option<usize> {
     let block = lanes.chunks(BLOCK).rposition(|block| count(block, wanted) > 0)? * BLOCK;
     lanes[..lanes.len().min(block + BLOCK)].iter().rposition(|lane| *lane == wanted)
 }
@@ -121,7 +121,7 @@ pub(super) fn find_last<W: Word>(lanes: &[W], wanted: W) -> Option<usize> {
 const BLOCK: usize = 256;
 
 #[inline(always)]
-pub(super) fn count<W: Word>(lanes: &[W], wanted: W) -> u64 {
+pub(super) fn count<W: Bits>(lanes: &[W], wanted: W) -> u64 {
     let mut count = W::ZERO;
     for lane in lanes {
         count = count.plus((*lane == wanted).into());

@@ -5,7 +5,7 @@ mod terms;
 mod text;
 
 use serde::Serialize;
-pub use steps::{Decision, MAX_STEPS_SHOWN, RoundedBits, Step};
+pub use steps::{Decision, RoundedBits, Step};
 pub use terms::Term;
 
 use super::{Chips, Exact, Operand, Shown, measure::truth};
@@ -104,7 +104,7 @@ impl Answer {
             differs: false,
             exact: truth.map(|truth| Exact::new(truth, kind, outcome.results[0])),
             flags: outcome.flags,
-            suppressed_flags: outcome.suppressed,
+            suppressed_flags: outcome.suppressed_flags,
             traps: outcome.traps,
             flags_in_hardware: matches!(chip.vendor(), Vendor::Amd | Vendor::Cpu),
             evidence: instruction.evidence(),
@@ -126,8 +126,8 @@ fn notes(program: &Program, outcome: &Outcome) -> Vec<String> {
     if program.chip().vendor() == Vendor::Nvidia && !outcome.flags.is_empty() {
         notes.push("NVIDIA has no flags in hardware: these are what IEEE 754 would raise.".into());
     }
-    if !outcome.suppressed.is_empty() {
-        let flags = outcome.suppressed;
+    if !outcome.suppressed_flags.is_empty() {
+        let flags = outcome.suppressed_flags;
         notes.push(format!(
             "DX10_CLAMP suppressed these flags: {flags}. To record them, add --mode dx10_clamp=0."
         ));

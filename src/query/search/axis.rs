@@ -2,7 +2,7 @@
 
 use crate::{
     Result, Simd, Type,
-    format::Word,
+    format::Bits,
     program::{Program, constant},
     text::bad_number,
 };
@@ -94,7 +94,7 @@ impl Axis {
     }
 
     /// The cases from `first` on, in an order in which each value stays for `period` cases.
-    pub(super) fn fill<W: Word>(&self, column: &mut [W], first: u64, period: u64, simd: Simd) {
+    pub(super) fn fill<W: Bits>(&self, column: &mut [W], first: u64, period: u64, simd: Simd) {
         let (count, length) = (self.count() as u64, column.len());
         let (sign, flip, mut done) = (W::cut(self.sign()), W::cut(self.negative_flip()), 0);
         while done < length {
@@ -122,6 +122,6 @@ impl Axis {
 }
 
 #[inline(always)]
-fn unkey<W: Word>(key: W, sign: W, negative_flip: W) -> W {
+fn unkey<W: Bits>(key: W, sign: W, negative_flip: W) -> W {
     key ^ if key & sign == W::ZERO { negative_flip } else { sign }
 }

@@ -61,7 +61,7 @@ fn flags_accumulate_unless_dx10_clamp_hides_them() {
     let mut alu = Alu::new(chip("gfx1100").unwrap()).unwrap();
     let outcome = alu.run_bits("v_mul_f32", &[0, 0x7f80_0000]).unwrap();
     assert_eq!(
-        (outcome.flags, outcome.suppressed, alu.flags()),
+        (outcome.flags, outcome.suppressed_flags, alu.flags()),
         (Flags::NONE, Flags::INVALID, Flags::NONE)
     );
     for mut alu in [recording("gfx1100"), Alu::new(chip("gfx1201").unwrap()).unwrap()] {

@@ -30,13 +30,13 @@ export function questionCommand(
   { source, settings }: Subject,
   rest: string[],
 ): string {
-  const { chips, mode, types, contract, flush, division } = settings;
+  const { chips, mode, types, contract, ftz, division } = settings;
   const options = [
     ["--chip", chips.join(",")],
     mode ? ["--mode", mode] : [],
     types ? ["--type", types] : [],
     contract === undefined ? [] : ["--contract", contract ? "on" : "off"],
-    flush ? ["--ftz"] : [],
+    ftz ? ["--ftz"] : [],
     division && division !== "precise" ? ["--division", division] : [],
   ].flat();
   if (typeof source === "string") {
@@ -49,12 +49,12 @@ export function questionCommand(
 
 /** Declares `source`, `chips` and `options`. */
 export function questionRust({ source, settings }: Subject): string[] {
-  const { chips, mode, types, contract, flush, division } = settings;
+  const { chips, mode, types, contract, ftz, division } = settings;
   const changes = [
     mode && `options.mode = Some(${rustString(mode)}.into());`,
     types && `options.types = Some(${rustString(types)}.into());`,
     contract !== undefined && `options.contract = Some(${String(contract)});`,
-    flush && "options.flush = true;",
+    ftz && "options.ftz = true;",
     division && division !== "precise" && `options.division = ${rustString(division)}.parse()?;`,
   ].filter((line) => typeof line === "string");
   const parsed =

@@ -7,7 +7,7 @@ import { ModeEditor } from "../parts/ModeEditor";
 import type { Problems, Question } from "../question";
 import { BLANK, CHOICES, type Editing } from "../state/state";
 
-const SUMMARISED = ["division", "contract", "flush", "types", "mode"] as const;
+const SUMMARISED = ["division", "contract", "ftz", "types", "mode"] as const;
 
 interface Props extends Editing {
   question: Question | undefined;
@@ -47,9 +47,9 @@ export function Options({ state, update, question, problems }: Props) {
         />
         <Menu
           label="Flush to zero"
-          value={state.flush}
-          choices={CHOICES.flush}
-          onChoose={(flush) => update({ flush })}
+          value={state.ftz}
+          choices={CHOICES.ftz}
+          onChoose={(ftz) => update({ ftz })}
         />
       </div>
       <TextField

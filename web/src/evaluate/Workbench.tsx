@@ -34,10 +34,10 @@ function answer(question: Question, operands: TypedOperand[]) {
 }
 
 export function Workbench({ state, update }: Editing) {
-  const { source, entry, chips, mode, types, contract, flush, division } = state;
+  const { source, entry, chips, mode, types, contract, ftz, division } = state;
   const { question, problems } = useMemo(
-    () => resolve({ source, entry, chips, mode, types, contract, flush, division }),
-    [source, entry, chips, mode, types, contract, flush, division],
+    () => resolve({ source, entry, chips, mode, types, contract, ftz, division }),
+    [source, entry, chips, mode, types, contract, ftz, division],
   );
   const shown = useLastGood(question);
   const operands = useMemo(

@@ -79,7 +79,7 @@ function Parts({ anatomy, onChange }: { anatomy: Anatomy; onChange: (text: strin
       {step("Next value up", "+", part.above)}
       <p>
         {anatomy.parts.length > 1 && `[${index}] `}
-        {part.class ?? "integer"} <code>{part.exact}</code>
+        {part.class?.replace("-nan", " NaN") ?? "integer"} <code>{part.exact}</code>
       </p>
     </div>
   ));

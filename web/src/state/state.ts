@@ -4,7 +4,7 @@
 export const CHOICES = {
   view: ["evaluate", "error", "wave", "formats", "gpu"],
   contract: ["default", "on", "off"],
-  flush: ["off", "on"],
+  ftz: ["off", "on"],
   division: ["precise", "fast", "approximate"],
   others: ["held", "free"],
   effort: ["quick", "thorough", "complete"],
@@ -47,7 +47,7 @@ export const BLANK_QUESTION = {
   mode: "",
   types: "",
   contract: "default",
-  flush: "off",
+  ftz: "off",
   division: "precise",
   explained: "",
   along: "",

@@ -5,7 +5,7 @@ fn main() -> gpufloat::Result<()> {
     options.mode = Some("ieee=0".into());
     options.types = Some("f32".into());
     options.contract = Some(false);
-    options.flush = true;
+    options.ftz = true;
     options.division = "fast".parse()?;
     let report = gpufloat::query::eval(&source, &["x=1", "y=1"], &chips, &options)?;
     print!("{report}");

@@ -1,0 +1,188 @@
+//! The ways to round one value of the carrier into a format. A NaN stays as it is.
+
+use super::{
+    carrier::computes,
+    direction::{Direction, by_sign, cut_at},
+};
+use crate::{
+    Flags,
+    arith::Rounder,
+    format::{Layout, Word},
+};
+
+/// A [`Rounder`] whose source is the carrier.
+#[derive(Clone, Copy)]
+pub(crate) struct Narrower<W> {
+    to: Layout,
+    direction: Direction<W>,
+    flush: bool,
+    judges_early: bool,
+    /// The format's smallest normal value.
+    smallest: W,
+    /// The bits that rounding to full precision would drop from a value just below that.
+    dropped_below: u32,
+    overflowed: [W; 2],
+    infinity: W,
+}
+
+impl<W: Word> Narrower<W> {
+    pub fn new(rounder: &Rounder) -> Self {
+        let (host, to) = (W::HOST, rounder.layout);
+        // Where the carrier is subnormal too, it has fewer bits to drop.
+        let missing = (host.min_exponent + 1 - to.min_exponent).max(0) as u32;
+        let surplus = (host.fraction_bits - to.fraction_bits).saturating_sub(missing);
+        let smallest =
+            if missing > 1 { host.min_normal / 2 } else { host.power_of_two(to.min_exponent) };
+        Self {
+            to,
+            direction: Direction::new(rounder.rounding),
+            flush: rounder.flush,
+            judges_early: rounder.judges_early,
+            smallest: W::cut(smallest),
+            dropped_below: if rounder.judges_early { 0 } else { surplus },
+            overflowed: [false, true].map(|negative| W::cut(rounder.overflowed(negative))),
+            infinity: W::cut(rounder.infinity()),
+        }
+    }
+
+    /// In any way but stochastically.
+    #[inline(always)]
+    pub fn narrow(&self, x: W, flags: &mut Flags) -> W {
+        let (rebiased, count) = self.align(x);
+        let count = count.min(W::cut((W::BITS - 1).into()));
+        let parts = [rebiased.shr_by(count), rebiased.shl_by(W::cut(W::BITS.into()).minus(count))];
+        self.finish(x, parts, parts[1] != W::ZERO, W::ZERO, flags)
+    }
+
+    #[inline(always)]
+    pub fn narrow_at_random(&self, x: W, random: W, flags: &mut Flags) -> W {
+        let (rebiased, count) = self.align(x);
+        let parts = cut_at(count, rebiased);
+        let inexact = parts[0].shl_by(count) != rebiased;
+        Self { direction: Direction::stochastic(), ..*self }
+            .finish(x, parts, inexact, random, flags)
+    }
+
+    /// Whether an error of one unit in the last place of x could change what the above gives. What
+    /// falls on a value of the format must be exact.
+    #[inline(always)]
+    pub fn is_close(&self, x: W, random: W) -> bool {
+        let (this, (rebiased, count)) =
+            (Self { direction: Direction::stochastic(), ..*self }, self.align(x));
+        let margin = W::cut(2 << (W::BITS - W::HOST.fraction_bits + self.to.fraction_bits));
+        let from_tiny = W::HOST.magnitude_of(x).minus(this.not_tiny(false, random));
+        let parts = cut_at(count, rebiased);
+        let is_close = this.direction.is_close(false, parts, random, margin);
+        (parts[1] != W::ZERO) & (is_close | (from_tiny.plus(W::ONE) <= W::cut(2)))
+    }
+
+    /// Without flags, where the format is subnormal just where the carrier is.
+    #[inline(always)]
+    pub fn narrow_in_range(&self, x: W, random: W) -> W {
+        let (surplus, magnitude) =
+            (W::HOST.fraction_bits - self.to.fraction_bits, W::HOST.magnitude_of(x));
+        let parts = [magnitude >> surplus, magnitude << 1 << (W::BITS - 1 - surplus)];
+        self.finish(x, parts, false, random, &mut Flags::default())
+    }
+
+    /// A scale has no sign and no subnormals, and its one significand is odd.
+    #[inline(always)]
+    pub fn narrow_to_scale(&self, x: W, random: W, flags: &mut Flags) -> W {
+        let host = W::HOST;
+        let x = if x > W::cut(host.sign) { x | W::cut(host.nan) } else { host.magnitude_of(x) };
+        let above = x.max(self.smallest).minus(self.smallest);
+        // The lowest binade is subnormal in f32.
+        let rebiased = if W::BITS == 32 { x.min(above << 1) } else { above };
+        let dropped = rebiased << (W::BITS - host.fraction_bits);
+        let away = self.direction.round(false, [W::ONE, dropped], random).minus(W::ONE);
+        let parts = [(rebiased >> host.fraction_bits).plus(away), W::ZERO];
+        self.finish(x, parts, (dropped != W::ZERO) | (x < self.smallest), random, flags)
+    }
+
+    /// To f32, without flags or ties away. The host gives the nearest, which is at most a step off.
+    #[inline(always)]
+    pub fn narrow_by_host(&self, x: W) -> W {
+        let host = W::HOST;
+        let (negative, magnitude) = (host.is_negative(x), host.magnitude_of(x));
+        let increments = [false, true].map(|sign| self.direction.increment(sign, W::ZERO, W::ZERO));
+        let [up, down] =
+            [!W::ZERO, W::ZERO].map(|end| increments.map(|increment| W::from(increment == end)));
+        let nearest = magnitude.narrow_to_single();
+        let (exact, rounded) = (magnitude.to_host(), nearest.widen_single().to_host());
+        let code = nearest
+            .plus(by_sign(negative, up).when(rounded < exact))
+            .minus(by_sign(negative, down).when(rounded > exact));
+        let kept = exact >= self.not_tiny(negative, W::ZERO).when(self.flush).to_host();
+        if host.is_nan(x) { x } else { code.when(kept) | x >> (W::BITS - 1) << 31 }
+    }
+
+    pub fn can_add(&self) -> bool {
+        let to = &self.to;
+        computes::<W>(to)
+            && to.padding == 0
+            && to.zero_sign() != 0
+            && self.infinity == self.overflowed[0]
+    }
+
+    /// A third of the work, to nearest even and with no flags, flushing or NaNs. A sum with a large
+    /// power of two has the last place of the result, so the host's adder does the rounding. The
+    /// exponent field rides along in the low bits.
+    #[inline(always)]
+    pub fn narrow_by_adding(&self, x: W) -> W {
+        let (host, to, smallest) = (W::HOST, &self.to, self.smallest);
+        let surplus = host.fraction_bits - to.fraction_bits;
+        let magnitude = host.magnitude_of(x).min(W::cut(host.power_of_two(2 * to.bias + 2)));
+        let binade = (magnitude & W::cut(host.largest)).max(smallest);
+        let offset = W::cut(u64::from(surplus) << host.fraction_bits).minus(smallest >> surplus);
+        let large = binade.plus(binade >> surplus).plus(offset);
+        let code =
+            W::from_host(magnitude.to_host() + large.to_host()) & W::cut(host.min_normal - 1);
+        // What an overflow becomes is the largest value, or the pattern after it.
+        code.min(self.infinity) | x >> (W::BITS - to.bits) & W::cut(to.sign)
+    }
+
+    /// The magnitude with the format's exponent field, and how many of its bits are to be dropped.
+    #[inline(always)]
+    fn align(&self, x: W) -> (W, W) {
+        let (host, magnitude) = (W::HOST, W::HOST.magnitude_of(x));
+        let (min_normal, lowest) = (W::cut(host.min_normal), self.smallest & W::cut(host.largest));
+        let binade = (x & W::cut(host.largest)).max(min_normal).min(lowest);
+        let surplus = W::cut((host.fraction_bits - self.to.fraction_bits).into());
+        let count = lowest.plus(surplus << host.fraction_bits).minus(binade) >> host.fraction_bits;
+        (magnitude.plus(min_normal).minus(binade), count)
+    }
+
+    /// The smallest magnitude that is not tiny after rounding.
+    #[inline(always)]
+    fn not_tiny(&self, negative: bool, random: W) -> W {
+        let increment = |negative| self.direction.increment(negative, W::ONE, random);
+        let of = |negative| {
+            self.smallest.minus(increment(negative) >> 1 >> (W::BITS - 1 - self.dropped_below))
+        };
+        by_sign(negative, [of(false), of(true)])
+    }
+
+    /// The result for x, given its exponent and fraction fields and the fraction that is dropped.
+    #[inline(always)]
+    fn finish(&self, x: W, parts: [W; 2], inexact: bool, random: W, flags: &mut Flags) -> W {
+        let (host, to) = (W::HOST, &self.to);
+        let (negative, magnitude) = (host.is_negative(x), host.magnitude_of(x));
+        let not_tiny = self.not_tiny(negative, random);
+        let flushed = (magnitude < not_tiny) & self.flush;
+        let rounded = self.direction.round(negative, parts, random).when(!flushed) << to.padding;
+
+        let (is_lost, mut raised) = (flushed & (magnitude != W::ZERO), Flags::NONE);
+        raised.raise_if(if is_lost { !self.judges_early } else { inexact }, Flags::INEXACT);
+        raised.raise_if(is_lost | inexact & (magnitude < not_tiny), Flags::UNDERFLOW);
+        raised.raise_if(rounded > W::cut(to.max_finite), Flags::OVERFLOW | Flags::INEXACT);
+        let is_finite = magnitude < W::cut(host.largest);
+        flags.raise_if(is_finite, raised);
+        let loses_infinity = host.is_infinite(x) & !to.is_infinite(self.infinity);
+        flags.raise_if(loses_infinity, Flags::OVERFLOW | Flags::INEXACT);
+
+        // What an overflow becomes is the largest value, or the pattern after it.
+        let bounded = rounded.min(by_sign(negative, self.overflowed));
+        let result = to.signed(negative, if is_finite { bounded } else { self.infinity });
+        if host.is_nan(x) { x } else { result }
+    }
+}
