@@ -102,7 +102,8 @@ impl Goal {
 /// The best of as many runs as fit the budget. Short ones are timed in batches.
 fn time(elements: usize, mut work: impl FnMut()) -> f64 {
     let (batch, start, mut best) = (ENOUGH.div_ceil(elements), Instant::now(), Duration::MAX);
-    for _ in (0..).take_while(|runs| *runs < 2 || start.elapsed() < BUDGET) {
+    let least_runs = if elements > 1 << 20 { 2 } else { 3 };
+    for _ in (0..).take_while(|runs| *runs < least_runs || start.elapsed() < BUDGET) {
         let start = Instant::now();
         (0..batch).for_each(|_| work());
         best = best.min(start.elapsed());

@@ -2,9 +2,17 @@
 
 use super::{
     Lanes, Narrower, RANDOM, Unit,
+    carrier::computes,
     lanes::{each, has_nans, unsure},
 };
-use crate::{Flags, Format::F32, Overflow, Rounding, arith::Rounder, format::Word};
+use crate::{
+    Flags,
+    Format::F32,
+    Overflow,
+    Rounding::{NearestAway, NearestEven, Stochastic},
+    arith::Rounder,
+    format::Word,
+};
 
 /// Rounds values of the carrier into the output, by the cheapest loop that gives the right bits.
 /// Gives the flags, and whether any NaN of the carrier is left.
@@ -16,41 +24,50 @@ pub(super) fn narrow_all<W: Word>(
     let (narrower, settings, to) = (Narrower::new(rounder), lanes.settings, &rounder.layout);
     let mut pass = settings.pass(&[input, lanes.inputs[RANDOM]], lanes.output);
     let (rounding, has_flags) = (rounder.rounding, settings.wants_flags);
-    let is_plain = !has_flags && rounding == Rounding::NearestEven && !rounder.flush;
+    let is_bare = !has_flags && !rounder.flush;
+    let is_simple = is_bare && narrower.is_simple();
     let host_can = to.format == F32 && rounder.overflow == Overflow::Ieee && !has_flags;
     let shares_range = W::BITS == 32 && to.min_exponent == W::HOST.min_exponent && !has_flags;
     macro_rules! with_flags {
-        ($method:ident) => {
+        (|$x:ident, $random:pat_param, $flags:ident| $result:expr) => {
             pass.each(
                 #[inline(always)]
-                move |[x, random, ..], _, flags| narrower.$method(x, random, flags),
+                move |[$x, $random, ..], _, $flags| $result,
             )
         };
     }
-    let flags = match rounding {
-        _ if to.is_scale() => with_flags!(narrow_to_scale),
-        _ if shares_range => {
-            each!(long pass, |[x, random, ..]| narrower.narrow_in_range(x, random))
-        }
-        Rounding::Stochastic => with_flags!(narrow_at_random),
-        _ if is_plain && host_can => {
-            each!(pass, |[x, ..]| if W::HOST.is_nan(x) { x } else { x.narrow_to_single() })
-        }
-        _ if host_can && rounding != Rounding::NearestAway => {
-            each!(long pass, |[x, ..]| narrower.narrow_by_host(x))
-        }
-        _ if is_plain && narrower.can_add() => {
-            each!(long pass, |[x, ..]| narrower.narrow_by_adding(x));
+    // These loops lose the NaNs, which are put back if there are any.
+    macro_rules! simply {
+        (|$inputs:pat_param| $result:expr) => {{
+            each!(long pass, |$inputs| $result);
             let any = has_nans(input, settings);
             if any {
                 each!(pass, |[x, ..], y| if W::HOST.is_nan(x) { x } else { y });
             }
             return (Flags::NONE, any);
+        }};
+    }
+    let flags = match rounding {
+        _ if to.is_scale() => {
+            with_flags!(|x, random, flags| narrower.narrow_to_scale(x, random, flags))
         }
-        _ => pass.each(
-            #[inline(always)]
-            move |[x, ..], _, flags| narrower.narrow(x, flags),
-        ),
+        _ if shares_range => {
+            each!(long pass, |[x, random, ..]| narrower.narrow_in_range(x, random))
+        }
+        Stochastic if is_simple => {
+            simply!(|[x, random, ..]| narrower.narrow_simply_at_random(x, random))
+        }
+        Stochastic => with_flags!(|x, random, flags| narrower.narrow_at_random(x, random, flags)),
+        NearestEven if is_bare && host_can => {
+            each!(pass, |[x, ..]| if W::HOST.is_nan(x) { x } else { x.narrow_to_single() })
+        }
+        NearestEven if is_simple && computes::<W>(to) => {
+            simply!(|[x, ..]| narrower.narrow_by_adding(x))
+        }
+        _ if host_can && rounding != NearestAway => {
+            each!(long pass, |[x, ..]| narrower.narrow_by_host(x))
+        }
+        _ => with_flags!(|x, _, flags| narrower.narrow(x, flags)),
     };
     (flags, pass.has_nans())
 }
@@ -63,7 +80,7 @@ pub(super) fn narrow_inexact<W: Word>(
     input: &mut [W],
     lanes: &mut Lanes<W>,
 ) -> (Flags, bool) {
-    if rounder.rounding != Rounding::Stochastic {
+    if rounder.rounding != Stochastic {
         return narrow_all(rounder, input, lanes);
     }
     let narrower = Narrower::new(rounder);

@@ -1,9 +1,6 @@
 //! The ways to round one value of the carrier into a format. A NaN stays as it is.
 
-use super::{
-    carrier::computes,
-    direction::{Direction, by_sign, cut_at},
-};
+use super::direction::{Direction, by_sign, cut_at};
 use crate::{
     Flags,
     arith::Rounder,
@@ -116,17 +113,27 @@ impl<W: Word> Narrower<W> {
         if host.is_nan(x) { x } else { code.when(kept) | x >> (W::BITS - 1) << 31 }
     }
 
-    pub fn can_add(&self) -> bool {
-        let to = &self.to;
-        computes::<W>(to)
-            && to.padding == 0
-            && to.zero_sign() != 0
-            && self.infinity == self.overflowed[0]
+    /// Whether [`Self::signed`] is all that follows the rounding, if nothing is flushed or flagged.
+    pub fn is_simple(&self) -> bool {
+        self.to.padding == 0 && self.to.zero_sign() != 0 && self.overflowed == [self.infinity; 2]
     }
 
-    /// A third of the work, to nearest even and with no flags, flushing or NaNs. A sum with a large
-    /// power of two has the last place of the result, so the host's adder does the rounding. The
-    /// exponent field rides along in the low bits.
+    /// What an overflow becomes is the largest value, or the pattern after it.
+    #[inline(always)]
+    fn signed(&self, x: W, code: W) -> W {
+        code.min(self.infinity) | x >> (W::BITS - self.to.bits) & W::cut(self.to.sign)
+    }
+
+    /// Half the work, where [`Self::is_simple`] and x is no NaN.
+    #[inline(always)]
+    pub fn narrow_simply_at_random(&self, x: W, random: W) -> W {
+        let (rebiased, count) = self.align(x);
+        self.signed(x, Direction::stochastic().round(false, cut_at(count, rebiased), random))
+    }
+
+    /// A third of the work, to nearest even, where [`Self::is_simple`], the carrier computes the format
+    /// and x is no NaN. A sum with a large power of two has the last place of the result, so the host's
+    /// adder does the rounding. The exponent field rides along in the low bits.
     #[inline(always)]
     pub fn narrow_by_adding(&self, x: W) -> W {
         let (host, to, smallest) = (W::HOST, &self.to, self.smallest);
@@ -137,8 +144,7 @@ impl<W: Word> Narrower<W> {
         let large = binade.plus(binade >> surplus).plus(offset);
         let code =
             W::from_host(magnitude.to_host() + large.to_host()) & W::cut(host.min_normal - 1);
-        // What an overflow becomes is the largest value, or the pattern after it.
-        code.min(self.infinity) | x >> (W::BITS - to.bits) & W::cut(to.sign)
+        self.signed(x, code)
     }
 
     /// The magnitude with the format's exponent field, and how many of its bits are to be dropped.
@@ -180,7 +186,6 @@ impl<W: Word> Narrower<W> {
         let loses_infinity = host.is_infinite(x) & !to.is_infinite(self.infinity);
         flags.raise_if(loses_infinity, Flags::OVERFLOW | Flags::INEXACT);
 
-        // What an overflow becomes is the largest value, or the pattern after it.
         let bounded = rounded.min(by_sign(negative, self.overflowed));
         let result = to.signed(negative, if is_finite { bounded } else { self.infinity });
         if host.is_nan(x) { x } else { result }
