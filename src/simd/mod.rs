@@ -48,7 +48,7 @@ impl Simd {
 
     /// Whether an fma is one instruction at this level.
     pub(crate) fn has_fma(self) -> bool {
-        self >= Self::Avx2 || cfg!(target_arch = "aarch64")
+        cfg!(target_arch = "aarch64") || cfg!(target_arch = "x86_64") && self >= Self::Avx2
     }
 
     /// Runs `work` as compiled for this level. Only what is inlined into it is so compiled.

@@ -35,7 +35,7 @@ pub(crate) use narrower::Narrower;
 pub(crate) use rules::{Either, Narrow, Wide, inferred, plain, rule};
 pub(crate) use saturating::Saturating;
 pub(crate) use scale::Scale;
-pub(crate) use table::{Table, table};
+pub(crate) use table::{Host, Table, table};
 
 use crate::{
     Flags,

@@ -11,7 +11,15 @@ const ROWS: usize = 128;
 /// So many lanes' rows are fetched at a time.
 const BLOCK: usize = 256;
 
-/// A [`Table`] from `|x| argument` and `|x, argument, row| result`, which have no branches.
+/// What a table's rule may use. It is a constant in each loop, and the definition has only integers.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Host {
+    Integers,
+    /// Floats that round to nearest, with an fma that is one instruction.
+    Fma,
+}
+
+/// A [`Table`] from `|x| argument` and `|x, argument, row, host| result`, which have no branches.
 macro_rules! table {
     ($rows:expr, $shift:expr, |$x:ident| $argument:expr, |$($given:pat_param),+| $result:expr) => {
         $crate::unit::Table::new($rows, $shift, #[inline(always)] move |$x| $argument, #[inline(always)] move |$($given),+| $result)
@@ -28,7 +36,7 @@ pub(crate) struct Table<const N: usize, Reduce, Finish> {
 impl<const N: usize, Reduce, Finish> Table<N, Reduce, Finish>
 where
     Reduce: Fn(u32) -> u32 + Copy,
-    Finish: Fn(u32, u32, [i32; N]) -> u32 + Copy,
+    Finish: Fn(u32, u32, [i32; N], Host) -> u32 + Copy,
 {
     /// The row is `argument >> shift`, which the table must have.
     pub fn new(rows: &[[i32; N]], shift: u32, reduce: Reduce, finish: Finish) -> Self {
@@ -43,10 +51,14 @@ where
             let (reduce, finish) = (self.reduce, self.finish);
             each!(settings.pass(&[operands], output), |[x, ..]| reduce(x));
             self.columns.fetch(output, &mut fetched, settings.simd);
-            settings.simd.run(
-                #[inline(always)]
-                || finish_all(operands, &fetched, output, finish),
-            );
+            if settings.simd.has_fma() {
+                settings.simd.run(
+                    #[inline(always)]
+                    || finish_all(operands, &fetched, output, finish, Host::Fma),
+                );
+            } else {
+                finish_all(operands, &fetched, output, finish, Host::Integers);
+            }
         }
         Flags::NONE
     }
@@ -55,12 +67,12 @@ where
 impl<const N: usize, Reduce, Finish> Unit for Table<N, Reduce, Finish>
 where
     Reduce: Fn(u32) -> u32 + Copy + Send + Sync + 'static,
-    Finish: Fn(u32, u32, [i32; N]) -> u32 + Copy + Send + Sync + 'static,
+    Finish: Fn(u32, u32, [i32; N], Host) -> u32 + Copy + Send + Sync + 'static,
 {
     fn eval(&self, [x, ..]: Inputs, _: &mut Flags) -> u64 {
         let argument = (self.reduce)(x as u32);
         let row = self.columns.words.each_ref().map(|column| column[self.columns.row(argument)]);
-        (self.finish)(x as u32, argument, row).into()
+        (self.finish)(x as u32, argument, row, Host::Integers).into()
     }
 
     fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
@@ -79,14 +91,15 @@ fn finish_all<const N: usize>(
     operands: &[u32],
     fetched: &[[i32; BLOCK]; N],
     arguments: &mut [u32],
-    finish: impl Fn(u32, u32, [i32; N]) -> u32,
+    finish: impl Fn(u32, u32, [i32; N], Host) -> u32,
+    host: Host,
 ) {
     for i in 0..BLOCK.min(operands.len()).min(arguments.len()) {
         let mut row = [0; N];
         for column in 0..N {
             row[column] = fetched[column][i];
         }
-        arguments[i] = finish(operands[i], arguments[i], row);
+        arguments[i] = finish(operands[i], arguments[i], row, host);
     }
 }
 

@@ -4,7 +4,7 @@
 //! The sum is c0 + L + Q. L is c1 times the offset u, and Q is an inner factor, made from c2, c3
 //! and u, times a cut square of u.
 
-use crate::models::single::*;
+use crate::{models::single::*, unit::Host};
 
 const INVALID: u32 = 0xffc0_0000;
 
@@ -54,13 +54,13 @@ impl Function {
 
     /// L, in the unit of [`Self::assemble`]'s sum.
     #[inline(always)]
-    pub fn linear(self, argument: u32, c1: u32) -> i32 {
+    pub fn linear(self, argument: u32, c1: u32, host: Host) -> i32 {
         let u = argument % (1 << ROW_SHIFT);
         match self {
-            Rcp => -near24(c1, u, 20) >> 1,
-            Rsq => -near24(c1, u, 19) >> 2,
-            Sqrt => near24(c1, u, 21) >> 1,
-            Exp | ExpToOdd => near24(c1, u, 23) >> 1,
+            Rcp => -near24(c1, u, 20, host) >> 1,
+            Rsq => -near24(c1, u, 19, host) >> 2,
+            Sqrt => near24(c1, u, 21, host) >> 1,
+            Exp | ExpToOdd => near24(c1, u, 23, host) >> 1,
             Log => {
                 let near_one = argument >> ROW_SHIFT >= LOG_ABOVE_ONE;
                 (product(c1, select(near_one, u << extra_bits(argument), u >> 3)) >> 19) as i32
@@ -90,18 +90,18 @@ impl Function {
 
     /// The magnitude of Q.
     #[inline(always)]
-    pub fn quadratic(self, argument: u32, inner: u32) -> i32 {
+    pub fn quadratic(self, argument: u32, inner: u32, host: Host) -> i32 {
         let u = argument % (1 << ROW_SHIFT);
         match self {
-            Rcp | Rsq | Sqrt => near24(inner, (product(u >> 7, u >> 7) >> 10) as u32, 23),
-            Exp | ExpToOdd => near24(inner, (product(u >> 6, u >> 6) >> 12) as u32, 23),
+            Rcp | Rsq | Sqrt => near24(inner, squared(u >> 7, 5), 23, host),
+            Exp | ExpToOdd => near24(inner, squared(u >> 6, 6), 23, host),
             Log => {
                 let square = (product(u >> 6, u >> 6 << extra_bits(argument)) >> 12) as u32;
                 let ceiling = (jammed(inner, square, 21) + 31) >> 5;
                 select(
                     argument >> ROW_SHIFT >= LOG_BELOW_ONE,
                     ceiling,
-                    near24(inner, square, 23) as u32,
+                    near24(inner, square, 23, host) as u32,
                 ) as i32
             }
         }
@@ -213,6 +213,13 @@ fn product(a: u32, b: u32) -> u64 {
     u64::from(a) * u64::from(b)
 }
 
+/// `(x / 2^shift)^2`, cut, without a product of more than 32 bits.
+#[inline(always)]
+fn squared(x: u32, shift: u32) -> u32 {
+    let (high, low) = (x >> shift, x % (1 << shift));
+    high * high + ((low * (2 * x - low)) >> (2 * shift))
+}
+
 /// `a * b / 2^shift`, with the lowest bit set if that is inexact.
 #[inline(always)]
 fn jammed(a: u32, b: u32, shift: u32) -> u32 {
@@ -227,7 +234,20 @@ fn nearest(x: u32, shift: u32) -> u32 {
 
 /// `a * b / 2^shift`, to nearest even, and to at most 24 significant bits.
 #[inline(always)]
-fn near24(a: u32, b: u32, shift: u32) -> i32 {
+fn near24(a: u32, b: u32, shift: u32, host: Host) -> i32 {
+    if host == Host::Fma {
+        return near24_by_fma(a as i32 as f32, b as i32 as f32 / (1 << shift) as f32);
+    }
     let quarters = jammed(a, b, shift - 2);
     select(quarters < 1 << 26, nearest(quarters, 2), nearest(quarters, 3) << 1) as i32
+}
+
+/// A third of the work, for factors of 24 bits and a product below 2^25. From 2^23 on, an f32 is whole.
+#[inline(always)]
+fn near24_by_fma(a: f32, b: f32) -> i32 {
+    const WHOLE: i32 = 1 << 23;
+    let is_small = a * b < WHOLE as f32;
+    let sum = a.mul_add(b, if is_small { WHOLE as f32 } else { 0.0 });
+    let steps = (sum.to_bits() - (WHOLE as f32).to_bits()) as i32;
+    if is_small { steps } else { (steps + WHOLE).max(2 * steps) }
 }

@@ -105,11 +105,15 @@ fn piecewise_cubic(circuit: &mut Circuit, function: Function, quiet: u32, x: Wir
     macro_rules! step {
         ($function:ident, $rows:ident) => {{
             const F: Function = Function::$function;
-            let unit =
-                table!(tables::$rows, ROW_SHIFT, |x| F.reduce(x), |x, u, [c0, c1, c2, c3]| {
-                    let quadratic = F.quadratic(u, F.inner(u, c2 as u32, c3 as u32));
-                    F.assemble(x, [c0, F.linear(u, c1 as u32), quadratic], quiet)
-                });
+            let unit = table!(
+                tables::$rows,
+                ROW_SHIFT,
+                |x| F.reduce(x),
+                |x, u, [c0, c1, c2, c3], host| {
+                    let quadratic = F.quadratic(u, F.inner(u, c2 as u32, c3 as u32), host);
+                    F.assemble(x, [c0, F.linear(u, c1 as u32, host), quadratic], quiet)
+                }
+            );
             circuit.step(unit, &[x])
         }};
     }

@@ -34,7 +34,7 @@ pub(super) fn sine_or_cosine(valu: &mut Valu, cosine: bool, x: Wire) -> Wire {
         &[SIN, COS].concat(),
         ROW_SHIFT,
         |x| Angle::new(cosine, x).row() << ROW_SHIFT,
-        |x, _, row| { Angle::new(cosine, x).interpolate(row) }
+        |x, _, row, _| { Angle::new(cosine, x).interpolate(row) }
     );
     let tabled = valu.step(unit, &[x]);
     let text = "So near a peak, the unit gives exactly 1.";

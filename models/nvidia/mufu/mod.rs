@@ -20,9 +20,10 @@ pub(super) fn mufu(circuit: &mut Circuit, function: Function, x: Wire) -> Wire {
     macro_rules! step {
         ($function:ident, $rows:ident) => {{
             const F: Function = Function::$function;
-            let unit = table!(tables::$rows, OFFSET_BITS, |x| F.reduce(x), |x, argument, row| {
-                F.assemble(x, F.weights().sum(row, powers(argument)))
-            });
+            let unit =
+                table!(tables::$rows, OFFSET_BITS, |x| F.reduce(x), |x, argument, row, _| {
+                    F.assemble(x, F.weights().sum(row, powers(argument)))
+                });
             circuit.step(unit, &[x])
         }};
     }
