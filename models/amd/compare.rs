@@ -69,8 +69,8 @@ impl Logic for AnyNan {
         W::from(self.0.is_nan(a) | self.0.is_nan(b) | self.0.is_nan(c))
     }
 
-    fn width(self) -> u32 {
-        self.0.bits
+    fn is_short(self) -> bool {
+        self.0.bits <= 16
     }
 }
 

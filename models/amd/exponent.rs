@@ -66,7 +66,7 @@ pub(super) fn frexp_mant(valu: &mut Valu) {
     valu.elementwise(1, |valu, x| {
         let (exponent, mut is_nan) = (valu.step(unit, x), Wire::ZERO);
         if buggy {
-            is_nan = valu.step(rule!(wide | [a, ..] | layout.is_infinite(a).into()), x);
+            is_nan = valu.step(rule!(any | [a, ..] | layout.is_infinite(a).into()), x);
             let text = "This chip takes an infinity for a NaN here.";
             valu.circuit.remark(Rule::Bug, text, &[is_nan], |[is_nan, ..]| is_nan == 1);
         }

@@ -93,6 +93,7 @@ impl Modifiers {
         Ok(())
     }
 
+    /// Whether none is given but `clamp`, so that both halves of a pair are treated alike.
     pub fn is_at_most_clamp(&self) -> bool {
         self.multiplier.is_none() && self.lists.is_empty()
     }

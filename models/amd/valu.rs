@@ -282,10 +282,8 @@ impl Valu {
         let (layout, mut multiply) =
             (*format.layout(), self.arithmetic_unit(Operation::Mul, format));
         multiply.rounder.flush = true;
-        let normal = self.step(
-            rule!(wide | [x, ..] | if layout.magnitude_of(x) < layout.min_normal { 0 } else { x }),
-            &[x],
-        );
+        let normal =
+            self.step(rule!(any | [x, ..] | if layout.vanishes(true, x) { 0 } else { x }), &[x]);
         let text = "The output multiplier turns a subnormal into +0.";
         self.circuit.remark(Rule::Flush, text, &[x], move |[x, ..]| layout.is_subnormal(x));
         let factor = self.circuit.constant(layout.power_of_two(exponent));

@@ -128,8 +128,8 @@ impl Logic for XorSign {
         a | self.0.sign_of(b ^ c).when(!self.0.is_nan(a))
     }
 
-    fn width(self) -> u32 {
-        self.0.bits
+    fn is_short(self) -> bool {
+        self.0.bits <= 16
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::{Circuit, Evidence, Instruction, Wire};
 
 pub(crate) struct Plan {
+    /// Where each wire is kept.
     pub slots: Vec<usize>,
     pub slot_count: usize,
     /// Whether its results can be had in 16-bit lanes.

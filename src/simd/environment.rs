@@ -2,18 +2,25 @@
 
 /// While it lives, the thread rounds to nearest and keeps subnormals, whatever another library
 /// left behind. Work under it lies behind a call that is never inlined, so none is moved across it.
-pub(crate) struct DefaultEnvironment(Option<Control>);
+///
+/// Writing the register would be much of a short call, so that is done only where it differs.
+pub(crate) struct DefaultEnvironment(Control);
 
 impl DefaultEnvironment {
     pub fn enter() -> Self {
-        let changed = Some(control()).filter(|found| found & !STICKY_FLAGS != DEFAULT_CONTROL);
-        Self(changed.inspect(|_| set_control(DEFAULT_CONTROL)))
+        let found = control();
+        if found & !STICKY_FLAGS != DEFAULT_CONTROL {
+            set_control(DEFAULT_CONTROL);
+        }
+        Self(found)
     }
 }
 
 impl Drop for DefaultEnvironment {
     fn drop(&mut self) {
-        self.0.into_iter().for_each(set_control);
+        if control() != self.0 {
+            set_control(self.0);
+        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! The first passes of the vector paths.
 //!
 //! A value is widened into the *carrier*, the host's float as wide as a lane. Arithmetic there is
-//! exact or rounded to odd, so that narrowing the result rounds as the exact one would. A lane
-//! whose result is NaN stays a NaN of the carrier, for [`super::Lanes::patch_nans`] to find.
+//! exact, rounded to odd, or so precise that narrowing the result rounds as the exact one would. A
+//! lane whose result is NaN stays a NaN of the carrier, for [`super::Lanes::patch_nans`] to find.
 
 use super::{
     Settings,

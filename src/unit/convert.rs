@@ -4,11 +4,12 @@ use super::{
     Inputs, Lanes, Nans, Prefer, RANDOM, Unit,
     carrier::{integral, widen_all, widened},
     narrow::narrow_all,
+    narrower::ends_in_carrier,
 };
 use crate::{
     Flags,
     Format::{F32, F64},
-    Overflow, Rounding,
+    Rounding,
     arith::{Log, Observer, Rounder},
     format::{Layout, Word},
 };
@@ -42,8 +43,7 @@ impl Convert {
         let (source, mut rounder, settings) =
             ((self.from, self.flush), self.rounder, lanes.settings);
         let ([a, .., random], to) = (lanes.inputs, rounder.layout);
-        let ends_in_carrier =
-            to.format == W::HOST.format && rounder.overflow != Overflow::SaturateInfinity;
+        let ends_in_carrier = ends_in_carrier::<W>(&rounder);
         if ends_in_carrier && !self.integral && !rounder.flush {
             widen_all(source, a, lanes.output, settings);
             return (Flags::NONE, lanes.has_nans());

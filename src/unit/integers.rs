@@ -96,16 +96,18 @@ impl FromInteger {
         from.bits <= bits || lanes.greatest(move |[a, _]| from.split(a).1) >> bits == W::ZERO
     }
 
-    /// By the host's instruction, which rounds to nearest.
-    fn nearest<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        let from = self.from;
+    /// By the host's instruction, which rounds to nearest: to f32 if `SINGLE`, or else to the carrier.
+    fn nearest<W: Word, const SINGLE: bool>(&self, mut lanes: Lanes<W>) -> Flags {
+        let (from, sign) = (self.from, if SINGLE { F32.layout() } else { W::HOST }.sign);
         each!(lanes, |[a, ..]| {
             let (negative, magnitude) = from.split(a);
-            magnitude.unsigned_to_host() | W::cut(W::HOST.sign).when(negative)
+            let rounded =
+                if SINGLE { magnitude.unsigned_to_single() } else { magnitude.unsigned_to_host() };
+            rounded | W::cut(sign).when(negative)
         })
     }
 
-    /// Rounds into the carrier as asked, or without a rounding to odd.
+    /// Rounds into the carrier as asked, or to odd if `rounding` is `None`.
     fn rounded<W: Word>(&self, rounding: Option<Rounding>, mut lanes: Lanes<W>) -> Flags {
         let (from, precision) = (self.from, W::HOST.fraction_bits + 1);
         let direction = Direction::new(rounding.unwrap_or(Rounding::TowardZero));
@@ -135,27 +137,24 @@ impl Unit for FromInteger {
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        let (Self { from, rounder }, settings) = (*self, lanes.settings);
+        let (rounder, settings) = (self.rounder, lanes.settings);
         let (to, inputs) = (rounder.layout, lanes.inputs);
         let is_plain = rounder.rounding == Rounding::NearestEven && !settings.wants_flags;
         if to.format == F32 && (is_plain || self.all_fit(&lanes, to.fraction_bits + 1)) {
-            return each!(lanes, |[a, ..]| {
-                let (negative, magnitude) = from.split(a);
-                magnitude.unsigned_to_single() | W::cut(F32.layout().sign).when(negative)
-            });
+            return self.nearest::<W, true>(lanes);
         }
         let fits = |lanes: &Lanes<W>| self.all_fit(lanes, W::HOST.fraction_bits + 1);
         if to.format == W::HOST.format {
             let is_free = is_plain || fits(&lanes);
             return if is_free {
-                self.nearest(lanes)
+                self.nearest::<W, false>(lanes)
             } else {
                 self.rounded(Some(rounder.rounding), lanes)
             };
         }
         let carried = lanes.take_spare();
         let (flags, has_nans) = if fits(&lanes) {
-            self.nearest(settings.pass(&inputs, carried));
+            self.nearest::<W, false>(settings.pass(&inputs, carried));
             narrow_all(&rounder, carried, &mut lanes)
         } else {
             self.rounded(None, settings.pass(&inputs, carried));

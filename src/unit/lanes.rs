@@ -42,9 +42,15 @@ pub(crate) struct Settings {
 
 impl Settings {
     /// One of a unit's loops. Nothing is spare in it.
+    #[inline(always)]
     pub fn pass<'a, W: Bits>(self, inputs: &[&'a [W]], output: &'a mut [W]) -> Lanes<'a, W> {
         let input = |i: usize| inputs.get(i).copied().unwrap_or(zeros(output.len()));
-        Lanes { inputs: std::array::from_fn(input), output, spare: &mut [], settings: self }
+        Lanes {
+            inputs: [input(0), input(1), input(2), input(3)],
+            output,
+            spare: &mut [],
+            settings: self,
+        }
     }
 }
 

@@ -87,8 +87,8 @@ impl Logic for MinMax {
         log.decided_if(zeros, Rule::SignedZero, "Here -0 counts as less than +0.");
     }
 
-    fn width(self) -> u32 {
-        self.layout.bits
+    fn is_short(self) -> bool {
+        self.layout.bits <= 16
     }
 }
 
@@ -160,8 +160,8 @@ impl Logic for Compare {
         );
     }
 
-    fn width(self) -> u32 {
-        self.layout.bits
+    fn is_short(self) -> bool {
+        self.layout.bits <= 16
     }
 }
 
@@ -194,8 +194,8 @@ impl Logic for Classify {
         classes.shr_by(class) & W::ONE
     }
 
-    fn width(self) -> u32 {
-        self.0.bits
+    fn is_short(self) -> bool {
+        self.0.bits <= 16
     }
 }
 
@@ -227,8 +227,8 @@ impl Logic for Move {
         }
     }
 
-    fn width(self) -> u32 {
-        self.layout.bits
+    fn is_short(self) -> bool {
+        self.layout.bits <= 16
     }
 }
 
@@ -264,8 +264,8 @@ impl Logic for Clamp {
         log.decided_if(result != a, Rule::Clamp, text);
     }
 
-    fn width(self) -> u32 {
-        self.layout.bits
+    fn is_short(self) -> bool {
+        self.layout.bits <= 16
     }
 }
 
@@ -283,8 +283,8 @@ impl Logic for Field {
         a >> self.shift & W::cut(self.mask) ^ W::cut(self.flip)
     }
 
-    fn width(self) -> u32 {
-        u64::BITS - (self.flip | 1 << self.shift).leading_zeros()
+    fn is_short(self) -> bool {
+        self.shift < 16 && self.flip <= u16::MAX.into()
     }
 }
 
@@ -298,8 +298,8 @@ impl Logic for Select {
         if a != W::ZERO { b } else { c }
     }
 
-    fn width(self) -> u32 {
-        0
+    fn is_short(self) -> bool {
+        true
     }
 }
 
@@ -329,8 +329,8 @@ impl Logic for CopySign {
         self.layout.with_sign(self.layout.is_negative(b) ^ self.opposite, a)
     }
 
-    fn width(self) -> u32 {
-        self.layout.bits
+    fn is_short(self) -> bool {
+        self.layout.bits <= 16
     }
 }
 
@@ -343,7 +343,7 @@ impl Logic for Constant {
         W::cut(self.0)
     }
 
-    fn width(self) -> u32 {
-        u64::BITS - self.0.leading_zeros()
+    fn is_short(self) -> bool {
+        self.0 <= u16::MAX.into()
     }
 }

@@ -61,7 +61,7 @@ pub(crate) trait Unit: Send + Sync + 'static {
         lanes.by_definition(self)
     }
 
-    /// Whether [`Self::map_short`] serves, so long as its inputs fit 16 bits.
+    /// Whether [`Self::map_short`] serves. See [`Logic::is_short`].
     fn has_short_lanes(&self) -> bool {
         false
     }
@@ -92,9 +92,9 @@ pub(crate) trait Logic: Copy + Send + Sync + 'static {
     /// Says what is worth saying about a result that `apply` gave.
     fn describe(self, _: Inputs, _result: u64, _: &mut Log) {}
 
-    /// The narrowest lanes that it can work in, so long as its inputs fit them.
-    fn width(self) -> u32 {
-        u32::BITS
+    /// Whether it works in 16-bit lanes, and its result fits them, so long as its inputs do.
+    fn is_short(self) -> bool {
+        false
     }
 
     /// Fills the output and says so, if there is a cheaper way for these lanes, which raises nothing.
@@ -132,7 +132,7 @@ impl<L: Logic> Unit for L {
     }
 
     fn has_short_lanes(&self) -> bool {
-        self.width() <= u16::BITS
+        self.is_short()
     }
 
     fn map_short(&self, lanes: Lanes<u16>) -> Flags {

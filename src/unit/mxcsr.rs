@@ -22,7 +22,7 @@ fn control(unit: &Arithmetic) -> u32 {
         | u32::from(flush_to_zero) << 15
 }
 
-/// Gives the flags, and whether any of the host's NaNs is left in the output; or nothing, below AVX2.
+/// Gives the flags, and whether any of the host's NaNs is left in the output; or nothing, if it cannot serve.
 /// The lanes that do not fill a stride go to `definition`.
 pub(super) fn run<W: Word, const SATURATES: bool>(
     unit: &Arithmetic,
@@ -30,8 +30,12 @@ pub(super) fn run<W: Word, const SATURATES: bool>(
     lanes: &mut Lanes<W>,
 ) -> Option<(Flags, bool)> {
     let has_avx2 = lanes.settings.simd.min(Simd::best()) >= Simd::Avx2;
+    // The clamp would take a subnormal result for zero wherever operands are flushed.
+    let flushes_alike =
+        if unit.rounder.flush { !unit.rounder.judges_early } else { !(SATURATES && unit.flush) };
     // SAFETY: AVX2 and FMA were detected.
-    has_avx2.then(|| unsafe { with_avx2::<W, SATURATES>(unit, definition, lanes) })
+    (has_avx2 && flushes_alike)
+        .then(|| unsafe { with_avx2::<W, SATURATES>(unit, definition, lanes) })
 }
 
 #[target_feature(enable = "avx2,fma")]

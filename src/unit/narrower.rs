@@ -1,11 +1,17 @@
-//! The ways to round one value of the carrier into a format. A NaN stays as it is.
+//! The ways to round one value of the carrier into a format. Unless it is ruled out, a
+//! NaN stays as it is.
 
 use super::direction::{Direction, by_sign, cut_at};
 use crate::{
-    Flags,
+    Flags, Overflow,
     arith::Rounder,
     format::{Layout, Word},
 };
+
+/// Whether every value of the carrier that is not flushed is its own result.
+pub(super) fn ends_in_carrier<W: Word>(rounder: &Rounder) -> bool {
+    rounder.layout.format == W::HOST.format && rounder.overflow != Overflow::SaturateInfinity
+}
 
 /// A [`Rounder`] whose source is the carrier.
 #[derive(Clone, Copy)]
@@ -60,7 +66,7 @@ impl<W: Word> Narrower<W> {
             .finish(x, parts, inexact, random, flags)
     }
 
-    /// Whether an error of one unit in the last place of x could change what the above gives. What
+    /// Whether an error of one unit in the last place of x could change [`Self::narrow_at_random`]. What
     /// falls on a value of the format must be exact.
     #[inline(always)]
     pub fn is_close(&self, x: W, random: W) -> bool {

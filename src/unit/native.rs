@@ -19,9 +19,7 @@ pub(super) fn serves<W: Word>(unit: &Arithmetic, settings: Settings) -> bool {
 /// Gives the flags, and whether any of the host's NaNs is left in the output.
 pub(super) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> (Flags, bool) {
     #[cfg(target_arch = "x86_64")]
-    if !(unit.rounder.judges_early && unit.rounder.flush)
-        && let Some(outcome) = super::mxcsr::run::<W, false>(unit, unit, lanes)
-    {
+    if let Some(outcome) = super::mxcsr::run::<W, false>(unit, unit, lanes) {
         return outcome;
     }
     let (mut inputs, settings) = (lanes.inputs, lanes.settings);

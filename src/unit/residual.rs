@@ -51,7 +51,8 @@ pub(super) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> Flags {
         let magnitude = W::HOST.magnitude_of(x);
         (magnitude != W::ZERO) & (magnitude.minus(least) > most.minus(least))
     };
-    let zeros_differ = unit.rounder.rounding == Rounding::Down;
+    let adds = matches!(unit.operation, Operation::Add | Operation::Sub | Operation::Fma);
+    let zeros_differ = adds && unit.rounder.rounding == Rounding::Down;
     each!(
         settings.pass(&[inputs[0], inputs[1], inputs[2], lanes.output], errors),
         |[a, b, c, y], error| {

@@ -1,6 +1,9 @@
 //! Conversion with a power of two on the way.
 
-use super::{Convert, Inputs, Lanes, Unit, carrier::widened, each, narrow::narrow_all, unsure};
+use super::{
+    Convert, Inputs, Lanes, Unit, carrier::widened, each, narrow::narrow_all,
+    narrower::ends_in_carrier, unsure,
+};
 use crate::{
     Flags, Overflow, Rounding,
     arith::{Log, Observer, Value},
@@ -33,8 +36,7 @@ impl Unit for Scale {
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
         let (Self(unit), [a, b, c, _], settings) = (self, lanes.inputs, lanes.settings);
         let (rounder, to, host) = (&unit.rounder, &unit.rounder.layout, W::HOST);
-        let ends_in_carrier =
-            to.format == host.format && rounder.overflow != Overflow::SaturateInfinity;
+        let ends_in_carrier = ends_in_carrier::<W>(rounder);
         let host_may_round = rounder.rounding == Rounding::NearestEven
             && rounder.overflow == Overflow::Ieee
             && !(rounder.flush || settings.wants_flags)
@@ -65,6 +67,7 @@ enum Beyond {
     Stops,
     /// The host's multiplier rounds it.
     Rounds,
+    /// It is left to the definition.
     Unsure,
 }
 

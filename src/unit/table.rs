@@ -142,15 +142,15 @@ impl<const N: usize> Columns<N> {
     fn permute<const HEIGHT: usize>(&self, arguments: &[u32], fetched: &mut [[i32; BLOCK]; N]) {
         use std::arch::x86_64::*;
 
-        let tables = self.words.each_ref().map(|column| bytemuck::cast::<_, [__m512i; 8]>(*column));
         let shift = _mm512_set1_epi32(self.shift as i32);
         for (arguments, start) in arguments.as_chunks::<16>().0.iter().zip((0..BLOCK).step_by(16)) {
             let row = _mm512_srlv_epi32(bytemuck::cast(*arguments), shift);
             let [odd_quarter, odd_half] =
                 [32, 64].map(|bit| _mm512_test_epi32_mask(row, _mm512_set1_epi32(bit)));
-            for (table, words) in tables.iter().zip(&mut *fetched) {
+            for (column, words) in self.words.iter().zip(&mut *fetched) {
+                let table = |i: usize| bytemuck::cast(column.as_chunks::<16>().0[i]);
                 let quarter =
-                    |i: usize| _mm512_permutex2var_epi32(table[2 * i], row, table[2 * i + 1]);
+                    |i: usize| _mm512_permutex2var_epi32(table(2 * i), row, table(2 * i + 1));
                 let half = |i: usize| {
                     _mm512_mask_blend_epi32(odd_quarter, quarter(2 * i), quarter(2 * i + 1))
                 };

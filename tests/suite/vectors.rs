@@ -187,17 +187,19 @@ fn the_hosts_rounding_and_flushing_change_nothing() {
     for instruction in names.map(|name| resolve("sm_90", name)) {
         let columns = columns(&instruction, 5000);
         let expected = flags_of(Cpu::detect().unwrap(), &instruction, &columns);
-        // Each directed rounding, with flush-to-zero and denormals-are-zero.
+        // The default, and each directed rounding with flush-to-zero and denormals-are-zero.
         for (cpu, hostile) in
-            cpus().flat_map(|cpu| [0xbfc0, 0xdfc0, 0xffc0].map(|mxcsr| (cpu, mxcsr)))
+            cpus().flat_map(|cpu| [0x1f80, 0xbfc0, 0xdfc0, 0xffc0].map(|mxcsr| (cpu, mxcsr)))
         {
             let before = swap_mxcsr(hostile);
             let with_flags = flags_of(cpu, &instruction, &columns);
             let without = cpu.map_bits(&instruction, &columns).unwrap();
+            let after_slices = swap_mxcsr(hostile);
             let one_by_one: Vec<_> = (0..5000)
                 .map(|i| instruction.eval_bits(&case(&columns, i)).unwrap().results[0])
                 .collect();
-            assert_eq!(swap_mxcsr(before) & !STATUS, hostile, "the caller's state is put back");
+            assert_eq!(swap_mxcsr(before) & !STATUS, hostile);
+            assert_eq!(after_slices, hostile, "the caller's state is put back, with its flags");
             assert!(
                 with_flags == expected && without[0] == expected.0 && one_by_one == expected.0,
                 "{instruction}"
