@@ -62,7 +62,7 @@ def _difference(kind: Type, actual: int, expected: int) -> str:
     classes = [kind.classify(actual), kind.classify(expected)]
     if classes[0] is None or classes[1] is None:
         return f"They differ in the bits {actual ^ expected:#x}."
-    nans = sum("NaN" in str(name) for name in classes)
+    nans = sum(str(name).endswith("-nan") for name in classes)
     if nans == 2:
         return "Both are NaN, with different signs or payloads."
     if nans == 1:
