@@ -1,6 +1,7 @@
 """Matrix products, as a chip's matrix unit computes them."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +14,8 @@ from ._quantize import Quantized
 from ._types import Array, TypeLike, bits_of, raw_dtype, type_named, typed
 
 _MULTIPLY = Instruction("mul.f32", "ieee")
+# The search through a chip's instructions takes longer than a small product.
+_for_formats = lru_cache(maxsize=256)(Matmul.for_formats)
 
 
 def matmul(
@@ -66,7 +69,7 @@ def _plan(
             return Matmul(instruction._program)
         case str(chip), None, None:
             scale = type_named(a.scales.dtype).name if isinstance(a, Quantized) else None
-            return Matmul.for_formats(chip, _format("a", a).name, _format("b", b).name, scale)
+            return _for_formats(chip, _format("a", a).name, _format("b", b).name, scale)
     raise TypeError("matmul needs just one of chip=NAME, preset=NAME and instruction=Instruction")
 
 
