@@ -11,6 +11,9 @@ install_test_tools() {
             'nvidia-cuda-cccl==13.0.*'
         touch "$tools/python/complete"
     fi
+    if [ ! -d "$tools/cuda-11/nvidia" ]; then
+        "$tools/python/bin/pip" install --quiet --target "$tools/cuda-11" nvidia-cuda-nvcc-cu11==11.8.89
+    fi
     if [ ! -x "$tools/llvm/bin/opt" ]; then
         micromamba create --quiet --yes --prefix "$tools/llvm" --channel conda-forge llvm-tools=22.1.2
     fi
@@ -22,8 +25,21 @@ install_test_tools() {
     LLVM_BIN=$tools/llvm/bin
     PATH=$tools/python/bin:$PATH
     PTXAS=$(find "$tools/python" -name ptxas -type f)
+    OLD_PTXAS=$tools/cuda-11/nvidia/cuda_nvcc/bin/ptxas
     NVCC=$(dirname "$PTXAS")/nvcc
-    export LAVAPIPE LLVM_BIN NVCC PATH PTXAS
+    export LAVAPIPE LLVM_BIN NVCC OLD_PTXAS PATH PTXAS
+}
+
+# torchao and NVIDIA's Model Optimizer judge MX and NVFP4.
+install_torch() {
+    if [ ! -e "$tools/torch/complete" ]; then
+        micromamba create --quiet --yes --prefix "$tools/torch" --channel conda-forge \
+            python=3.11 pytorch-cpu=2.13 pip
+        "$tools/torch/bin/pip" install --quiet --root-user-action ignore torchao==0.18.0 \
+            nvidia-modelopt==0.49.0
+        touch "$tools/torch/complete"
+    fi
+    export TORCH_PYTHON="$tools/torch/bin/python"
 }
 
 # Where rustup cannot add the target, its standard library is built from conda-forge's rust-src.

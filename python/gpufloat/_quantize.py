@@ -1,7 +1,7 @@
 """MX and NVFP4, and counts of what a narrowing lost."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
@@ -12,6 +12,11 @@ from ._cast import cast
 from ._chunks import chunks
 from ._native import Error, Quantizer, Type
 from ._types import Array, TypeLike, bits_of, raw_view, type_named, typed
+
+MxRule: TypeAlias = Literal[
+    "floor", "up", "torchao-floor", "torchao-ceil", "torchao-even", "torchao-rceil"
+]
+Nvfp4Rule: TypeAlias = Literal["reciprocal", "divide", "torchao", "modelopt"]
 
 _F32 = Type("f32")
 
@@ -98,30 +103,37 @@ def quantize_mx(
     x: ArrayLike,
     element: TypeLike,
     *,
-    rule: Literal["floor", "up"] = "floor",
+    rule: MxRule = "floor",
     axis: int = -1,
     threads: int | None = None,
 ) -> Quantized:
     """MX: blocks of 32 elements of fp8, fp6 or fp4, each with a power of two for its scale.
 
-    `floor` is the OCP's rule for the scale. Under `up`, no element saturates.
+    `floor` is the OCP's rule for the scale. Under `up`, no element saturates. The others give
+    the bits of torchao's modes.
     """
     return _quantize(Quantizer.mx(type_named(element).name, rule), _widened(x), axis, threads)
 
 
 def quantize_nvfp4(
-    x: ArrayLike, *, tensor_scale: float | None = None, axis: int = -1, threads: int | None = None
+    x: ArrayLike,
+    *,
+    tensor_scale: float | None = None,
+    rule: Nvfp4Rule = "reciprocal",
+    axis: int = -1,
+    threads: int | None = None,
 ) -> Quantized:
     """NVFP4: blocks of 16 elements of fp4, each with an e4m3 scale, under one scale in f32.
 
-    That one is by default the largest finite magnitude over 6 * 448.
+    That one is by default the largest finite magnitude over 6 * 448. `rule` is the order of the
+    operations, which moves ties; on finite values the default is torchao's.
     """
     values = _widened(x)
     if tensor_scale is None:
         quantizer = Quantizer.nvfp4_for(np.require(values, np.float32, "A").ravel("K"))
     else:
         quantizer = Quantizer.nvfp4(bits_of(tensor_scale, _F32, "tensor_scale").view("f4").item())
-    return _quantize(quantizer, values, axis, threads)
+    return _quantize(quantizer.with_nvfp4_rule(rule), values, axis, threads)
 
 
 def _widened(x: Any) -> Array:

@@ -46,6 +46,10 @@ impl Quantizer {
         Ok(Self(py.detach(|| quantize::Quantizer::nvfp4_for(values))?))
     }
 
+    fn with_nvfp4_rule(&self, rule: &str) -> Result<Self> {
+        Ok(Self(self.0.with_nvfp4_rule(rule.parse()?)?))
+    }
+
     #[getter]
     fn element_format(&self) -> String {
         self.0.element_format().to_string()

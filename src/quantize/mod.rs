@@ -12,25 +12,27 @@
 //! # Ok::<(), gpufloat::Error>(())
 //! ```
 //!
-//! Libraries differ in the last bit, so here are the formulas. `amax` is a block's largest
-//! magnitude, and `max` that of the elements' format.
+//! Libraries differ in the last bit, so each has a [`ScaleRule`] or an [`Nvfp4Rule`]. `amax` is a
+//! block's largest magnitude, `max` that of the elements' format, and `t` the tensor's scale.
 //!
-//! | | block | scale `s` |
-//! |---|---|---|
-//! | MX, [`ScaleRule::Floor`] | 32 | `2^(floor(log2(amax)) - floor(log2(max)))`, at least 2^-127 |
-//! | MX, [`ScaleRule::Up`] | 32 | `2^ceil(log2(amax / max))`, at least 2^-127 |
-//! | NVFP4 | 16 | `e4m3(amax / 6 / t)`, at least 2^-6 and at most 448 |
+//! | | block | scale `s` | element |
+//! |---|---|---|---|
+//! | MX, [`ScaleRule::Floor`] | 32 | `2^(floor(log2(amax)) - floor(log2(max)))`, at least 2^-127 | `x / s` |
+//! | MX, [`ScaleRule::Up`] | 32 | `2^ceil(log2(amax / max))`, at least 2^-127 | `x / s` |
+//! | NVFP4, by default | 16 | `e4m3(amax / 6 / t)`, from 2^-6 to 448 | `x * ((1 / t) / s)` |
 //!
-//! `t` is the tensor's scale, and 1 in MX. An element is `x / (s * t)`, rounded into its format and
-//! saturated; it stands for `element * (s * t)`. MX's scales are exact. Every other operation is in
-//! f32, and every rounding is to nearest even. A block that holds an infinity or a NaN gets a NaN
-//! for its scale, so all of it stands for NaN.
+//! An element is rounded into its format and saturated; it stands for `element * (s * t)`. MX's
+//! scales are exact. Every other operation is in f32, and every rounding is to nearest even. A block
+//! that holds a NaN gets a NaN for its scale, so all of it stands for NaN. So does one that holds an
+//! infinity, except under a rule that is named after a library.
 
 mod losses;
-
-use std::str::FromStr;
+mod mx;
+mod nvfp4;
 
 pub use losses::Losses;
+pub use mx::ScaleRule;
+pub use nvfp4::Nvfp4Rule;
 
 use crate::{Cpu, Error, ErrorKind, Format, Instruction, Result, bulk::in_parallel};
 
@@ -38,28 +40,20 @@ use crate::{Cpu, Error, ErrorKind, Format, Instruction, Result, bulk::in_paralle
 const PIECE: usize = 1 << 14;
 const MAGNITUDE: u32 = Format::F32.layout().magnitude as u32;
 
-/// How MX chooses a block's power of two.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ScaleRule {
-    /// That of the OCP's specification. The largest elements of a block may saturate.
-    #[default]
-    Floor,
-    /// The smallest scale under which no element saturates, which torchao calls `RCEIL`.
-    Up,
+#[derive(Clone, Copy, Debug)]
+enum Rule {
+    Mx(ScaleRule),
+    Nvfp4(Nvfp4Rule),
 }
+
+/// Fills the scales of blocks with these largest magnitudes, and gives the factor for each.
+type Scaler = Box<dyn Fn(&[f32], &mut [u8]) -> Result<Vec<f32>> + Sync>;
 
 /// A block format, with the choices that quantising into it involves.
 #[derive(Clone, Copy, Debug)]
 pub struct Quantizer {
     element: Format,
-    scale: Format,
-    block_length: usize,
-    /// The value that a block's largest magnitude is aimed at.
-    target: f32,
-    /// The rounding of every step that leads to a scale, as `ieee` spells it.
-    rounding: &'static str,
-    least_scale: f32,
+    rule: Rule,
     tensor_scale: f32,
 }
 
@@ -71,47 +65,33 @@ impl Quantizer {
             let message = format!("MX has e4m3, e5m2, e2m3, e3m2 or e2m1 elements, not {element}");
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
-        let max: f32 = ieee(format!("cvt.f32.{element}"))?.eval(element.max_finite().bits())?;
-        let (target, rounding) = match rule {
-            ScaleRule::Floor => (f32::from_bits(max.to_bits() & f32::INFINITY.to_bits()), "rz"),
-            ScaleRule::Up => (max, "rp"),
-        };
-        let (least_scale, tensor_scale) = (f32::MIN_POSITIVE / 2.0, 1.0);
-        Ok(Self {
-            element,
-            scale: E8M0,
-            block_length: 32,
-            target,
-            rounding,
-            least_scale,
-            tensor_scale,
-        })
+        Ok(Self { element, rule: Rule::Mx(rule), tensor_scale: 1.0 })
     }
 
-    /// NVFP4, in the order of torchao's operations. The tensor's scale must be positive and normal.
+    /// NVFP4, under the default rule. The tensor's scale must be positive and normal.
     pub fn nvfp4(tensor_scale: f32) -> Result<Self> {
         if !tensor_scale.is_normal() || tensor_scale < 0.0 {
             let message =
                 format!("a tensor's scale must be a positive, normal f32, not {tensor_scale:?}");
             return Err(Error::new(ErrorKind::BadNumber, message));
         }
-        Ok(Self {
-            element: Format::E2M1,
-            scale: Format::E4M3,
-            block_length: 16,
-            target: 6.0,
-            rounding: "rn",
-            least_scale: 1.0 / 64.0,
-            tensor_scale,
-        })
+        Ok(Self { element: Format::E2M1, rule: Rule::Nvfp4(Nvfp4Rule::default()), tensor_scale })
     }
 
     /// NVFP4 with the usual scale for this tensor: its largest finite magnitude over 6 * 448, and
     /// at least 2^-126.
     pub fn nvfp4_for(values: &[f32]) -> Result<Self> {
         let amax = largest_magnitude(values.iter().filter(|value| value.is_finite()));
-        let scale: u32 = ieee("div.f32")?.eval((amax, 6.0_f32 * 448.0))?;
+        let scale: u32 = ieee("div.f32")?.eval((amax, nvfp4::MAX_ELEMENT * nvfp4::MAX_SCALE))?;
         Self::nvfp4(f32::from_bits(scale.max(f32::MIN_POSITIVE.to_bits())))
+    }
+
+    /// The same, under another rule. It is an error for MX.
+    pub fn with_nvfp4_rule(self, rule: Nvfp4Rule) -> Result<Self> {
+        match self.rule {
+            Rule::Nvfp4(_) => Ok(Self { rule: Rule::Nvfp4(rule), ..self }),
+            Rule::Mx(_) => Err(Error::new(ErrorKind::Unsupported, "MX takes no rule of NVFP4's")),
+        }
     }
 
     /// The format of the elements.
@@ -121,12 +101,18 @@ impl Quantizer {
 
     /// The format of the blocks' scales.
     pub fn scale_format(self) -> Format {
-        self.scale
+        match self.rule {
+            Rule::Mx(_) => Format::E8M0,
+            Rule::Nvfp4(_) => Format::E4M3,
+        }
     }
 
     /// How many elements share a scale.
     pub fn block_length(self) -> usize {
-        self.block_length
+        match self.rule {
+            Rule::Mx(_) => 32,
+            Rule::Nvfp4(_) => 16,
+        }
     }
 
     /// The scale of the whole tensor, which is 1 in MX.
@@ -144,18 +130,24 @@ impl Quantizer {
         scales: &mut [u8],
     ) -> Result<Losses> {
         self.check_lengths(values.len(), elements.len(), scales.len())?;
-        let (Self { element, scale, rounding, .. }, one_thread) = (self, cpu.with_threads(1));
-        let (divide, spread) = (ieee("div.f32")?, self.spreader(one_thread)?);
-        let (choose, narrow) =
-            (self.chooser(one_thread)?, ieee(format!("cvt.satfinite.{element}.f32"))?);
-        let to_scale = ieee(format!("cvt.{rounding}.saturate.{scale}.f32"))?;
-        let outputs = elements.chunks_mut(PIECE).zip(scales.chunks_mut(PIECE / self.block_length));
+        let (element, block, one_thread) = (self.element, self.block_length(), cpu.with_threads(1));
+        let (choose, operation) = self.scaler(one_thread)?;
+        let narrow = ieee(format!("cvt.satfinite.{element}.f32"))?;
+        let outputs = elements.chunks_mut(PIECE).zip(scales.chunks_mut(PIECE / block));
         let pieces = values.chunks(PIECE).zip(outputs);
         let losses = in_parallel(cpu.threads(), pieces, |(values, (elements, scales))| {
-            one_thread.map(&to_scale, &choose(values)?, scales)?;
-            let scaled = apply(one_thread, &divide, values, &spread(scales, values.len())?)?;
+            let factors =
+                choose(&Vec::from_iter(values.chunks(block).map(largest_magnitude)), scales)?;
+            let mut scaled =
+                apply(one_thread, &operation, values, &self.spread(&factors, values.len()))?;
+            if let Rule::Nvfp4(Nvfp4Rule::ModelOpt) = self.rule {
+                scaled
+                    .iter_mut()
+                    .filter(|x| x.to_bits() == !MAGNITUDE)
+                    .for_each(|zero| *zero = 0.0);
+            }
             one_thread.map(&narrow, &scaled, elements)?;
-            // A value that the division itself took to zero is flushed too.
+            // A value that the scaling itself took to zero is flushed too.
             let before = scaled.iter().zip(values).map(|(scaled, value)| {
                 if scaled.to_bits() & MAGNITUDE == 0 { value.to_bits() } else { scaled.to_bits() }
             });
@@ -178,45 +170,50 @@ impl Quantizer {
     ) -> Result<()> {
         self.check_lengths(values.len(), elements.len(), scales.len())?;
         let one_thread = cpu.with_threads(1);
-        let (multiply, spread) = (ieee("mul.f32")?, self.spreader(one_thread)?);
-        let widen = ieee(format!("cvt.f32.{}", self.element))?;
-        let inputs = elements.chunks(PIECE).zip(scales.chunks(PIECE / self.block_length));
+        let multiply = ieee("mul.f32")?;
+        let widen = |format: Format| ieee(format!("cvt.f32.{format}"));
+        let (widen_elements, widen_scales) = (widen(self.element)?, widen(self.scale_format())?);
+        let widened = |instruction, bytes: &[u8]| {
+            let mut values = vec![0.0_f32; bytes.len()];
+            one_thread.map(instruction, bytes, &mut values).map(|()| values)
+        };
+        let inputs = elements.chunks(PIECE).zip(scales.chunks(PIECE / self.block_length()));
         let pieces = inputs.zip(values.chunks_mut(PIECE));
         let outcomes = in_parallel(cpu.threads(), pieces, |((elements, scales), values)| {
-            let mut widened = vec![0.0_f32; elements.len()];
-            one_thread.map(&widen, elements, &mut widened)?;
-            one_thread.map(&multiply, (&widened, &spread(scales, elements.len())?), values)
+            let tensor_scale = vec![self.tensor_scale; scales.len()];
+            let totals =
+                apply(one_thread, &multiply, &widened(&widen_scales, scales)?, &tensor_scale)?;
+            let operands =
+                (&widened(&widen_elements, elements)?, &self.spread(&totals, values.len()));
+            one_thread.map(&multiply, operands, values)
         });
         outcomes.into_iter().collect()
     }
 
-    /// From values to each block's scale, before that is rounded into its format.
-    fn chooser(self, cpu: Cpu) -> Result<impl Fn(&[f32]) -> Result<Vec<f32>>> {
-        let (divide, max) = (ieee(format!("div.{}.f32", self.rounding))?, ieee("max.NaN.f32")?);
-        let steps =
-            [(divide.clone(), self.target), (divide, self.tensor_scale), (max, self.least_scale)];
-        Ok(move |values: &[f32]| {
-            let amax = Vec::from_iter(values.chunks(self.block_length).map(largest_magnitude));
-            steps.iter().try_fold(amax, |scales, (step, constant)| {
-                apply(cpu, step, &scales, &vec![*constant; scales.len()])
-            })
+    /// With it comes the operation that takes a value and its block's factor to an element.
+    fn scaler(self, cpu: Cpu) -> Result<(Scaler, Instruction)> {
+        Ok(match self.rule {
+            Rule::Mx(rule) => {
+                let scaler = mx::Scaler::new(rule, self.element)?;
+                (Box::new(move |amax, scales| scaler.choose(amax, scales)), ieee("div.f32")?)
+            }
+            Rule::Nvfp4(rule) => {
+                let scaler = nvfp4::Scaler::new(rule, self.tensor_scale)?;
+                let operation = ieee(if scaler.multiplies() { "mul.f32" } else { "div.f32" })?;
+                (Box::new(move |amax, scales| scaler.choose(cpu, amax, scales)), operation)
+            }
         })
     }
 
-    /// From the blocks' scales to `s * t`, for each of so many elements.
-    fn spreader(self, cpu: Cpu) -> Result<impl Fn(&[u8], usize) -> Result<Vec<f32>>> {
-        let (widen, multiply) = (ieee(format!("cvt.f32.{}", self.scale))?, ieee("mul.f32")?);
-        Ok(move |scales: &[u8], length| {
-            let (mut widened, mut spread) = (vec![0.0; scales.len()], vec![0.0; length]);
-            cpu.map(&widen, scales, &mut widened)?;
-            let totals = apply(cpu, &multiply, &widened, &vec![self.tensor_scale; scales.len()])?;
-            spread.chunks_mut(self.block_length).zip(totals).for_each(|(block, s)| block.fill(s));
-            Ok(spread)
-        })
+    /// From a number for each block to one for each of so many elements.
+    fn spread(self, by_block: &[f32], length: usize) -> Vec<f32> {
+        let mut spread = vec![0.0; length];
+        spread.chunks_mut(self.block_length()).zip(by_block).for_each(|(block, x)| block.fill(*x));
+        spread
     }
 
     fn check_lengths(self, values: usize, elements: usize, scales: usize) -> Result<()> {
-        let blocks = values.div_ceil(self.block_length);
+        let blocks = values.div_ceil(self.block_length());
         if (elements, scales) == (values, blocks) {
             return Ok(());
         }
@@ -242,14 +239,7 @@ fn largest_magnitude<'a>(values: impl IntoIterator<Item = &'a f32>) -> f32 {
     f32::from_bits(values.into_iter().map(|value| value.to_bits() & MAGNITUDE).fold(0, u32::max))
 }
 
-impl FromStr for ScaleRule {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match name {
-            "floor" => Ok(Self::Floor),
-            "up" => Ok(Self::Up),
-            _ => Err(Error::unknown("scale rule", name, ["floor", "up"])),
-        }
-    }
+fn rule_named<R: Copy>(name: &str, rules: &[(&str, R)]) -> Result<R> {
+    let found = rules.iter().find(|(known, _)| *known == name).map(|(_, rule)| *rule);
+    found.ok_or_else(|| Error::unknown("scale rule", name, rules.iter().map(|(name, _)| name)))
 }

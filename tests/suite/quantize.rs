@@ -2,7 +2,7 @@
 
 use gpufloat::{
     Cpu, ErrorKind, Float, Format, Simd,
-    quantize::{Losses, Quantizer, ScaleRule},
+    quantize::{Losses, Nvfp4Rule, Quantizer, ScaleRule},
 };
 
 const MX_ELEMENTS: [Format; 5] =
@@ -43,17 +43,29 @@ fn round_trip(quantizer: Quantizer, cpu: Cpu, values: &[f32]) -> (Vec<u8>, Vec<f
     (scales, restored, losses)
 }
 
-/// `scale` takes a block's largest magnitude to the scale's pattern, and to `s * t`.
-fn check(quantizer: Quantizer, values: &[f32], scale: impl Fn(f32) -> (u8, f32)) -> Losses {
+type Shrink = fn(f32, f32, f32) -> f32;
+
+const DIVIDE: Shrink = |x, s, t| x / (s * t);
+const RECIPROCAL: Shrink = |x, s, t| x * (1.0 / t / s);
+
+/// `scale` takes a block's largest magnitude to the scale's pattern, and to `s`. `shrink` takes x,
+/// `s` and `t` to what is rounded.
+fn check(
+    quantizer: Quantizer,
+    values: &[f32],
+    shrink: Shrink,
+    scale: impl Fn(f32) -> (u8, f32),
+) -> Losses {
+    let t = quantizer.tensor_scale();
     let ladder = ladder(quantizer.element_format());
     let (mut scales, mut restored, mut losses) = (Vec::new(), Vec::new(), Losses::default());
     for block in values.chunks(quantizer.block_length()) {
-        let (bits, total) = scale(block.iter().fold(0.0, |amax, x| x.abs().max(amax)));
+        let (bits, s) = scale(block.iter().fold(0.0, |amax, x| x.abs().max(amax)));
         scales.push(bits);
         for x in block {
-            let scaled = f64::from(x / total);
+            let scaled = f64::from(shrink(*x, s, t));
             let element = ladder[nearest(&ladder, scaled)];
-            restored.push((element.copysign(scaled) as f32 * total).to_bits());
+            restored.push((element.copysign(scaled) as f32 * (s * t)).to_bits());
             losses.flushed += u64::from(*x != 0.0 && element == 0.0);
             losses.saturated += u64::from(scaled.abs() > ladder[ladder.len() - 1]);
         }
@@ -73,10 +85,11 @@ fn mx_follows_its_formulas() {
     let power = |exponent: i32| ((exponent + 127) as u8, 2_f64.powi(exponent) as f32);
     for element in MX_ELEMENTS {
         let max = ladder(element).pop().unwrap();
-        let floor = check(Quantizer::mx(element, ScaleRule::Floor).unwrap(), &values, |amax| {
-            power((f64::from(amax).log2().floor() - max.log2().floor()).max(-127.0) as i32)
-        });
-        let up = check(Quantizer::mx(element, ScaleRule::Up).unwrap(), &values, |amax| {
+        let floor =
+            check(Quantizer::mx(element, ScaleRule::Floor).unwrap(), &values, DIVIDE, |amax| {
+                power((f64::from(amax).log2().floor() - max.log2().floor()).max(-127.0) as i32)
+            });
+        let up = check(Quantizer::mx(element, ScaleRule::Up).unwrap(), &values, DIVIDE, |amax| {
             power((-127..).find(|&e| f64::from(amax) <= max * 2_f64.powi(e)).unwrap())
         });
         assert!(floor.saturated > 0 && up.saturated == 0, "{element}");
@@ -91,10 +104,12 @@ fn nvfp4_follows_its_formulas() {
     assert_eq!(usual.tensor_scale(), amax / 2688.0);
     for quantizer in [usual, Quantizer::nvfp4(1.0).unwrap(), Quantizer::nvfp4(1e-3).unwrap()] {
         let t = quantizer.tensor_scale();
-        let losses = check(quantizer, &values, |amax| {
+        let scale = |amax: f32| {
             let bits = nearest(&scales, (amax / 6.0 / t).max(0.015625).into());
-            (bits as u8, scales[bits] as f32 * t)
-        });
+            (bits as u8, scales[bits] as f32)
+        };
+        check(quantizer.with_nvfp4_rule(Nvfp4Rule::Divide).unwrap(), &values, DIVIDE, scale);
+        let losses = check(quantizer, &values, RECIPROCAL, scale);
         assert!(losses.flushed > 0 && losses.saturated > 0);
     }
 }
