@@ -12,8 +12,13 @@ use crate::{
     unit::*,
 };
 
-pub(super) const CHIP: Spec =
-    Spec { name: "ieee", architecture: "IEEE 754", products: &[], family: Family::Ieee };
+pub(super) const CHIP: Spec = Spec {
+    name: "ieee",
+    architecture: "IEEE 754",
+    products: &[],
+    more_products: "",
+    family: Family::Ieee,
+};
 
 type Row = (&'static str, fn(&Form) -> Circuit);
 

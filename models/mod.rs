@@ -6,7 +6,9 @@ mod cpu;
 mod dotted;
 mod ieee;
 pub(crate) mod language;
+mod names;
 mod nvidia;
+mod refusals;
 mod remarks;
 mod single;
 
@@ -43,10 +45,12 @@ struct Spec {
     architecture: &'static str,
     /// Other names that select this chip. The first chip with an architecture answers to it.
     products: &'static [&'static str],
+    /// Those that are too many to list, as patterns with hyphens for blanks.
+    more_products: &'static str,
     family: Family,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Family {
     Ieee,
     Nvidia(nvidia::Target),
@@ -55,13 +59,15 @@ enum Family {
 }
 
 /// Finds a chip by target (`sm_90`), product (`H100`, `RTX 4090`) or architecture (`Hopper`), in
-/// any case. A product selects its `a` target where it has one.
+/// any case, and as drivers and compilers print them (`NVIDIA H100 80GB HBM3`, `compute_80`,
+/// `gfx942:sramecc+:xnack-`). A product selects its `a` target where it has one. A name that is
+/// unknown, or was given to several chips, is an error.
 pub fn chip(name: &str) -> Result<Chip> {
     name.parse()
 }
 
 impl Chip {
-    /// Every chip; for each vendor, oldest first.
+    /// Every chip; for each vendor, the oldest architecture first.
     pub fn all() -> impl Iterator<Item = Self> {
         [&ieee::CHIP].into_iter().chain(nvidia::CHIPS).chain(amd::CHIPS).chain(cpu::CHIPS).map(Self)
     }
@@ -76,7 +82,7 @@ impl Chip {
         self.0.architecture
     }
 
-    /// The products whose names select this target.
+    /// The best known of the products whose names select this target.
     pub fn products(self) -> &'static [&'static str] {
         self.0.products
     }
@@ -101,7 +107,7 @@ impl Chip {
 
     /// Whether this is the fullest target of its silicon: `sm_90a` is, and `sm_90` is not.
     pub fn is_fullest_target(self) -> bool {
-        !self.products().is_empty() || self.vendor() == Vendor::Ieee
+        self.compute_capability().is_none_or(|sm| sm < 90 || self.name().ends_with('a'))
     }
 
     /// Resolves an instruction, spelled as the vendor's assembler spells it. On AMD's chips it
@@ -174,60 +180,19 @@ impl Chip {
             }
         })
     }
-
-    pub(crate) fn lacks(self, text: &str) -> Error {
-        let owners = Self::all().filter(|chip| !matches!(chip.find(text, None), Ok(None)));
-        let owners: Vec<_> = owners.collect();
-        if owners.is_empty() {
-            return Self::unknown_instruction(text, [self]);
-        }
-        let names = Vec::from_iter(owners.iter().map(|chip| chip.name())).join(", ");
-        let mut message = format!("{self} lacks {}; these chips have it: {names}", Quoted(text));
-        // `ieee` takes PTX's spelling, but needs no rounding where PTX does.
-        if self.vendor() == Vendor::Nvidia && owners == [Self(&ieee::CHIP)] {
-            let rounded = self.find(&text.replacen('.', ".rn.", 1), None).ok().flatten();
-            message.extend(rounded.map(|rounded| format!("; {self} has `{rounded}`")));
-        }
-        Error::new(ErrorKind::Unsupported, message)
-    }
-
-    pub(crate) fn unknown_instruction(text: &str, chips: impl IntoIterator<Item = Self>) -> Error {
-        let spellings = |chip: Self| match chip.0.family {
-            Family::Ieee => ieee::spellings_near(text),
-            _ => chip.instruction_names(),
-        };
-        let mnemonic = text.split_whitespace().next().unwrap_or_default();
-        Error::unknown("instruction", mnemonic, chips.into_iter().flat_map(spellings))
-    }
-
-    fn aliases(self) -> impl Iterator<Item = &'static str> {
-        let architecture = self.is_fullest_target().then_some(self.architecture());
-        let names = architecture.into_iter().flat_map(|names| names.split(", "));
-        [self.name()].into_iter().chain(self.products().iter().copied()).chain(names)
-    }
 }
 
 impl FromStr for Chip {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let key = |name: &str| name.to_ascii_lowercase().replace([' ', '_', '-'], "");
-        let wanted = key(name);
-        if wanted == "all" || wanted.contains(',') {
-            return Err(Error::new(
-                ErrorKind::UnknownName,
-                format!("one chip is needed here, not {}", Quoted(name)),
-            ));
-        }
-        Self::all()
-            .find(|chip| chip.aliases().any(|alias| key(alias) == wanted))
-            .ok_or_else(|| Error::unknown("chip", name, Self::all().flat_map(Self::aliases)))
+        names::find(name)
     }
 }
 
 impl PartialEq for Chip {
     fn eq(&self, other: &Self) -> bool {
-        self.name() == other.name()
+        self.name() == other.name() && self.0.family == other.0.family
     }
 }
 

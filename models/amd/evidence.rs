@@ -1,6 +1,5 @@
 //! How well each instruction is known on each chip. A test holds the measured ones to the captures.
 
-use super::Generation::{self, *};
 use crate::{Evidence, models::braces::expand};
 
 /// What a row's rule rests on, where no capture shows it.
@@ -18,14 +17,14 @@ pub(super) enum Basis {
 }
 
 /// The instructions that have captured results.
-fn captured(generation: Generation) -> &'static str {
-    match generation {
-        Gfx1030 => "v_add_f16 v_mul_f16",
-        Gfx942 => {
+fn captured(target: &str) -> &'static str {
+    match target {
+        "gfx1030" => "v_add_f16 v_mul_f16",
+        "gfx942" => {
             "v_mfma_f32_{32x32x8,16x16x16}_{f16,bf16} v_mfma_f32_{4x4x4_16b,32x32x4_2b,16x16x4_4b}_f16 \
             v_mfma_f32_{32x32x4,16x16x8}_xf32 v_mfma_f32_32x32x16_{fp8_fp8,fp8_bf8,bf8_bf8}"
         }
-        Gfx1100 => {
+        "gfx1100" => {
             "v_dot2_f32_{f16,bf16} v_wmma_f32_16x16x16_{f16,bf16} \
             v_add_f16 v_add_f32 v_cos_f16 v_cos_f32 v_div_fixup_f32 v_div_fmas_f32 \
             v_div_fmas_f64 v_div_scale_f32 v_div_scale_f64 v_exp_f16 v_exp_f32 \
@@ -33,7 +32,7 @@ fn captured(generation: Generation) -> &'static str {
             v_mul_f32 v_rcp_f16 v_rcp_f32 v_rsq_f16 v_rsq_f32 v_sin_f16 v_sin_f32 v_sqrt_f16 \
             v_sqrt_f32"
         }
-        Gfx1201 => {
+        "gfx1201" => {
             "v_dot2_f32_{f16,bf16} v_dot4_f32_{fp8,bf8}_{fp8,bf8} v_wmma_f32_16x16x16_{f16,bf16}.wave{32,64} \
             v_add_f16 v_add_f32 v_add_f64 v_ceil_f32 v_ceil_f64 v_cos_f16 v_cos_f32 \
             v_cvt_f64_i32 v_cvt_f64_u32 v_div_fixup_f32 v_div_fmas_f32 v_div_fmas_f64 \
@@ -50,8 +49,8 @@ fn captured(generation: Generation) -> &'static str {
     }
 }
 
-pub(super) fn of(generation: Generation, name: &str, basis: Basis) -> (Evidence, &'static str) {
-    let measured = matches!(generation, Gfx1100 | Gfx1201);
+pub(super) fn of(target: &str, name: &str, basis: Basis) -> (Evidence, &'static str) {
+    let measured = matches!(target, "gfx1100" | "gfx1201");
     match (name, basis) {
         (_, Basis::Bounded(bound)) => (Evidence::Bounded, bound),
         ("v_rcp_f32", _) if measured => {
@@ -63,7 +62,7 @@ pub(super) fn of(generation: Generation, name: &str, basis: Basis) -> (Evidence,
         ("v_exp_f16" | "v_log_f16", _) if measured => {
             (Evidence::Exhaustive, "equals AMD's digests of every input")
         }
-        _ if expand(captured(generation))
+        _ if expand(captured(target))
             .iter()
             .any(|known| known == name || known.strip_suffix(".wave32") == Some(name)) =>
         {

@@ -15,11 +15,12 @@ mod modifiers;
 mod rows;
 mod sequences;
 mod transcendental;
+pub(super) mod unmodelled;
 mod valu;
 
 use std::sync::LazyLock;
 
-pub(super) use chips::{CHIPS, Generation};
+pub(super) use chips::{CHIPS, Generation, NAMING};
 pub(super) use language::LANGUAGE;
 use modifiers::Modifiers;
 use rows::{ROWS, Row};
@@ -33,6 +34,12 @@ static MNEMONICS: LazyLock<Vec<(String, &Row)>> = LazyLock::new(|| {
     ROWS.iter().flat_map(|row| expand(row.names).into_iter().map(move |name| (name, row))).collect()
 });
 
+/// The mnemonic and the modifiers. A disassembler adds the encoding, which changes no result.
+fn split_mnemonic(text: &str) -> (&str, &str) {
+    let (mnemonic, modifiers) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (mnemonic.trim_end_matches("_e32").trim_end_matches("_e64"), modifiers)
+}
+
 impl Generation {
     fn mnemonics(self) -> impl Iterator<Item = &'static (String, &'static Row)> {
         MNEMONICS.iter().filter(move |(_, row)| row.chips.iter().any(|chips| chips.contains(&self)))
@@ -44,9 +51,7 @@ impl Generation {
 
     pub(super) fn find(self, chip: Chip, text: &str, mode: Mode) -> Result<Option<Instruction>> {
         let text = text.trim().to_ascii_lowercase();
-        let (mnemonic, modifiers) = text.split_once(char::is_whitespace).unwrap_or((&text, ""));
-        // A disassembler adds the encoding, which changes no result.
-        let mnemonic = mnemonic.trim_end_matches("_e32").trim_end_matches("_e64");
+        let (mnemonic, modifiers) = split_mnemonic(&text);
         let Some((name, row)) = self.mnemonics().find(|(name, _)| name == mnemonic) else {
             return Ok(None);
         };
@@ -61,7 +66,7 @@ impl Generation {
         Ok(Some(Instruction::new(
             format!("{name}{modifiers}"),
             circuit,
-            evidence::of(self, name, row.basis),
+            evidence::of(chip.name(), name, row.basis),
         )))
     }
 }

@@ -104,7 +104,7 @@ pub(super) const ROWS: &[Row] = &[
     row(GFX8_9, "v_mad{ak,mk}_f16", NONE, unfused),
     row(GFX9, "v_mad_legacy_f16", FLOAT, unfused),
     row(&[Gfx900..=Gfx900], "v_mad_mix{_f32,lo_f16,hi_f16}", MIX, mix),
-    row(FROM_GFX906, "v_fma_mix{_f32,lo_f16,hi_f16}", MIX, mix),
+    row(&[Gfx904..=Gfx1201], "v_fma_mix{_f32,lo_f16,hi_f16}", MIX, mix),
 
     row(FROM_GFX9, "v_pk_add_f16", PACKED, sum),
     row(FROM_GFX9, "v_pk_mul_f16", PACKED, product),

@@ -20,8 +20,8 @@ pub(super) enum Host {
 
 #[rustfmt::skip]
 pub(super) const CHIPS: &[Spec] = &[
-    Spec { name: "x86", architecture: "x86-64", products: &["SSE", "AMD64"], family: Family::Cpu(Host::X86) },
-    Spec { name: "arm", architecture: "AArch64", products: &["ARM64", "Graviton"], family: Family::Cpu(Host::Arm) },
+    Spec { name: "x86", architecture: "x86-64", products: &["SSE", "AMD64"], more_products: "", family: Family::Cpu(Host::X86) },
+    Spec { name: "arm", architecture: "AArch64", products: &["ARM64", "Graviton"], more_products: "", family: Family::Cpu(Host::Arm) },
 ];
 
 /// A unit, with its control register set.

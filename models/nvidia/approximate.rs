@@ -31,7 +31,8 @@ fn function(form: &Form) -> Function {
         "lg2" => Function::Lg2,
         "sin" => Function::Sin,
         "cos" => Function::Cos,
-        _ => Function::Tanh,
+        "tanh" => Function::Tanh,
+        other => unreachable!("no row gives `{other}` to the approximate unit"),
     }
 }
 
@@ -98,6 +99,19 @@ pub(super) fn approximate(form: &Form) -> Circuit {
             Function::Lg2 => rescaled(up, Sub, [24f32.to_bits(), 0, 0]),
             Function::Ex2 => gradual_ex2(circuit, x),
         }
+    })
+}
+
+/// Before sm_52 the unit has no square root, so it is the reciprocal of the reciprocal root.
+pub(super) fn sqrt_by_rsqrt(form: &Form) -> Circuit {
+    let (one, flush) = (power(0), form.has("ftz"));
+    approximating(form, |circuit, x| {
+        let before = by_size(circuit, x, [power(24), one, one]);
+        let scaled = multiply(circuit, flush, x, before);
+        let reciprocal_root = mufu(circuit, Function::Rsqrt, scaled);
+        let root = mufu(circuit, Function::Rcp, reciprocal_root);
+        let after = by_size(circuit, x, [power(-12), one, one]);
+        multiply(circuit, flush, root, after)
     })
 }
 

@@ -8,10 +8,11 @@ mod language;
 mod mufu;
 mod rows;
 mod tensor;
+pub(super) mod unmodelled;
 
 use std::collections::HashSet;
 
-pub(super) use chips::CHIPS;
+pub(super) use chips::{CHIPS, NAMING, WITHOUT_TENSOR_CORES};
 pub(super) use language::LANGUAGE;
 use rows::{Basis, ROWS, Row};
 
@@ -25,11 +26,12 @@ use crate::{
 /// The compute capability whose results were captured.
 const MEASURED: u32 = 90;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Target {
     pub sm: u32,
     /// Whether it ends in `a` or `f`, and so has instructions that later chips may lack.
     specific: bool,
+    pub has_tensor_cores: bool,
 }
 
 impl Target {
@@ -62,11 +64,7 @@ impl Target {
             (Basis::Headers, ..) => {
                 (Evidence::Documented, "the PTX manual and CUDA's conversion headers")
             }
-            (Basis::ReducedInHardware, ..) if self.sm < 70 => (
-                Evidence::Bounded,
-                "sm_90's bits stand in: this chip reduces the angle in another way, and on [-pi, pi] \
-                 the CUDA guide bounds the absolute error by 2^-21.41 for sin and 2^-21.19 for cos",
-            ),
+            (Basis::CapturesFrom(sm, older), ..) if self.sm < sm => older,
             _ if self.sm != MEASURED => (Evidence::Inferred, "carried over from sm_90"),
             (_, [Type::Float(Format::F32), _], Type::Packed { .. }) => (
                 Evidence::Exhaustive,

@@ -21,7 +21,7 @@ class Instruction:
 
     def __init__(self, source: str | Ptx, chip: str, **options: Unpack[Options]) -> None:
         self._source, self._chip, self._options = source, Program.target(chip), options
-        self._program = compiled(source, self._chip, options)
+        self._program = compiled(source, chip, options)
 
     @property
     def source(self) -> str | Ptx:

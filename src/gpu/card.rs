@@ -23,7 +23,9 @@ impl Card {
     /// An NVIDIA card of compute capability `sm`, such as 86.
     pub fn nvidia(name: impl Into<String>, driver: impl Into<String>, sm: u32) -> Result<Self> {
         let name = name.into();
-        let own = Chip::all().filter(|chip| chip.compute_capability() == Some(sm)).last();
+        let is_own = |chip: &Chip| chip.compute_capability() == Some(sm);
+        // Only its name tells whether a Turing card has tensor cores.
+        let own = name.parse().ok().filter(is_own).or(Chip::all().filter(is_own).last());
         // A newer card can run PTX only for a target without a suffix.
         let plain =
             Chip::all().filter(|chip| chip.name().ends_with(|last: char| last.is_ascii_digit()));

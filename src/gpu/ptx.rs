@@ -23,6 +23,7 @@ pub fn ptx(chip: Chip, instruction: &str) -> Result<String> {
         instruction.dot_shape().is_some_and(|shape| shape.a.bits() == 8 && name.starts_with("mma"));
     // The oldest version that has the form on this target, so that older drivers can read it.
     let version = match chip.compute_capability() {
+        Some(88 | 110) => "9.0",
         Some(100..) => "8.8",
         _ if is_recent => "8.7",
         _ => "8.1",

@@ -9,28 +9,6 @@ use gpufloat::{
 use crate::common::resolve;
 
 #[test]
-fn chips_answer_to_targets_products_and_architectures() {
-    let names = [
-        ("SM_90", "sm_90"),
-        ("h100", "sm_90a"),
-        ("rtx4090", "sm_89"),
-        ("RTX 5090", "sm_120a"),
-        ("hopper", "sm_90a"),
-        ("Ampere", "sm_80"),
-        ("SI", "gfx600"),
-        ("MI300X", "gfx942"),
-        ("RX 7900 XTX", "gfx1100"),
-        ("RDNA 3.5", "gfx1150"),
-    ];
-    for (name, target) in names {
-        assert_eq!(chip(name).unwrap().name(), target);
-    }
-    for known in Chip::all() {
-        assert!(known.products().iter().all(|product| chip(product) == Ok(known)), "{known}");
-    }
-}
-
-#[test]
 fn every_listed_name_resolves_to_itself() {
     for chip in Chip::all() {
         for name in chip.instruction_names() {

@@ -25,6 +25,11 @@ pub fn scalar_names(chip: Chip) -> Vec<String> {
     chip.instruction_names().into_iter().filter(is_scalar).collect()
 }
 
+/// Whether the instruction resolves, or is refused only because it is not modelled.
+pub fn is_said_to_have(chip: Chip, name: &str) -> bool {
+    chip.instruction(name).err().is_none_or(|error| error.to_string().contains("is not modelled"))
+}
+
 /// The processor at each of its vector levels, the scalar one first.
 pub fn cpus() -> impl Iterator<Item = Cpu> {
     Simd::available().map(|simd| Cpu::detect().unwrap().with_simd(simd))

@@ -1,72 +1,138 @@
-//! ptxas judges which target has which form. `tests/run` installs it and sets `PTXAS`.
+//! ptxas judges which target has which form. `tests/run` installs it and sets `PTXAS`, and
+//! `OLD_PTXAS` for the targets that CUDA 13 dropped.
 
-use std::{collections::BTreeSet, process::Command};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+    process::Command,
+};
 
-use gpufloat::{Chip, Instruction, Type, Vendor};
+use gpufloat::{Chip, DotShape, Format, Instruction, Type, Vendor};
 
-use crate::common::{optional, scalar_names};
+use crate::common::{is_said_to_have, optional};
+
+fn chips() -> impl Iterator<Item = Chip> {
+    Chip::all().filter(|chip| chip.vendor() == Vendor::Nvidia)
+}
+
+fn tool(variable: &str) -> Option<PathBuf> {
+    optional(std::env::var_os(variable).map(Into::into), variable)
+}
 
 fn register(kind: &Type) -> String {
     if *kind == Type::Predicate { "p".into() } else { format!("r{}", kind.bits()) }
 }
 
 fn statement(instruction: &Instruction) -> String {
+    if let Some(shape) = instruction.dot_shape() {
+        return matrix_statement(instruction.name(), shape);
+    }
     let operands: Vec<_> = instruction.operands().iter().map(register).collect();
     if instruction.name().starts_with("red") {
-        return format!("{instruction} [r64], {};\n", operands[1]);
+        return format!("{instruction} [r64], {};", operands[1]);
     }
-    format!("{instruction} {}, {};\n", register(&instruction.results()[0]), operands.join(", "))
+    format!("{instruction} {}, {};", register(&instruction.results()[0]), operands.join(", "))
+}
+
+fn matrix_statement(name: &str, shape: DotShape) -> String {
+    let fragment = |elements: usize, format: Format| {
+        // Only the 64 values of fp4 are packed more tightly than a byte each.
+        let bits = if shape.length == 64 { format.bits() } else { format.bits().max(8) };
+        let threads = if name.contains("m8n8k4") && shape.a == Format::F16 { 8 } else { 32 };
+        let width = bits.max(32);
+        let count = elements * bits as usize / threads / width as usize;
+        format!("{{{}}}", vec![format!("r{width}"); count].join(", "))
+    };
+    if name.starts_with("tcgen05") {
+        // Its formats are in a descriptor, and not in its name.
+        let words =
+            name.split('.').filter(|word| word.parse::<Format>().is_err() && *word != "ue4m3");
+        let scales = if shape.scales.is_some() { "[r32], [r32], " } else { "" };
+        return format!("{} [r32], r64, r64, r32, {scales}p;", Vec::from_iter(words).join("."));
+    }
+    let rows = if name.contains("m8n8") { 8 } else { 16 };
+    let sums = fragment(rows * 8, shape.sum);
+    if name.starts_with("wgmma") {
+        let transposes = if shape.a.bits() == 16 { ", 0, 0" } else { "" };
+        return format!("{name} {sums}, r64, r64, p, 1, 1{transposes};");
+    }
+    let (a, b) = (fragment(rows * shape.length, shape.a), fragment(8 * shape.length, shape.b));
+    let scales = if shape.scales.is_some() { ", r32, {0, 0}, r32, {0, 0}" } else { "" };
+    format!("{name} {sums}, {a}, {b}, {sums}{scales};")
+}
+
+/// Whether ptxas reads the form at all. That of CUDA 11 ends at an unknown word.
+fn is_legible(name: &str, is_old: bool) -> bool {
+    let recent = ["e2m", "e3m", "ue8m0", "kind::", "wgmma", "satfinite"];
+    !is_old || !recent.iter().any(|word| name.contains(word))
 }
 
 #[test]
 fn a_target_has_just_the_forms_that_ptxas_accepts() {
-    let Some(ptxas) = optional(std::env::var_os("PTXAS").map(Into::into), "ptxas") else { return };
-    let fullest: Chip = "sm_100a".parse().unwrap();
-    let names = scalar_names(fullest);
-    let body: String =
-        names.iter().map(|name| statement(&fullest.instruction(name).unwrap())).collect();
+    let (Some(ptxas), Some(old_ptxas)) = (tool("PTXAS"), tool("OLD_PTXAS")) else { return };
+    let mut statements = BTreeMap::new();
+    for (chip, name) in
+        chips().flat_map(|chip| chip.instruction_names().into_iter().map(move |name| (chip, name)))
+    {
+        statements
+            .entry(name)
+            .or_insert_with_key(|name| statement(&chip.instruction(name).unwrap()));
+    }
     let folder = tempfile::tempdir().unwrap();
-    let too_old = |chip: &Chip| ["sm_60", "sm_70"].contains(&chip.name());
-    for chip in Chip::all().filter(|chip| chip.vendor() == Vendor::Nvidia && !too_old(chip)) {
+    let mut wrong = Vec::new();
+    for chip in chips() {
+        let is_old = chip.compute_capability() < Some(75);
+        let (ptxas, version) = if is_old { (&old_ptxas, "7.8") } else { (&ptxas, "9.0") };
+        let (names, body): (Vec<_>, Vec<_>) = (statements.iter())
+            .filter(|(name, _)| is_legible(name, is_old))
+            .map(|(name, statement)| (name, statement.as_str()))
+            .unzip();
         let heading = format!(
-            ".version 9.0\n.target {chip}\n.address_size 64\n.visible .entry k() {{\n\
+            ".version {version}\n.target {chip}\n.address_size 64\n.visible .entry k() {{\n\
              .reg .pred p; .reg .b8 r8; .reg .b16 r16; .reg .b32 r32; .reg .b64 r64;\n"
         );
-        std::fs::write(folder.path().join("k.ptx"), format!("{heading}{body}ret; }}")).unwrap();
-        let output = Command::new(&ptxas)
-            .current_dir(&folder)
-            .args(["-arch", chip.name(), "k.ptx"])
-            .output()
-            .unwrap();
-        let complaints = String::from_utf8(output.stderr).unwrap();
+        let module = format!("{heading}{}\nret; }}", body.join("\n"));
+        std::fs::write(folder.path().join("k.ptx"), module).unwrap();
+        // It makes no code below sm_35, but still holds older PTX to its own target.
+        let target = if chip.compute_capability() < Some(35) { "sm_35" } else { chip.name() };
+        let output =
+            Command::new(ptxas).current_dir(&folder).args(["-arch", target, "k.ptx"]).output();
+        let complaints = String::from_utf8(output.unwrap().stderr).unwrap();
         let line = |complaint: &str| {
             complaint.split_once("; error")?.0.rsplit(' ').next()?.parse::<usize>().ok()
         };
         let refused: BTreeSet<_> = complaints
             .lines()
             .filter_map(line)
-            .map(|n| &names[n - heading.lines().count() - 1])
+            .map(|n| names[n - heading.lines().count() - 1])
             .collect();
-        assert_eq!(output.status.success(), refused.is_empty(), "{complaints}");
-        let ours = chip.instruction_names();
-        let lacking: BTreeSet<_> = names.iter().filter(|name| !ours.contains(name)).collect();
-        assert_eq!(
-            refused.symmetric_difference(&lacking).collect::<Vec<_>>(),
-            Vec::<&&String>::new(),
-            "{chip}"
+        assert!(!refused.is_empty(), "no target has every form: {complaints}");
+        let disputed =
+            names.iter().filter(|name| refused.contains(*name) == is_said_to_have(chip, name));
+        // An `f` target has these too, but spells their scales `.block16` and `.block32`.
+        let is_respelled = |name: &str| {
+            chip.name().ends_with('f') && name.starts_with("tcgen05") && name.contains("scale_vec")
+        };
+        wrong.extend(
+            disputed.filter(|name| !is_respelled(name)).map(|name| format!("{chip} {name}")),
         );
     }
+    assert_eq!(wrong, [""; 0]);
 }
 
 #[test]
 fn every_kernel_assembles_for_every_target_that_claims_it() {
-    let Some(ptxas) = optional(std::env::var_os("PTXAS").map(Into::into), "ptxas") else { return };
-    let folder = tempfile::tempdir().unwrap();
-    for chip in Chip::all().filter(|chip| chip.vendor() == Vendor::Nvidia) {
-        // One whole module, then every instruction's own kernel under a name of its own.
+    let Some(ptxas) = tool("PTXAS") else { return };
+    let (folder, mut assembled) = (tempfile::tempdir().unwrap(), BTreeSet::new());
+    for chip in chips() {
+        // One whole module, then every instruction's own kernel under a name of its own, unless an
+        // older target has had just the same ones.
         let mut module = gpufloat::gpu::ptx(chip, "abs.f32").unwrap();
         let mut names = chip.instruction_names();
         names.retain(|name| !name.contains("kind::"));
+        if !assembled.insert(names.clone()) {
+            names.clear();
+        }
         module = module.replace(".version 8.1", ".version 8.7");
         for (number, name) in names.iter().enumerate() {
             let own = gpufloat::gpu::ptx(chip, name).unwrap();

@@ -67,7 +67,10 @@ fn how_is_an_e8m0_scale_rounded() {
 fn what_is_the_byte_80() {
     let question = "decode 0x80 --format e4m3,e4m3fnuz";
     assert_eq!(each(question, "value"), json!(["-0.0", "nan"]));
-    says(question, &["e4m3 is on sm_89, sm_90a", "gfx950, gfx1201.", "e4m3fnuz is on gfx942."]);
+    says(
+        question,
+        &["e4m3 is on sm_89, sm_90a", "gfx950, gfx1201, gfx1200.", "e4m3fnuz is on gfx942."],
+    );
 }
 
 #[test]

@@ -13,9 +13,9 @@ pub(super) fn of(sm: u32, name: &str, shape: &DotShape) -> (Evidence, &'static s
     let is_published = is_plain
         && match (sm, a) {
             (70, _) => true,
-            (80 | 89 | 100, Tf32) => length == 4,
+            (80 | 86 | 89 | 100, Tf32) => length == 4,
             (89 | 100, _) if is_fp8 => true,
-            (80 | 89, _) => a.bits() == 16 && length == 8,
+            (80 | 86 | 89, _) => a.bits() == 16 && length == 8,
             (100, _) => a.bits() == 16 && length == 16,
             _ => false,
         };
@@ -32,7 +32,7 @@ pub(super) fn of(sm: u32, name: &str, shape: &DotShape) -> (Evidence, &'static s
         _ if a == F64 => {
             (Evidence::Inferred, "carried over from the f64 forms that were captured on sm_90")
         }
-        80..=103 if !name.starts_with("tcgen05") => {
+        72 | 80..=110 if !name.starts_with("tcgen05") => {
             (Evidence::Inferred, "carried over from the captured forms of this architecture")
         }
         _ => (

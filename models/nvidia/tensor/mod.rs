@@ -88,22 +88,37 @@ fn container_bits(format: Format) -> usize {
 
 impl Target {
     pub(super) fn matrix_names(self) -> impl Iterator<Item = String> {
-        self.matrix_rows().map(|(name, _)| name.clone())
+        self.matrix_rows().filter(move |(_, row)| self.models(row)).map(|(name, _)| name.clone())
     }
 
+    /// Every matrix instruction that ptxas takes for this target.
     fn matrix_rows(self) -> impl Iterator<Item = &'static (String, &'static Row)> {
         NAMES.iter().filter(move |(_, row)| {
             row.chips.contains(&self.sm) && (self.specific || !row.specific)
         })
     }
 
-    pub(super) fn find_matrix(self, text: &str) -> Option<Instruction> {
+    fn models(self, row: &Row) -> bool {
+        self.has_tensor_cores && row.path != Path::Unmodelled
+    }
+
+    fn matrix_row(self, text: &str) -> Option<(Spelling, &'static String, &'static Row)> {
         let wanted =
             Spelling::of(text).filter(|wanted| wanted.has("mma") || wanted.has("wgmma"))?;
         let stem = format!(".{}.{}.{}", wanted.formats[0], wanted.formats[1], wanted.formats[2]);
         let (name, row) = self.matrix_rows().find(|(name, _)| {
             name.contains(&stem) && Spelling::of(name).as_ref() == Some(&wanted)
         })?;
+        Some((wanted, name, row))
+    }
+
+    /// Whether ptxas takes this matrix instruction for the target, be it modelled or not.
+    pub fn has_matrix_instruction(self, text: &str) -> bool {
+        self.matrix_row(text).is_some()
+    }
+
+    pub(super) fn find_matrix(self, text: &str) -> Option<Instruction> {
+        let (wanted, name, row) = self.matrix_row(text).filter(|(.., row)| self.models(row))?;
         let shape = wanted.shape(row.path);
         Some(Instruction::new(
             name.clone(),
@@ -130,6 +145,7 @@ impl Target {
                 unit.exponents = Some((0, 0));
                 unit
             }
+            Path::Unmodelled => unreachable!("such rows are never resolved"),
             Path::Chained => {
                 return Circuit::chained(
                     shape,
@@ -149,8 +165,8 @@ impl Target {
 
     fn core<const GROUP: usize>(self, shape: DotShape, step: usize, kept_bits: i32) -> Core<GROUP> {
         let floors = match self.sm {
-            70 => [-131, -19],
-            ..90 => [-132, -20],
+            ..75 => [-131, -19],
+            75..90 => [-132, -20],
             _ => [-133, -21],
         };
         let (floor, precision) = match shape.sum {

@@ -15,6 +15,8 @@ pub(super) enum Path {
     Grouped,
     /// Fused multiply-adds, with k ascending.
     Chained,
+    /// The chip has the instruction, but nothing is known of its step.
+    Unmodelled,
 }
 
 pub(super) struct Row {
@@ -57,15 +59,17 @@ pub(super) const SHORTHAND: [(&str, &str); 5] = [
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
-    row(70..=70, VOLTA, M8N8K4),
+    row(70..=72, VOLTA, M8N8K4),
     row(75..=75, AMPERE, M8N8K4),
+    row(80..=121, Unmodelled, M8N8K4),
     row(75..=89, AMPERE, K8),
     row(80..=89, AMPERE, FROM_AMPERE),
     row(89..=89, ADA_FP8, FP8_K16),
     row(89..=89, ADA_FP8, FP8_K32),
     row(90..=121, HOPPER, K8),
     row(90..=121, HOPPER, FROM_AMPERE),
-    row(90..=103, Widened, FP8_K32),
+    row(90..=110, Widened, FP8_K32),
+    row(90..=110, Unmodelled, FP8_K16),
     row(120..=121, HOPPER, FP8_K16),
     row(120..=121, HOPPER, FP8_K32),
     row(80..=121, Chained, "MMA.m8n8k4.row.col.f64.f64.f64.f64"),
@@ -74,12 +78,13 @@ pub(super) const ROWS: &[Row] = &[
     specific(90..=90, HOPPER, "WGMMA.m64n8k16.{f16.f16.f16,f32.f16.f16,f32.bf16.bf16} WGMMA.m64n8k8.f32.tf32.tf32"),
     specific(90..=90, HOPPER_FP8, "WGMMA.m64n8k32.{f16,f32}.FP8.FP8"),
 
-    specific(100..=103, HOPPER, "TCGEN05.kind::f16.{f16.f16.f16,f32.f16.f16,f32.bf16.bf16} TCGEN05.kind::tf32.f32.tf32.tf32"),
-    specific(100..=103, HOPPER, "TCGEN05.kind::f8f6f4.{f16,f32}.NARROW.NARROW"),
-    specific(100..=103, HOPPER, "TCGEN05.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.NARROW.NARROW.ue8m0"),
-    specific(100..=103, Grouped, "TCGEN05.kind::{mxf4,mxf4nvf4}.block_scale.scale_vec::2X.f32.e2m1.e2m1.ue8m0"),
-    specific(100..=103, Grouped, "TCGEN05.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.ue4m3"),
+    specific(100..=110, HOPPER, "TCGEN05.kind::f16.{f16.f16.f16,f32.f16.f16,f32.bf16.bf16} TCGEN05.kind::tf32.f32.tf32.tf32"),
+    specific(100..=110, HOPPER, "TCGEN05.kind::f8f6f4.{f16,f32}.NARROW.NARROW"),
+    specific(100..=110, HOPPER, "TCGEN05.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.NARROW.NARROW.ue8m0"),
+    specific(100..=110, Grouped, "TCGEN05.kind::{mxf4,mxf4nvf4}.block_scale.scale_vec::2X.f32.e2m1.e2m1.ue8m0"),
+    specific(100..=110, Grouped, "TCGEN05.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.ue4m3"),
 
+    specific(100..=110, Unmodelled, "MMA.m16n8k32.row.col.kind::f8f6f4.f16.FP8.FP8.f16 MMA.m16n8k32.row.col.kind::f8f6f4.f32.FP8.FP8.f32"),
     specific(120..=121, HOPPER, "MMA.m16n8k32.row.col.kind::f8f6f4.f16.NARROW.NARROW.f16"),
     specific(120..=121, HOPPER, "MMA.m16n8k32.row.col.kind::f8f6f4.f32.NARROW.NARROW.f32"),
     specific(120..=121, HOPPER, "MMA.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.NARROW.NARROW.f32.ue8m0"),

@@ -3,10 +3,10 @@
 
 use std::{collections::BTreeSet, fmt::Write, path::PathBuf, process::Command};
 
-use gpufloat::{Format, Type};
+use gpufloat::{Chip, Format, Type};
 
 use super::chips;
-use crate::common::{case, columns, optional, resolve, scalar_names};
+use crate::common::{case, columns, is_said_to_have, optional, resolve};
 
 fn tool(name: &str) -> Option<PathBuf> {
     optional(std::env::var_os("LLVM_BIN").map(|folder| PathBuf::from(folder).join(name)), name)
@@ -23,8 +23,8 @@ fn run(tool: &PathBuf, arguments: &[&str], input: &str) -> [String; 2] {
 #[test]
 fn a_chip_has_just_the_instructions_that_llvm_knows_for_it() {
     let Some(assembler) = tool("llvm-mc") else { return };
-    let all: BTreeSet<_> =
-        chips().flat_map(scalar_names).filter(|name| name.starts_with("v_")).collect();
+    let is_mnemonic = |name: &String| name.starts_with("v_") && !name.contains('.');
+    let all: BTreeSet<_> = chips().flat_map(Chip::instruction_names).filter(is_mnemonic).collect();
     let source = Vec::from_iter(all.iter().map(String::as_str)).join("\n");
     for chip in chips() {
         // Given no operands, an instruction that the chip has draws another complaint.
@@ -34,23 +34,9 @@ fn a_chip_has_just_the_instructions_that_llvm_knows_for_it() {
             .windows(2)
             .filter(|pair| pair[0].contains("too few operands"))
             .map(|pair| pair[1]);
-        let names = scalar_names(chip);
-        let ours = names.iter().map(String::as_str).filter(|name| name.starts_with("v_"));
+        let ours = all.iter().map(String::as_str).filter(|name| is_said_to_have(chip, name));
         let (known, ours) = (BTreeSet::from_iter(known), BTreeSet::from_iter(ours));
         assert_eq!(known.symmetric_difference(&ours).collect::<Vec<_>>(), [&""; 0], "{chip}");
-
-        // Of the matrix and dot instructions, a chip has more than are modelled.
-        let all = chip.instruction_names();
-        let matrix = Vec::from_iter(
-            all.iter().filter(|name| !names.contains(name) && !name.contains('.')).cloned(),
-        );
-        let [_, complaints] =
-            run(&assembler, &["-triple=amdgcn", "-mcpu", chip.name()], &matrix.join("\n"));
-        assert_eq!(
-            complaints.matches("too few operands").count(),
-            matrix.len(),
-            "{chip}: {complaints}"
-        );
     }
 }
 

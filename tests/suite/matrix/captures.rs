@@ -15,7 +15,9 @@ type Row = (String, String, String);
 
 fn published_for_nvidia() -> Option<Vec<Row>> {
     let mut rows = Vec::new();
-    for path in shared("nvidia-public")?.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+    let folders = [shared("nvidia-public")?, shared("nvidia-public/a2")?];
+    let entries = folders.iter().flat_map(|folder| folder.read_dir().unwrap());
+    for path in entries.map(|entry| entry.unwrap().path()) {
         let Some(stem) = path.file_name().unwrap().to_str().unwrap().strip_suffix(".tsv.xz") else {
             continue;
         };
@@ -83,7 +85,7 @@ fn every_tile_from_the_h200_matches_at_every_level() {
 #[test]
 fn every_published_row_from_nvidias_cards_matches_at_every_level() {
     let Some(rows) = published_for_nvidia() else { return };
-    assert_eq!(rows.len(), 22_000);
+    assert_eq!(rows.len(), 26_000);
     check(&rows);
 }
 
