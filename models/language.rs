@@ -18,7 +18,8 @@ pub(crate) struct Recipe {
     /// `.fast` or `.approximate`.
     pub operation: &'static str,
     /// An expression in a, b and c. `{T}` stands for the result's type, `{F}` for that of a, and
-    /// `{ftz}` for `.ftz` when flushing. `chip::name` borrows another chip's instruction.
+    /// `{ftz}` for `.ftz` when flushing. `chip::name` borrows another chip's instruction, and spells
+    /// types as PTX does.
     pub text: &'static str,
     pub note: Option<&'static str>,
 }

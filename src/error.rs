@@ -55,7 +55,7 @@ impl Error {
 
     /// Says where the error arose.
     pub(crate) fn at(self, place: impl fmt::Display) -> Self {
-        Self::new(self.kind, format!("{place}: {self}"))
+        Self::new(self.kind, format!("{}: {self}", Visible(&place.to_string())))
     }
 
     /// What the error is about.
@@ -71,6 +71,18 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Text whose control characters are spelled out, so that none reaches a terminal.
+pub(crate) struct Visible<'a>(pub &'a str);
+
+impl fmt::Display for Visible<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|character| match character.is_control() {
+            true => character.escape_debug().fmt(f),
+            false => character.fmt(f),
+        })
+    }
+}
 
 const QUOTED_CHARS: usize = 80;
 

@@ -6,7 +6,7 @@ use crate::{
     Format::{F16, F32},
     Rounding::{self, Down, NearestEven, TowardZero},
     Type,
-    arith::Integer,
+    arith::{Integer, Rule},
     isa::Wire,
     models::single::{INFINITY, ONE, SIGN, select},
     unit::*,
@@ -124,7 +124,11 @@ pub(super) fn to_normalised(valu: &mut Valu) {
             let x = if format == F32 { x } else { valu.convert(F32, format, None, x) };
             let limited = valu.step(limit, &[x]);
             let [factor, addend] = constants.map(|bits| valu.circuit.constant(bits));
-            let sum = valu.step(fma, &[limited, factor, addend]);
+            let sum = valu.circuit.step_on_stand_ins(fma, &[limited, factor, addend]);
+            let text = "The limited value times the largest integer is rounded to nearest even.";
+            valu.circuit.remark(Rule::Rounding, text, &[limited], |[x, ..]| {
+                ![0, ONE].contains(&(x as u32 & !SIGN))
+            });
             valu.step(Field { shift: 0, mask: to.mask(), flip: 0 }, &[sum])
         })
     });

@@ -219,7 +219,7 @@ pub(super) fn fixup(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> Wir
         )
     };
     let stand_ins = [true, false].map(|is_numerator| valu.step(stand_in(is_numerator), &operands));
-    let replacement = valu.step(divide, &stand_ins);
+    let replacement = valu.circuit.step_on_stand_ins(divide, &stand_ins);
     let choose = rule!(
         any | [quotient, replacement, ..] | {
             let stays = layout.magnitude_of(replacement) == W::cut(layout.power_of_two(0));

@@ -46,6 +46,8 @@ pub(in crate::models) const LANGUAGE: Language = Language {
         recipe("cast", "cvt.rn{ftz}.{T}.{F}(a)"),
         recipe("cast", "cvt.rn.{T}.{F}(a)"),
         recipe("cast", "cvt.rzi{ftz}.{T}.{F}(a)"),
+        recipe("cast", "sm_100a::cvt.rn.bf16.{F}(a)").noting(IN_SOFTWARE),
+        recipe("cast", "sm_100a::cvt.f32.bf16(a)").noting(IN_SOFTWARE),
         recipe("cast", "cvt.rn.satfinite.{T}x2.{F}(0, a)"),
         recipe("cast", "{T}(cvt.rn.f16x2.{F}x2(a))"),
         recipe("cast", "sm_100a::cvt.rn.satfinite.{T}x2.{F}(0, a)").noting(IN_SOFTWARE),

@@ -7,6 +7,7 @@ from ._native import VERSION, Error, chips, instructions
 from ._quantize import Losses, Quantized, count_losses, quantize_mx, quantize_nvfp4
 from ._reports import Report, diff, explain
 from ._source import Ptx
+from ._warnings import StandInWarning
 from .testing import assert_bits_equal
 
 __version__ = VERSION
@@ -18,6 +19,7 @@ __all__ = [
     "Ptx",
     "Quantized",
     "Report",
+    "StandInWarning",
     "assert_bits_equal",
     "cast",
     "chips",

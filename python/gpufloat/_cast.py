@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ._instruction import Instruction
 from ._native import Error, Type
 from ._types import Array, TypeLike, bits_of, type_named, typed
+from ._warnings import warn_of
 
 Rounding: TypeAlias = Literal[
     "nearest-even", "nearest-away", "toward-zero", "up", "down", "stochastic"
@@ -47,7 +48,8 @@ def cast(
 
     The default rounding is to nearest even, or for an integer toward zero. A stochastic one takes
     32 bits for each element from `random`. With `chip`, the cast is that chip's own, and the chip
-    makes these choices. `source` names the type of `x`, where `x` holds raw bits.
+    makes these choices; where they are unknown, there is a `StandInWarning`. `source` names the
+    type of `x`, where `x` holds raw bits.
     """
     if source is None:
         x = np.asarray(x)
@@ -64,6 +66,7 @@ def cast(
         instruction = _resolved(f"cvt{modifiers}.{target.name}.{origin.name}", "ieee")
     elif rounding is None and overflow == "ieee":
         instruction = _resolved(f"{target.name}(x)", chip, types=origin.name, ftz=ftz)
+        warn_of(instruction._program.stand_in)
     else:
         raise Error("a chip's cast has its own rounding and overflow: name an Instruction instead")
     operands = (x,) if random is None else (x, random)

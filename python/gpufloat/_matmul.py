@@ -12,6 +12,7 @@ from ._instruction import Instruction
 from ._native import Error, Matmul, Type
 from ._quantize import Quantized
 from ._types import Array, TypeLike, bits_of, raw_dtype, type_named, typed
+from ._warnings import warn_of
 
 _MULTIPLY = Instruction("mul.f32", "ieee")
 # The search through a chip's instructions takes longer than a small product.
@@ -38,6 +39,8 @@ def matmul(
     name of one of PyTorch's calls. `input_rounding` rounds operands of another format into the
     instruction's. `promotion` adds the sum to a total in f32 after so many products, `split_k`
     cuts K into so many parts, and `dtype` is what the result is rounded to at the end.
+
+    Where the instruction's real bits are unknown, there is a `StandInWarning`.
     """
     for name, count in ("promotion", promotion), ("split_k", split_k):
         if count is not None and count < 1:
@@ -47,6 +50,7 @@ def matmul(
     if scale != 1 and c is not None:
         raise Error("c would be scaled by NVFP4's tensor scales too: add it afterwards")
     plan = _plan(a, b, chip, instruction, preset)
+    warn_of(plan.stand_in)
     plan = plan.with_choices(input_rounding, promotion, split_k, output if scale == 1 else None)
     left = _Factor.of("a", a, plan.types[0], plan.scale_type, input_rounding)
     right = _Factor.of("b", b, plan.types[1], plan.scale_type, input_rounding)

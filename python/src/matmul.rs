@@ -117,6 +117,11 @@ impl Matmul {
     }
 
     #[getter]
+    fn stand_in(&self) -> Option<String> {
+        self.0.instruction().stand_in_warning()
+    }
+
+    #[getter]
     fn scale_type(&self) -> Option<Type> {
         self.0.shape().scales.map(|(format, _)| format.into())
     }

@@ -67,6 +67,11 @@ impl Program {
     }
 
     #[getter]
+    fn stand_in(&self) -> Option<String> {
+        self.instruction().stand_in_warning()
+    }
+
+    #[getter]
     fn evidence(&self) -> String {
         self.instruction().evidence().to_string()
     }

@@ -1,5 +1,7 @@
 """Casts, against ml_dtypes and NumPy."""
 
+import warnings
+
 import ml_dtypes
 import numpy as np
 import pytest
@@ -119,3 +121,10 @@ def test_fp4_packs_as_the_chip_packs_it():
 def test_bad_input_names_its_cause(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_a_cast_that_rests_on_a_stand_in_warns():
+    with pytest.warns(gf.StandInWarning, match="unknown"):
+        gf.cast(np.float32(0.3), "e3m2", chip="gfx900")
+    with warnings.catch_warnings(action="error"):
+        assert gf.cast(np.float32("inf"), "bf16", chip="Tesla T4") == np.inf

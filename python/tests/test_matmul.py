@@ -1,5 +1,6 @@
 """Matrix products, and matrix instructions as functions."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -136,3 +137,20 @@ MX, NV = gf.quantize_mx(A, "fp4"), gf.quantize_nvfp4(A)
 def test_bad_input_names_its_cause(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_a_product_that_rests_on_a_stand_in_warns():
+    a = gf.cast(np.ones((2, 2)), "bf16")
+    with pytest.warns(gf.StandInWarning, match="v_dot2.*unknown") as caught:
+        gf.matmul(a, a, chip="MI355X")
+    assert caught[0].filename == __file__
+    with warnings.catch_warnings(action="error"):
+        gf.matmul(a, a, chip="MI300X")
+
+
+def test_a_card_without_tensor_cores_has_no_product():
+    a = np.ones((2, 2), np.float16)
+    with pytest.raises(gf.Error, match="no matrix instruction"):
+        gf.matmul(a, a, chip="NVIDIA GeForce GTX 1650")
+    with pytest.raises(gf.Error, match="no tensor cores"):
+        gf.Instruction("mma.m16n8k8.f32.f16", "GTX 1660")

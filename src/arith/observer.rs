@@ -45,11 +45,12 @@ pub(crate) enum Event {
     Decided(Rule, &'static str),
 }
 
-/// The magnitude was `(kept + dropped / 2^64) * 2^unit`.
+/// `value` held `kept` whole units of `2^unit`, and a fraction of one.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rounded {
-    pub negative: bool,
+    pub value: Value,
     pub kept: u64,
+    /// The fraction's first 64 bits. The last is also set if any later one is.
     pub dropped: u64,
     pub unit: i32,
     pub rounding: Rounding,

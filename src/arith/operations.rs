@@ -126,7 +126,7 @@ impl Value {
         let (kept, dropped) = ((fixed_point >> 64) as u64, fixed_point as u64);
         let (negative, unit) = (self.negative, 0);
         let away = rounding.steps_away(negative, kept, dropped, random);
-        observer.sees(Event::Rounded(Rounded { negative, kept, dropped, unit, rounding, away }));
+        observer.sees(Event::Rounded(Rounded { value: self, kept, dropped, unit, rounding, away }));
         Self::scaled(negative, (kept + u64::from(away)).into(), 0)
     }
 }

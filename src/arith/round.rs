@@ -120,7 +120,7 @@ impl Rounder {
         if value.negative && layout.is_scale() {
             return None;
         }
-        let (magnitude, inexact) = self.round_magnitude(layout, value, random, observer);
+        let (magnitude, inexact) = self.round_magnitude(layout, value, 0, random, observer);
         observer.raise_if(inexact, Flags::INEXACT);
         let sign = layout.sign * u64::from(value.negative);
         if magnitude > layout.max_finite {
@@ -167,17 +167,12 @@ impl Rounder {
         // Tininess is judged after rounding to full precision, as if the exponent were unbounded.
         let carries = || {
             let (raised, unobserved) = (Value { exponent, ..value }, &mut Flags::default());
-            self.round_magnitude(&self.layout, raised, random, unobserved).0
+            self.round_magnitude(&self.layout, raised, 0, random, unobserved).0
                 == self.layout.power_of_two(exponent + 1)
         };
         let tiny = shortfall > 1 || shortfall == 1 && (self.judges_early || !carries());
-        let significand = shift_right_sticky(value.significand, shortfall);
-        let (magnitude, inexact) = self.round_magnitude(
-            &self.layout,
-            Value { exponent, significand, ..value },
-            random,
-            observer,
-        );
+        let (magnitude, inexact) =
+            self.round_magnitude(&self.layout, value, shortfall, random, observer);
         let flushed = tiny && self.flush;
         observer.decided_if(
             flushed,
@@ -189,25 +184,29 @@ impl Rounder {
         magnitude.when(!flushed)
     }
 
-    /// Adding the significand to the exponent field lets a carry step into the next binade.
+    /// `shortfall` is how far the value's exponent lies below the format's least. Adding the
+    /// significand to the exponent field lets a carry step into the next binade.
     #[inline(always)]
     fn round_magnitude(
         &self,
         layout: &Layout,
         value: Value,
+        shortfall: u32,
         random: u32,
         observer: &mut (impl Observer + ?Sized),
     ) -> (u64, bool) {
-        let (high, low) = (value.high(), value.significand as u64);
+        let exponent = value.exponent + shortfall as i32;
+        let significand = shift_right_sticky(value.significand, shortfall);
+        let (high, low) = ((significand >> 64) as u64, significand as u64);
         let precision = layout.fraction_bits + 1;
         let kept = high >> (64 - precision);
         let dropped =
             high << precision | low >> (64 - precision) | u64::from(low << precision != 0);
         let (negative, rounding) = (value.negative, self.rounding);
         let away = rounding.steps_away(negative, kept, dropped, random);
-        let unit = value.exponent - layout.fraction_bits as i32;
-        observer.sees(Event::Rounded(Rounded { negative, kept, dropped, unit, rounding, away }));
-        let binade = (value.exponent - layout.min_exponent).min(2 * layout.bias + 2) as u64;
+        let unit = exponent - layout.fraction_bits as i32;
+        observer.sees(Event::Rounded(Rounded { value, kept, dropped, unit, rounding, away }));
+        let binade = (exponent - layout.min_exponent).min(2 * layout.bias + 2) as u64;
         let code = (binade << layout.fraction_bits) + kept + u64::from(away);
         // A scale has no subnormals, so its patterns begin at the smallest power of two.
         (code.saturating_sub(layout.is_scale().into()) << layout.padding, dropped != 0)

@@ -25,6 +25,8 @@ pub(crate) struct Value {
 
 impl Value {
     pub const NAN: Self = Self::special(Kind::Nan, false);
+    /// Beyond two to this power, or its inverse, a value may only stand for one still further out.
+    pub const REACH: i32 = 8192;
 
     #[inline(always)]
     pub const fn special(kind: Kind, negative: bool) -> Self {
@@ -74,6 +76,10 @@ impl Value {
     #[inline(always)]
     pub fn high(self) -> u64 {
         (self.significand >> 64) as u64
+    }
+
+    pub fn is_out_of_reach(self) -> bool {
+        self.kind == Kind::Finite && self.exponent.abs() > Self::REACH
     }
 
     /// Far beyond every format's range, how far no longer matters.

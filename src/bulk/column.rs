@@ -25,7 +25,7 @@ macro_rules! with_raw {
     };
 }
 
-pub(super) use with_raw;
+pub(crate) use with_raw;
 
 impl<'a> Column<'a> {
     pub(crate) fn len(&self) -> usize {
@@ -73,7 +73,7 @@ impl<'a> ColumnMut<'a> {
         self.bytes.len() >> self.holder.bytes.trailing_zeros()
     }
 
-    pub(super) fn slice(&mut self, range: Range<usize>) -> ColumnMut<'_> {
+    pub(crate) fn slice(&mut self, range: Range<usize>) -> ColumnMut<'_> {
         let (holder, size) = (self.holder, self.holder.bytes);
         ColumnMut { holder, bytes: &mut self.bytes[range.start * size..range.end * size] }
     }
@@ -98,6 +98,6 @@ impl<'a> ColumnMut<'a> {
 }
 
 #[inline(always)]
-fn widened(bits: impl Into<u64>) -> u64 {
+pub(crate) fn widened(bits: impl Into<u64>) -> u64 {
     bits.into()
 }

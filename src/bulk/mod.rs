@@ -16,6 +16,7 @@ use std::sync::LazyLock;
 
 use bytemuck::Pod;
 use call::Call;
+pub(crate) use column::{widened, with_raw};
 pub use evaluator::Evaluator;
 pub(crate) use evaluator::results_of;
 pub(crate) use runner::Lane;

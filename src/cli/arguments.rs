@@ -1,7 +1,6 @@
 //! The command line.
 
 use std::{
-    ffi::OsString,
     num::{NonZeroU64, NonZeroUsize},
     path::PathBuf,
 };
@@ -78,7 +77,8 @@ Examples:
     #[command(after_help = "\
 Examples:
   echo 3f800000 33800000 | gpufloat batch add.rp.f32 --chip h100 --flags
-  gpufloat batch cvt.rn.bf16.f32 --chip a100 --header cases.csv")]
+  gpufloat batch cvt.rn.bf16.f32 --chip a100 --header cases.csv
+  gpufloat batch 'y - x' --chip mi300x --header --decimal values.csv")]
     Batch(Batch),
     /// Sweep an instruction's inputs, and print a digest for each block
     #[command(
@@ -270,15 +270,18 @@ pub struct Batch {
     pub subject: Subject,
     #[command(flatten)]
     pub device: Device,
-    /// The cases, with operands split by blanks, tabs or commas [default: standard input]
+    /// The cases, with operands split by blanks, tabs, commas or semicolons [default: standard input]
     pub file: Option<PathBuf>,
     /// Add each case's flags: 01 invalid, 02 denormal, 04 divide by zero, 08 overflow,
     /// 10 underflow, 20 inexact, 40 integer divide by zero
     #[arg(long)]
     pub flags: bool,
-    /// Skip the first line
+    /// Take the first line for a header. Names in it that are the operands' bind their columns
     #[arg(long)]
     pub header: bool,
+    /// Read the operands as values (1.5, -1e-5, inf), and not as hex
+    #[arg(long)]
+    pub decimal: bool,
 }
 
 #[derive(Args)]
@@ -335,9 +338,9 @@ pub struct Validate {
     #[arg(long, value_name = "DIR")]
     pub save: Option<PathBuf>,
     /// Use no card, but the captures in this folder
-    #[arg(long, value_name = "DIR", requires = "chip", conflicts_with_all = ["backend", "save"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["backend", "save"])]
     pub replay: Option<PathBuf>,
-    /// The model that the captures are compared with
+    /// The model that the captures are compared with [default: the one in their manifest]
     #[arg(long)]
     pub chip: Option<String>,
     /// Check every input where there are at most 2^32; in a replay, every block of every sweep
@@ -354,23 +357,4 @@ pub struct Validate {
     pub resume: Option<PathBuf>,
     #[command(flatten)]
     pub output: Output,
-}
-
-impl Arguments {
-    pub fn from_command_line() -> Self {
-        Self::parse_from(std::env::args_os().map(shield_negative))
-    }
-}
-
-/// Clap would take `-inf` or `-x*y` for options. Numbers and expressions may use a true minus sign,
-/// so theirs becomes one.
-fn shield_negative(argument: OsString) -> OsString {
-    let is_value = |rest: &&str| !rest.starts_with('-') && !["", "h", "o", "V"].contains(rest);
-    let negative = argument.to_str().and_then(|text| text.strip_prefix('-')).filter(is_value);
-    negative.map(|rest| format!("\u{2212}{rest}").into()).unwrap_or(argument)
-}
-
-/// A message that quotes what was really typed.
-pub fn unshield(message: &str) -> String {
-    message.replace('\u{2212}', "-")
 }

@@ -3,24 +3,18 @@
 
 mod arguments;
 mod matmul;
+mod negatives;
+mod output;
 mod questions;
 mod slices;
 mod subject;
 mod validate;
 
-use std::{
-    fmt::Display,
-    io::{self, Write},
-    process::ExitCode,
-};
+use std::process::ExitCode;
 
-use arguments::{Arguments, Command, Output};
-use gpufloat::{
-    Cpu,
-    query::{self, Progress},
-};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use serde::Serialize;
+use arguments::{Arguments, Command};
+use clap::Parser;
+use gpufloat::{Cpu, query};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -28,14 +22,19 @@ const DIFFERENCES: u8 = 1;
 const BAD_INPUT: u8 = 2;
 
 fn main() -> ExitCode {
-    run(Arguments::from_command_line()).unwrap_or_else(|error| {
-        if error
-            .downcast_ref()
-            .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
-        {
+    let outcome = match Arguments::try_parse_from(negatives::set_apart(std::env::args_os())) {
+        Ok(arguments) => run(arguments),
+        Err(error) if error.use_stderr() => {
+            output::say(error.render().to_string().trim_end());
+            return BAD_INPUT.into();
+        }
+        Err(help) => help.print().map(|()| ExitCode::SUCCESS).map_err(Into::into),
+    };
+    outcome.unwrap_or_else(|error| {
+        if output::is_closed_pipe(&*error) {
             return ExitCode::SUCCESS;
         }
-        _ = writeln!(io::stderr(), "error: {}", arguments::unshield(&error.to_string()));
+        output::say(format_args!("error: {error}"));
         BAD_INPUT.into()
     })
 }
@@ -71,35 +70,4 @@ fn run(Arguments { command, threads }: Arguments) -> Result<ExitCode> {
         Command::Validate(arguments) => return validate::run(arguments, cpu),
     }
     Ok(ExitCode::SUCCESS)
-}
-
-impl Output {
-    fn print(&self, report: &(impl Display + Serialize)) -> Result {
-        if self.json { print(serde_json::to_string_pretty(report)? + "\n") } else { print(report) }
-    }
-
-    /// A reader that stops early must not turn differences into success.
-    fn conclude(&self, report: &(impl Display + Serialize), differs: bool) -> Result<ExitCode> {
-        let printed = self.print(report);
-        if differs { Ok(DIFFERENCES.into()) } else { printed.map(|()| ExitCode::SUCCESS) }
-    }
-}
-
-fn print(text: impl Display) -> Result {
-    Ok(io::stdout().write_all(text.to_string().as_bytes())?)
-}
-
-/// Draws on standard error if that is a terminal, and clears itself when dropped.
-fn bar() -> impl FnMut(Progress) {
-    let style = ProgressStyle::with_template(
-        "{elapsed_precise} {bar:30} {percent}%, {eta} left  {wide_msg}",
-    );
-    let bar = ProgressBar::new(0)
-        .with_style(style.expect("the template is sound"))
-        .with_finish(ProgressFinish::AndClear);
-    move |progress| {
-        bar.set_length(progress.total as u64);
-        bar.set_position(progress.done as u64);
-        bar.set_message(progress.current.to_owned());
-    }
 }

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use gpufloat::{Chip, Cpu, Format, Matmul, Matrix, Rounding, files::Npy};
 
-use crate::{Result, print};
+use crate::{
+    Result,
+    output::{print, refuse_overwriting, say, warn_of_stand_in},
+};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -47,7 +50,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FORMAT")]
     output_format: Option<Format>,
     /// The block scales of A and of B
-    #[arg(long, num_args = 2, value_names = ["SA.npy", "SB.npy"])]
+    #[arg(long, num_args = 2, allow_hyphen_values = true, value_names = ["SA.npy", "SB.npy"])]
     scales: Vec<PathBuf>,
     /// B and its scales are stored as N x K, as weights usually are
     #[arg(long)]
@@ -68,13 +71,17 @@ impl<'a> File<'a> {
         let Self(path, npy) = self;
         let matrix = npy.matrix(format).map_err(|error| format!("{}: {error}", path.display()))?;
         if npy.format().is_none() {
-            eprintln!("{} does not name its type, and is read as {format}", path.display());
+            say(format_args!("{} does not name its type, and is read as {format}", path.display()));
         }
         Ok(matrix)
     }
 }
 
 pub fn run(arguments: Arguments, cpu: Cpu) -> Result {
+    if let Some(output) = &arguments.output {
+        let inputs = [&arguments.a, &arguments.b].into_iter().chain(&arguments.c);
+        refuse_overwriting(output, inputs.chain(&arguments.scales))?;
+    }
     let files = [File::read(&arguments.a)?, File::read(&arguments.b)?];
     let (matmul, c) =
         (arguments.matmul(&files)?, arguments.c.as_deref().map(File::read).transpose()?);
@@ -94,10 +101,10 @@ pub fn run(arguments: Arguments, cpu: Cpu) -> Result {
     let (a, b) = (side(0, shape.a)?, side(1, shape.b)?);
     let b = if arguments.transpose_b { b.transposed() } else { b };
     let c = c.as_ref().map(|c| c.matrix(shape.sum)).transpose()?;
-    let mut product = Npy::new(matmul.output(), a.size()[0], b.size()[1])?;
-    matmul.run(cpu, &a, &b, c.as_ref(), product.bits_mut())?;
+    let product = Npy::product(&matmul, cpu, &a, &b, c.as_ref())?;
     let instruction = matmul.instruction();
-    eprintln!("{instruction} ({})", instruction.evidence());
+    say(format_args!("{instruction} ({})", instruction.evidence()));
+    warn_of_stand_in(instruction);
     arguments.output.map_or_else(|| print(&product), |path| Ok(product.write(&path)?))
 }
 

@@ -11,7 +11,7 @@ use gpufloat::{
 use crate::{
     Result,
     arguments::{Accuracy, Diff, Eval, Question, Sampling, Table, Vectors},
-    bar, print,
+    output::{bar, print, refuse_overwriting},
 };
 
 pub fn eval(Eval { question, device }: Eval) -> Result {
@@ -74,6 +74,10 @@ pub fn error(
     Accuracy { subject, ranges, reference, plot, sampling, output }: Accuracy,
     cpu: Cpu,
 ) -> Result {
+    if let Some(plot) = &plot {
+        let file = subject.source.rsplit_once(':').map(|(file, _entry)| file);
+        refuse_overwriting(plot, file.into_iter().chain([&*subject.source]))?;
+    }
     let (source, chips, search) =
         (subject.source()?, subject.chips(Chips::One)?, sampling.search(ranges));
     let report = query::accuracy(
@@ -88,8 +92,7 @@ pub fn error(
     // Neither may be lost, after a long search, because the other fails.
     let printed = output.print(&report);
     if let Some(path) = plot {
-        std::fs::write(&path, report.svg().to_string())
-            .map_err(|error| format!("{}: {error}", path.display()))?;
+        gpufloat::files::replace(&path, |file| write!(file, "{}", report.svg()))?;
     }
     printed
 }

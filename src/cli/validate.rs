@@ -11,7 +11,7 @@ use gpufloat::{
 use crate::{
     Result,
     arguments::{Output, Validate, Validator},
-    bar,
+    output::bar,
     subject::check_chip,
 };
 
@@ -21,8 +21,14 @@ pub fn run(arguments: Validate, cpu: Cpu) -> Result<ExitCode> {
         (arguments.exhaustive, arguments.only, arguments.seed);
     (options.journal, options.save) = (arguments.resume, arguments.save);
     let report = match (arguments.replay, &arguments.chip, arguments.backend) {
-        (Some(folder), Some(chip), _) => {
-            validate::replay(&folder, chip.parse()?, cpu, &options, bar())?
+        (Some(folder), chip, _) => {
+            let chip = match chip {
+                Some(chip) => chip.parse()?,
+                None => validate::captured_chip(&folder).map_err(|error| {
+                    format!("give --chip, or a folder whose manifest names one: {error}")
+                })?,
+            };
+            validate::replay(&folder, chip, cpu, &options, bar())?
         }
         (.., Validator::Cuda) => {
             let cuda = Cuda::open()?;

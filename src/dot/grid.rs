@@ -109,7 +109,8 @@ impl<O: Observer> Observer for InUnits<'_, O> {
 
     fn sees(&mut self, event: Event) {
         if let Event::Rounded(rounded) = event {
-            self.0.sees(Event::Rounded(Rounded { unit: self.1, ..rounded }));
+            let value = rounded.value.times_power_of_two(self.1);
+            self.0.sees(Event::Rounded(Rounded { value, unit: self.1, ..rounded }));
         }
     }
 }

@@ -64,7 +64,7 @@ pub(crate) const FUNCTIONS: &[Function] = functions! { p;
     atan(a) => libm::atan(a), atan(a, p);
     tanh(a) => libm::tanh(a), &one() - &Real::whole(2).over(&(&exp(&(a + a), p) + &one()), p);
     erf(a) => libm::erf(a), erf(a, p);
-    erfc(a) => libm::erfc(a), &one() - &erf(a, p);
+    erfc(a) => libm::erfc(a), erfc(a, p);
 };
 
 fn one() -> Real {
@@ -83,11 +83,6 @@ impl Function {
             FUNCTIONS.iter().find(|function| function.name == name)
         };
         find(name).or_else(|| find(name.strip_suffix('f')?))
-    }
-
-    /// Whether it grows or shrinks as a power does.
-    pub fn is_power(&self) -> bool {
-        ["exp", "exp2", "expm1", "pow", "erfc"].contains(&self.name)
     }
 
     /// Whether the estimate is the true value.

@@ -7,10 +7,13 @@ use std::{
 
 use num_bigint::{BigInt, Sign};
 
-use crate::arith::{Kind, Value};
+use crate::{
+    arith::{Kind, Value},
+    text::Digits,
+};
 
-/// Sums and products are exact up to this length, which is several times the range of f64.
-pub(super) const MAX_BITS: i64 = 1 << 14;
+/// Sums and products are exact up to this length, which spans all values that are within reach.
+pub(super) const MAX_BITS: i64 = 2 * Value::REACH as i64;
 
 /// `odd * 2^exponent`, or zero.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,6 +37,12 @@ impl Real {
     pub fn of(value: Value) -> Option<Self> {
         let magnitude = Self::new(value.significand, i64::from(value.exponent) - 127);
         matches!(value.kind, Kind::Zero | Kind::Finite).then(|| magnitude.signed(value.negative))
+    }
+
+    pub fn of_digits(Digits { integer, twos, fives }: &Digits, precision: i64) -> Self {
+        let whole = Self::new(integer.clone(), (*twos).into());
+        let power = Self::new(BigInt::from(5).pow(fives.unsigned_abs()), 0);
+        if *fives < 0 { whole.over(&power, precision) } else { &whole * &power }
     }
 
     /// Rounded to odd, so that it rounds into any format as the whole would.

@@ -5,6 +5,8 @@ use crate::arith::constants;
 
 /// Covers what the constants and a long sum of cut terms lose.
 const GUARD_BITS: i64 = 24;
+/// The power series of erf serves below two to this power.
+const ERF_SERIES_SIZE: i64 = 5;
 
 pub(super) fn pi(p: i64) -> Real {
     Real::new(constants::pi((p + GUARD_BITS) as u32), -p - GUARD_BITS)
@@ -80,10 +82,19 @@ pub(super) fn atan(x: &Real, p: i64) -> Real {
     odd_powers(halved(halved(x.clone())), -1, p).times_power_of_two(2)
 }
 
+pub(super) fn erfc(x: &Real, p: i64) -> Real {
+    if x.is_negative() || x.size() <= ERF_SERIES_SIZE {
+        return &Real::whole(1) - &erf(x, p);
+    }
+    // The asymptotic series. From 32 on, its terms fall below 2^-1400 before they grow again.
+    let (square, p) = (x * x, p.min(1280));
+    let terms = sum(Real::whole(1), &Real::whole(1).over(&square, p), p, |n| (1 - 2 * n, 2));
+    (&terms * &exp(&-&square, p)).over(&(x * &pi(p).sqrt(p)), p)
+}
+
 pub(super) fn erf(x: &Real, p: i64) -> Real {
-    // From here on, what it lacks of 1 is far below every format.
-    if x.size() > 5 {
-        return Real::whole(1).signed(x.is_negative());
+    if x.size() > ERF_SERIES_SIZE {
+        return (&Real::whole(1) - &erfc(&x.signed(false), p)).signed(x.is_negative());
     }
     let square = x * x;
     let terms = sum(x.times_power_of_two(1), &square, p, |n| (2, 2 * n + 1));

@@ -1,10 +1,13 @@
 //! Lines of text, in constant memory.
 
-use std::io::{BufRead, BufReader, Read};
+use std::{
+    borrow::Cow,
+    io::{BufRead, BufReader, Read},
+};
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-use super::bad_file;
+use super::{bad_file, refuse_archive};
 use crate::{Error, Result};
 
 /// The longest line that is read, in bytes.
@@ -35,6 +38,9 @@ impl<R: Read> Lines<R> {
         loop {
             let buffer = self.reader.fill_buf().map_err(bad_file)?;
             let Some(first) = buffer.first() else { return Ok(!self.line.is_empty()) };
+            if self.number == 1 && self.line.is_empty() {
+                refuse_archive(buffer)?;
+            }
             if std::mem::take(&mut self.after_carriage_return) && *first == b'\n' {
                 self.reader.consume(1);
                 continue;
@@ -65,19 +71,28 @@ impl<R: Read> Lines<R> {
         Ok(false)
     }
 
-    /// The line, less any `#` comment.
-    pub fn content(&self) -> std::borrow::Cow<'_, str> {
-        String::from_utf8_lossy(self.line.split(|byte| *byte == b'#').next().unwrap_or_default())
-    }
-
-    pub fn has_comment(&self) -> bool {
-        self.line.contains(&b'#')
-    }
-
     /// Whether reading another line may have to wait for input.
     pub fn may_wait(&self) -> bool {
         let ends = self.reader.buffer().iter().skip(self.after_carriage_return.into());
         !ends.into_iter().any(|byte| matches!(byte, b'\n' | b'\r'))
+    }
+}
+
+impl<R> Lines<R> {
+    /// Where the comment begins, or else the line ends.
+    fn comment_start(&self) -> usize {
+        let begins = |at: &usize| self.line[*at] == b'#' && !is_cell_error(&self.line[at + 1..]);
+        (0..self.line.len()).find(begins).unwrap_or(self.line.len())
+    }
+
+    /// The line, less any `#` comment.
+    pub fn content(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.line[..self.comment_start()])
+    }
+
+    /// What follows the `#`.
+    pub fn comment(&self) -> Option<Cow<'_, str>> {
+        self.line.get(self.comment_start() + 1..).map(String::from_utf8_lossy)
     }
 
     pub fn number(&self) -> usize {
@@ -87,4 +102,12 @@ impl<R: Read> Lines<R> {
     pub fn locate(&self, error: Error) -> Error {
         error.at(format_args!("line {}", self.number))
     }
+}
+
+/// Whether this, after a `#`, is what a spreadsheet leaves in a cell whose formula failed: `#N/A`,
+/// `#DIV/0!`, `#NAME?` and their translations. That is a damaged row, and no comment.
+fn is_cell_error(rest: &[u8]) -> bool {
+    let cell = rest.split(|byte| b",;\t \"".contains(byte)).next().unwrap_or_default();
+    let is_capitals = !cell.iter().any(u8::is_ascii_lowercase) && cell.len() > 3;
+    matches!(cell, [b'N', b'/', _] | b"NV") || is_capitals && matches!(cell, [.., b'!' | b'?'])
 }

@@ -1,8 +1,9 @@
-//! Reads cases and captures from text, as people really save it.
+//! Reads cases, matrices and captures as people really save them, and writes files safely.
 
 mod batch;
 mod lines;
 mod npy;
+mod replace;
 mod source;
 
 use std::{fmt::Display, fs::File, io::Read, path::Path};
@@ -10,6 +11,7 @@ use std::{fmt::Display, fs::File, io::Read, path::Path};
 pub use batch::{Batch, BatchOptions};
 pub(crate) use lines::{Lines, decoded};
 pub use npy::Npy;
+pub use replace::replace;
 
 use crate::{Error, ErrorKind, Result};
 
@@ -20,10 +22,27 @@ pub(crate) fn bad_file(cause: impl Display) -> Error {
     Error::new(ErrorKind::BadFile, cause.to_string())
 }
 
+/// It is an error, which names the cause, if a file that begins so has to be unpacked first.
+fn refuse_archive(start: &[u8]) -> Result<()> {
+    let archives: [(&[u8], &str); 5] = [
+        (
+            b"PK\x03\x04",
+            "a zip archive, as .npz, .xlsx and .pt files are: save the one array or sheet alone",
+        ),
+        (b"\x1f\x8b", "compressed with gzip: decompress it first"),
+        (b"\xfd7zXZ", "compressed with xz: decompress it first"),
+        (b"\x28\xb5\x2f\xfd", "compressed with zstd: decompress it first"),
+        (b"BZh9", "compressed with bzip2: decompress it first"),
+    ];
+    let found = archives.iter().find(|(signature, _)| start.starts_with(signature));
+    found.map_or(Ok(()), |(_, what)| Err(bad_file(format_args!("it is {what}"))))
+}
+
 /// The text of a file, or its first `limit` bytes.
 fn read_text(path: &Path, limit: usize) -> Result<String> {
     let (file, mut bytes) = (File::open(path).map_err(bad_file)?, Vec::new());
     decoded(file).take(limit as u64).read_to_end(&mut bytes).map_err(bad_file)?;
+    refuse_archive(&bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into())
 }
 

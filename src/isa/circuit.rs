@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Type, dot::Dot};
 use crate::{
     Flags,
-    arith::{Log, Observer, Rule},
+    arith::{Event, Log, Observer, Rule},
     unit::{Constant, Field, Inputs, Lanes, Pack, Settings, Unit},
 };
 
@@ -64,6 +64,8 @@ pub(crate) struct Step {
     pub reports: Flags,
     /// Whether it is there only for its flags, and can be left out when they are not wanted.
     pub only_watches: bool,
+    /// Whether what it rounds is only a device of the model's, which no explanation may show.
+    pub rounds_stand_in: bool,
 }
 
 impl Step {
@@ -143,6 +145,7 @@ impl Circuit {
             inputs: connect(inputs),
             reports: Flags::ALL,
             only_watches: false,
+            rounds_stand_in: false,
         });
         self.last_wire()
     }
@@ -151,6 +154,13 @@ impl Circuit {
     pub fn watch(&mut self, unit: impl Unit, inputs: &[Wire]) {
         self.step(unit, inputs);
         self.steps.last_mut().expect("a step was just added").only_watches = true;
+    }
+
+    /// Adds a step whose operands only stand in for the true ones, and gives its output.
+    pub fn step_on_stand_ins(&mut self, unit: impl Unit, inputs: &[Wire]) -> Wire {
+        self.step(unit, inputs);
+        self.steps.last_mut().expect("a step was just added").rounds_stand_in = true;
+        self.last_wire()
     }
 
     /// Has explanations say `text` whenever `applies` holds of these wires.
@@ -293,7 +303,10 @@ impl Circuit {
             let mut own = Log::default();
             wires.push(step.unit.observe(read(step.inputs), &mut own));
             log.flags |= own.flags & step.reports;
-            log.events.extend(own.events.iter().filter(|_| !step.only_watches));
+            let is_hidden = |event: &Event| {
+                step.only_watches || step.rounds_stand_in && matches!(event, Event::Rounded(_))
+            };
+            log.events.extend(own.events.iter().filter(|event| !is_hidden(event)));
         }
         (self.result_wires.iter().map(|wire| wires[wire.0]).collect(), log)
     }

@@ -122,6 +122,12 @@ impl Instruction {
         self.0.basis
     }
 
+    /// What to tell a reader who sees only its results, if they are [`Evidence::Bounded`].
+    pub fn stand_in_warning(&self) -> Option<String> {
+        let warning = || format!("the real bits of `{self}` are unknown: {}", self.basis());
+        (self.evidence() == Evidence::Bounded).then(warning)
+    }
+
     /// What would surprise a reader of its results, a sentence each. Most have none.
     pub fn notes(&self) -> impl Iterator<Item = &str> {
         self.0.circuit.notes.iter().copied()

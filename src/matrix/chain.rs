@@ -58,7 +58,7 @@ pub(super) struct Chain<'a> {
     /// The vector paths, from the general to the quickest.
     unit: Option<&'a DotUnit>,
     ordinary: Option<Ordinary>,
-    pub cpu: Cpu,
+    cpu: Cpu,
 }
 
 impl<'a> Chain<'a> {
@@ -74,18 +74,17 @@ impl<'a> Chain<'a> {
         Self { instruction, shape, factors, unit, ordinary, cpu }
     }
 
-    /// The sums after these instructions, row by row.
-    pub fn run(&self, instructions: Range<usize>, c: Option<Vec<u64>>) -> Result<Vec<u64>> {
+    /// Adds all the products to `sums`, which lie row by row.
+    pub fn run(&self, sums: &mut [u64]) -> Result<()> {
         let [rows, columns] = self.factors.each_ref().map(|side| side.width);
-        let mut sums = c.unwrap_or_else(|| vec![0; rows * columns]);
-        let depth = instructions.start * self.shape.length..instructions.end * self.shape.length;
+        let depth = 0..self.factors[0].depth;
         // Each thread gets a strip of rows, even where there are few.
         let height = rows.div_ceil(self.cpu.threads()).min(TILE_ROWS);
         let strips = sums.chunks_mut(height * columns).zip((0..rows).step_by(height));
         let outcomes = in_parallel(self.cpu.threads(), strips, |(sums, first)| {
             self.strip(first, depth.clone(), sums)
         });
-        outcomes.into_iter().collect::<Result<()>>().map(|()| sums)
+        outcomes.into_iter().collect()
     }
 
     /// The rows in `sums`, by the quickest way that serves.

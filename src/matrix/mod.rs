@@ -3,23 +3,17 @@
 mod chain;
 mod ordinary;
 mod presets;
+mod product;
 mod view;
 
 use bytemuck::Pod;
-use chain::{Chain, Factors};
+use product::Product;
 pub use view::Matrix;
 
 use crate::{
-    Chip, Cpu, DotShape, Element, Error, ErrorKind, Evidence, Format, Instruction, Overflow,
-    Result, Rounding, Type,
-    arith::Rounder,
-    bulk::in_parallel,
-    isa::{Circuit, ColumnMut},
-    unit::{Arithmetic, Convert, Nans, Operation, Unit},
+    Chip, Cpu, DotShape, Element, Error, ErrorKind, Format, Instruction, Result, Rounding, Type,
+    isa::ColumnMut, unit::Nans,
 };
-
-/// Fewer products than this would not pay for a thread.
-const THREADED_PRODUCTS: usize = 1 << 16;
 
 /// A matrix product, as a chip's matrix unit computes it.
 ///
@@ -159,7 +153,8 @@ impl Matmul {
         self.output
     }
 
-    /// Fills `product` with a times b, plus c, row by row. It is vectorised and threaded.
+    /// Fills `product` with a times b, plus c, row by row. It is vectorised and threaded, and
+    /// needs a bounded amount of memory beyond its arguments.
     pub fn run<R: Element + Pod>(
         &self,
         cpu: Cpu,
@@ -188,129 +183,6 @@ impl Matmul {
         if results.len() == 0 {
             return Ok(());
         }
-        let is_large = results.len().saturating_mul(depth) > THREADED_PRODUCTS;
-        let cpu = if is_large { cpu } else { cpu.with_threads(1) };
-        let sides = [("a", &a.transposed(), self.shape.a), ("b", b, self.shape.b)];
-        let read = |(name, matrix, format)| self.factors(cpu, name, matrix, format);
-        let mut read = in_parallel(cpu.threads(), sides.into_iter(), read).into_iter();
-        let factors = [read.next().expect("a was read")?, read.next().expect("b was read")?];
-        let c = c
-            .map(|c| self.bits(cpu, c, self.shape.sum, None).map_err(|error| error.at("c")))
-            .transpose()?;
-        let chain = Chain::new(&self.instruction, self.shape, factors, cpu);
-        results.store(&self.total(&chain, depth.div_ceil(self.shape.length), c)?, cpu.simd());
-        Ok(())
+        Product::new(self, cpu, a, b, c)?.fill(results)
     }
-
-    /// The bits of the result, after `count` instructions.
-    fn total(&self, chain: &Chain, count: usize, mut c: Option<Vec<u64>>) -> Result<Vec<u64>> {
-        let (cpu, sum) = (chain.cpu, self.shape.sum);
-        let carrier = if sum == Format::F64 { sum } else { Format::F32 };
-        let (from, rounder) = (*carrier.layout(), Rounder::new(carrier, Rounding::NearestEven));
-        let unit = Arithmetic {
-            operation: Operation::Add,
-            from,
-            flush: false,
-            rounder,
-            nans: (self.nans)(carrier),
-        };
-        let add = |total: Result<_>, next: Result<_>| {
-            apply(cpu, unit, carrier, carrier, &[total?, next?])
-        };
-        let part = count.div_ceil(self.parts).max(1);
-        let run = self.promotion.map_or(part, |products| part.min(products / self.shape.length));
-        let mut sum_of_part = |first: usize| {
-            let end = count.min(first + part);
-            let sums = (first..end.max(1)).step_by(run).map(|start| {
-                let bits = chain.run(start..end.min(start + run), c.take())?;
-                self.convert(cpu, bits, [carrier, sum], Rounding::NearestEven)
-            });
-            sums.reduce(add).expect("a part has a run")
-        };
-        let total = (0..count.max(1))
-            .step_by(part)
-            .map(&mut sum_of_part)
-            .reduce(add)
-            .expect("there is a part")?;
-        self.convert(cpu, total, [self.output, carrier], Rounding::NearestEven)
-    }
-
-    /// One side, given with K down its rows.
-    fn factors(&self, cpu: Cpu, name: &str, matrix: &Matrix, format: Format) -> Result<Factors> {
-        let [depth, width] = matrix.size();
-        let bits =
-            self.bits(cpu, matrix, format, self.input_rounding).map_err(|error| error.at(name))?;
-        let scales = match (self.shape.scales, matrix.scales()) {
-            (None, None) => Vec::new(),
-            (Some((format, block)), Some(scales))
-                if scales.size() == [depth.div_ceil(block), width] =>
-            {
-                self.bits(cpu, &scales, format, None)
-                    .map_err(|error| error.at(format_args!("the scales of {name}")))?
-            }
-            (None, Some(_)) => {
-                return Err(self
-                    .instruction
-                    .misused(format_args!("has no block scales, but {name} does")));
-            }
-            (Some((format, block)), _) => {
-                let blocks = depth.div_ceil(block);
-                let [rows, columns] = if name == "a" { [width, blocks] } else { [blocks, width] };
-                return Err(self.instruction.misused(format_args!("needs {rows} x {columns} scales of {format} for {name}, one for each {block} along K")));
-            }
-        };
-        Ok(Factors::new(self.shape, bits, scales, [depth, width]))
-    }
-
-    /// The bits of a matrix in the format that is wanted, row by row.
-    fn bits(
-        &self,
-        cpu: Cpu,
-        matrix: &Matrix,
-        wanted: Format,
-        rounding: Option<Rounding>,
-    ) -> Result<Vec<u64>> {
-        let stored = |format| if format == Format::Tf32 { Format::F32 } else { format };
-        let given = stored(matrix.format(wanted)?);
-        let bits = matrix.bits(given, cpu)?;
-        match rounding {
-            Some(rounding) => self.convert(cpu, bits, [wanted, given], rounding),
-            None if given == stored(wanted) => Ok(bits),
-            None => Err(self.instruction.misused(format_args!(
-                "takes {wanted}, not {given}: cast it, or for a and b choose an input rounding"
-            ))),
-        }
-    }
-
-    fn convert(
-        &self,
-        cpu: Cpu,
-        bits: Vec<u64>,
-        [to, from]: [Format; 2],
-        rounding: Rounding,
-    ) -> Result<Vec<u64>> {
-        let (overflow, nans) = match to.bits() {
-            ..=8 => (Overflow::SaturateInfinity, Nans::propagating(to)),
-            _ => (Overflow::Ieee, (self.nans)(to)),
-        };
-        let rounder = Rounder { overflow, ..Rounder::new(to, rounding) };
-        let unit = Convert { from: *from.layout(), flush: false, integral: false, rounder, nans };
-        if to == from { Ok(bits) } else { apply(cpu, unit, to, from, &[bits]) }
-    }
-}
-
-fn apply(
-    cpu: Cpu,
-    unit: impl Unit + Copy,
-    to: Format,
-    from: Format,
-    operands: &[Vec<u64>],
-) -> Result<Vec<u64>> {
-    let circuit = Circuit::elementwise(
-        &vec![Type::Float(from); operands.len()],
-        Type::Float(to),
-        |circuit, x| circuit.step(unit, x),
-    );
-    let instruction = Instruction::new("matmul".into(), circuit, (Evidence::Documented, ""));
-    Ok(cpu.map_bits(&instruction, operands)?.swap_remove(0))
 }

@@ -1,11 +1,11 @@
 //! A matrix that borrows its elements.
 
-use std::fmt;
+use std::{fmt, ops::Range};
 
 use bytemuck::Pod;
 
 use super::refusal;
-use crate::{Cpu, Element, Format, Result, Simd, Type, isa::Column};
+use crate::{Cpu, Element, Format, Result, Type, isa::Column};
 
 /// An operand of a [`super::Matmul`]. It prints as its size.
 #[derive(Clone)]
@@ -81,32 +81,44 @@ impl<'a> Matrix<'a> {
             .ok_or_else(|| refusal(format!("{} does not hold {format}", holder.name)))
     }
 
-    /// Row by row.
-    pub(super) fn bits(&self, format: Format, cpu: Cpu) -> Result<Vec<u64>> {
-        let ([rows, columns], largest) = (self.size, self.elements.largest(cpu.simd()));
+    /// It is an error if an element is wider than `format`.
+    pub(super) fn check_width(&self, format: Format, cpu: Cpu) -> Result<()> {
+        let largest = self.elements.largest(cpu.simd());
         if largest > Type::Float(format).mask() {
-            return Err(refusal(format!(
-                "{largest:#x} does not fit the {} bits of {format}",
-                format.bits()
-            )));
+            let bits = format.bits();
+            return Err(refusal(format!("{largest:#x} does not fit the {bits} bits of {format}")));
         }
-        let mut bits = vec![0; rows * columns];
+        Ok(())
+    }
+
+    /// The bits of one block, row by row.
+    pub(super) fn bits(&self, rows: Range<usize>, columns: Range<usize>, cpu: Cpu) -> Vec<u64> {
+        let ([height, width], mut bits) = (self.size, vec![0; rows.len() * columns.len()]);
+        if bits.is_empty() {
+            return bits;
+        }
         if !self.is_by_columns {
-            self.elements.load(&mut bits, cpu.simd());
-            return Ok(bits);
+            for (line, row) in bits.chunks_exact_mut(columns.len()).zip(rows) {
+                let first = row * width + columns.start;
+                self.elements.slice(first..first + line.len()).load(line, cpu.simd());
+            }
+            return bits;
         }
         // A cache line's worth of columns at a time.
-        let mut strip = vec![0; 8.min(columns) * rows];
-        for first in (0..columns).step_by(8).filter(|_| rows > 0) {
-            let width = 8.min(columns - first);
-            self.elements
-                .slice(first * rows..(first + width) * rows)
-                .load(&mut strip, Simd::Portable);
-            for (row, line) in bits.chunks_exact_mut(columns).enumerate() {
-                (0..width).for_each(|i| line[first + i] = strip[i * rows + row]);
+        let mut strip = vec![0; 8.min(columns.len()) * rows.len()];
+        for offset in (0..columns.len()).step_by(8) {
+            let count = 8.min(columns.len() - offset);
+            for (line, column) in
+                strip.chunks_exact_mut(rows.len()).zip(columns.start + offset..).take(count)
+            {
+                let first = column * height + rows.start;
+                self.elements.slice(first..first + line.len()).load(line, cpu.simd());
+            }
+            for (row, line) in bits.chunks_exact_mut(columns.len()).enumerate() {
+                (0..count).for_each(|i| line[offset + i] = strip[i * rows.len() + row]);
             }
         }
-        Ok(bits)
+        bits
     }
 }
 

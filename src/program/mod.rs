@@ -9,7 +9,7 @@ mod source;
 use std::{fmt, sync::Arc};
 
 pub(crate) use expression::MAX_NESTING;
-pub(crate) use expression::{constant, reference};
+pub(crate) use expression::{bound_in_order, constant, literal, reference};
 pub use options::{Division, Options};
 pub(crate) use ptx::MAX_PTX_BYTES;
 pub use source::Source;
@@ -34,6 +34,7 @@ use crate::{
 pub struct Program {
     chip: Chip,
     source: Source,
+    options: Options,
     instruction: Instruction,
     names: Vec<String>,
     notes: Vec<String>,
@@ -84,10 +85,7 @@ impl Program {
             Some(mode) => chip.instruction_in(name, mode)?,
             None => chip.instruction(name)?,
         };
-        let names = match instruction.dot_shape() {
-            Some(shape) => dot::names(shape).map(|(_, name)| name).collect(),
-            None => (0..instruction.operands().len()).map(letter).collect(),
-        };
+        let names = operand_names(&instruction);
         let mut notes: Vec<_> = instruction.notes().map(String::from).collect();
         if (Options { mode: None, ..options.clone() }) != Options::default() {
             notes.push(
@@ -99,6 +97,7 @@ impl Program {
         Ok(Self {
             chip,
             source: source.clone(),
+            options: options.clone(),
             instruction,
             names,
             notes,
@@ -115,6 +114,10 @@ impl Program {
     /// What it was made from.
     pub fn source(&self) -> &Source {
         &self.source
+    }
+
+    pub(crate) fn options(&self) -> &Options {
+        &self.options
     }
 
     /// The whole program, to be run as any instruction is.
@@ -237,6 +240,14 @@ fn split_name(text: &str) -> Option<(&str, &str)> {
     text.split_once('=')
         .filter(|(name, _)| !name.ends_with(".."))
         .map(|(name, value)| (name.trim(), value))
+}
+
+/// The names of an instruction's operands.
+pub(crate) fn operand_names(instruction: &Instruction) -> Vec<String> {
+    match instruction.dot_shape() {
+        Some(shape) => dot::names(shape).map(|(_, name)| name).collect(),
+        None => (0..instruction.operands().len()).map(letter).collect(),
+    }
 }
 
 /// a to z, and then a26 and so on.

@@ -43,6 +43,20 @@ impl Options {
         self.mode.as_deref().map(|mode| Mode::parse(chip, mode)).transpose()
     }
 
+    /// Those that are not the default, each as its name and its value, if it takes one.
+    pub(crate) fn given(&self) -> impl Iterator<Item = (&'static str, Option<String>)> {
+        let without_blanks = |text: &String| Some(text.split_whitespace().collect());
+        let division = format!("{:?}", self.division).to_lowercase();
+        let given = [
+            self.mode.as_ref().map(|mode| ("mode", without_blanks(mode))),
+            self.types.as_ref().map(|types| ("type", without_blanks(types))),
+            self.contract.map(|on| ("contract", Some(if on { "on" } else { "off" }.into()))),
+            self.ftz.then_some(("ftz", None)),
+            (self.division != Division::default()).then_some(("division", Some(division))),
+        ];
+        given.into_iter().flatten()
+    }
+
     /// Takes one setting: `ftz`, `contract=on`, `contract=off`, `division=KIND`, or a part of MODE.
     pub(crate) fn set(&mut self, setting: &str) -> Result<()> {
         match setting.split_once('=').unwrap_or((setting, "on")) {

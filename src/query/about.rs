@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::joined;
 use crate::{
-    Chip, Evidence,
+    Chip, Evidence, Vendor,
     program::{Options, Program},
 };
 
@@ -26,11 +26,20 @@ pub struct About {
     pub evidence: Evidence,
     /// What else a reader should know, a sentence each.
     pub notes: Vec<String>,
+    /// The options that were given, as they are written after `@`.
+    #[serde(skip)]
+    settings: Vec<String>,
 }
 
 impl About {
     pub(super) fn new(program: &Program, options: &Options) -> Self {
+        let setting = |(name, value): (&str, Option<String>)| match (name, value) {
+            ("mode", mode) => mode.filter(|_| program.chip().vendor() == Vendor::Amd),
+            (name, Some(value)) => Some(format!("{name}={value}")),
+            (name, None) => Some(name.into()),
+        };
         Self {
+            settings: options.given().filter_map(setting).collect(),
             chip: program.chip(),
             source: program.instruction().name().into(),
             instruction: program.summary(),
@@ -44,7 +53,9 @@ impl About {
 impl fmt::Display for About {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} on {}", self.source, self.chip)?;
-        self.mode.iter().try_for_each(|mode| write!(f, " with {mode}"))?;
+        if !self.settings.is_empty() {
+            write!(f, " with {}", self.settings.join(","))?;
+        }
         if self.instruction != self.source && !self.instruction.is_empty() {
             write!(f, ", as {}", self.instruction)?;
         }

@@ -8,6 +8,7 @@ use super::{Shown, Table};
 use crate::{
     Flags, Float, Format, Overflow, Result, Rounding,
     arith::{Kind, Rounder, Value},
+    program::literal,
     text::{Literal, bad_number, items},
     unit::Nans,
 };
@@ -53,13 +54,16 @@ pub struct Cast {
 pub fn cast(to: Format, values: &[impl AsRef<str>], from: Option<Format>) -> Result<CastReport> {
     let mut casts = Vec::new();
     for text in items(values) {
-        let (value, source) = match (Literal::parse(text)?, from) {
+        let (value, source) = match (literal(text)?, from) {
             (literal, Some(from)) => {
                 let source = literal.to_float(from)?;
                 (Value::decode(from.layout(), source.bits()), source)
             }
             (Literal::Bits(_), None) => {
                 return Err(bad_number(text, "is a bit pattern: say which format it is from"));
+            }
+            (Literal::Float(source), None) => {
+                (Value::decode(source.format().layout(), source.bits()), source)
             }
             // Only if the value is a NaN does its source matter.
             (literal @ Literal::Value(value), None) if value.kind == Kind::Nan => {

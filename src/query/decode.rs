@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{Shown, Table, joined};
-use crate::{Chip, Class, Float, Format, Result, Type, Vendor, text::Literal};
+use crate::{Chip, Class, Float, Format, Result, Type, Vendor, program::literal};
 
 /// One number in one or more formats. As JSON it is the array of entries.
 #[derive(Clone, Debug, Serialize)]
@@ -43,7 +43,7 @@ pub struct Decoded {
 
 /// Reads a pattern or a value in each of `formats`; with none, in every format that can hold it.
 pub fn decode(number: &str, formats: &[Format]) -> Result<DecodeReport> {
-    let literal = Literal::parse(number)?;
+    let literal = literal(number)?;
     let floats: Vec<_> = match formats {
         [] => Format::ALL.iter().flat_map(|format| literal.to_float(*format)).collect(),
         _ => formats.iter().map(|format| literal.to_float(*format)).collect::<Result<_>>()?,

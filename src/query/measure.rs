@@ -6,7 +6,7 @@ use super::Shown;
 use crate::{
     Flags, Float, Format, Rounding, Type,
     arith::{Kind, Rounder, Value},
-    exact::{Formula, difference, to_f64},
+    exact::{Formula, RIGHT_BITS, difference, to_f64},
     text::decimal,
 };
 
@@ -14,10 +14,12 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Exact {
-    /// The true value. If it had to be rounded for printing, it begins with `~`.
+    /// The true value. If it had to be rounded for printing, it begins with `~`; if it is out of
+    /// reach, it is a bound such as `>2^8192`.
     pub value: String,
     /// The result less the true value, in units of the last place at the true value. Where that is
-    /// zero and the result is not, there is no such unit.
+    /// zero and the result is not, there is no such unit; nor is there a figure for an error below
+    /// 2^-112 of the true value.
     pub ulps: Option<f64>,
     /// The largest value of the result's format that is not above it.
     pub below: Option<Shown>,
@@ -35,7 +37,13 @@ impl Exact {
         };
         let exponent = if truth.kind == Kind::Finite { truth.exponent } else { i32::MIN };
         let error = difference(value_of(kind, result), truth);
-        let ulps = error.map(|error| to_f64(error.times_power_of_two(-last_place(kind, exponent))));
+        // An error that is lost in the true value's last bits, or below f64, has no figure.
+        let ulps = error.and_then(|error| {
+            let ulps = to_f64(error.times_power_of_two(-last_place(kind, exponent)));
+            let is_sure =
+                ulps != 0.0 && error.exponent >= exponent.saturating_sub(RIGHT_BITS as i32);
+            (is_sure || error.kind == Kind::Zero).then_some(ulps)
+        });
         Self {
             value: decimal(truth, digits(kind)),
             ulps: ulps.filter(|ulps| {
@@ -53,10 +61,13 @@ pub(super) fn digits(kind: Type) -> usize {
     if kind.bits() > 32 { 24 } else { 14 }
 }
 
-pub(super) fn truth(formula: &Formula, types: &[Type], operands: &[u64]) -> Value {
-    formula.value(&Vec::from_iter(
-        types.iter().zip(operands).map(|(kind, bits)| value_of(*kind, *bits)),
-    ))
+/// The true value, fit for printing.
+pub(super) fn truth(formula: &Formula, types: &[Type], operands: &[u64]) -> Option<Value> {
+    formula.strict_value(&values_of(types, operands))
+}
+
+pub(super) fn values_of(types: &[Type], operands: &[u64]) -> Vec<Value> {
+    types.iter().zip(operands).map(|(kind, bits)| value_of(*kind, *bits)).collect()
 }
 
 /// Of a scalar.

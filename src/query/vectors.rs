@@ -42,9 +42,14 @@ pub fn vectors(program: &Program, options: VectorOptions) -> Result<String> {
         .zip(types())
         .map(|(name, kind)| format!("{name}:{kind}"))
         .chain(options.flags.then(|| "flags".into()));
+    let option = |(name, value): (_, Option<String>)| {
+        format!(" --{name}{}", value.map(|value| format!(" {value}")).unwrap_or_default())
+    };
+    let given = String::from_iter(program.options().given().map(option));
     let mut text = format!(
-        "# {instruction} on {} ({})\n# {}\n",
+        "# {instruction} on {}{}{given} ({})\n# {}\n",
         program.chip(),
+        if given.is_empty() { "" } else { " with" },
         instruction.evidence(),
         joined(headings, " ")
     );

@@ -3,5 +3,5 @@
 mod parse;
 mod print;
 
-pub(crate) use parse::{Literal, bad_number, items, parse_hex};
+pub(crate) use parse::{Digits, Literal, bad_number, items, parse_hex};
 pub(crate) use print::decimal;

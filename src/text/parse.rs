@@ -18,6 +18,16 @@ pub(crate) const MAX_EXPONENT: u32 = 9999;
 pub(crate) enum Literal {
     Bits(u64),
     Value(Value),
+    /// A pattern that names its format, as PTX's `0f3F800000` does.
+    Float(Float),
+}
+
+/// The magnitude of a finite number, in full: `integer * 2^twos * 5^fives`.
+#[derive(Clone)]
+pub(crate) struct Digits {
+    pub integer: BigUint,
+    pub twos: i32,
+    pub fives: i32,
 }
 
 pub(crate) fn bad_number(text: &str, cause: impl std::fmt::Display) -> Error {
@@ -57,11 +67,37 @@ fn pattern(text: &str, digits: &str, radix: u32) -> Result<u64> {
     u64::from_str_radix(digits, radix).map_err(|_| bad_number(text, "is wider than 64 bits"))
 }
 
+fn plain(text: &str) -> String {
+    text.trim().to_ascii_lowercase().replace('\u{2212}', "-").replace('_', "")
+}
+
+/// `0f` and the 8 digits of an f32, or `0d` and the 16 of an f64.
+fn ptx_float(body: &str) -> Option<Float> {
+    let (format, digits) = match body.split_at_checked(2)? {
+        ("0f", digits) if digits.len() == 8 => (Format::F32, digits),
+        ("0d", digits) if digits.len() == 16 => (Format::F64, digits),
+        _ => return None,
+    };
+    Some(Float::new(format, pattern(body, digits, 16).ok()?))
+}
+
 impl Literal {
+    /// A bare pattern has none.
+    pub fn value(self) -> Option<Value> {
+        match self {
+            Self::Bits(_) => None,
+            Self::Value(value) => Some(value),
+            Self::Float(float) => Some(Value::decode(float.format().layout(), float.bits())),
+        }
+    }
+
     pub fn parse(text: &str) -> Result<Self> {
         check_length(text)?;
-        let plain = text.trim().to_ascii_lowercase().replace('\u{2212}', "-").replace('_', "");
+        let plain = plain(text);
         let body = plain.strip_prefix(['-', '+']).unwrap_or(&plain);
+        if let Some(float) = ptx_float(body) {
+            return Ok(Self::Float(if plain.starts_with('-') { -float } else { float }));
+        }
         let digits = match body.split_at_checked(2) {
             Some(("0x", digits)) if !digits.contains(['.', 'p']) => Some((digits, 16)),
             Some(("0b", digits)) => Some((digits, 2)),
@@ -84,6 +120,8 @@ impl Literal {
         let value = match self {
             Self::Bits(bits) => return Float::from_bits(format, bits),
             Self::Value(value) => value,
+            Self::Float(float) if float.format() == format => return Ok(float),
+            Self::Float(float) => Value::decode(float.format().layout(), float.bits()),
         };
         let lacks = |what| Error::new(ErrorKind::BadNumber, format!("{format} has no {what}"));
         let positive = match value.kind {
@@ -102,10 +140,10 @@ impl Literal {
     pub fn to_integer(self, integer: Integer) -> Option<u64> {
         match self {
             Self::Bits(bits) => (bits <= integer.mask()).then_some(bits),
-            Self::Value(value) => {
+            _ => {
                 let mut flags = Flags::NONE;
                 integer
-                    .round(value, Rounding::TowardZero, 0, &mut flags)
+                    .round(self.value()?, Rounding::TowardZero, 0, &mut flags)
                     .filter(|_| flags.is_empty())
             }
         }
@@ -113,13 +151,26 @@ impl Literal {
 }
 
 fn magnitude(text: &str, body: &str) -> Result<Value> {
+    match body {
+        "inf" | "infinity" => Ok(Value::special(Kind::Infinite, false)),
+        "nan" => Ok(Value::NAN),
+        _ => digits(text, body).map(|Digits { integer, twos, fives }| scaled(integer, twos, fives)),
+    }
+}
+
+impl Digits {
+    /// Of a number without a sign, if it is written in decimal, as a hex float or as a power of two.
+    pub fn parse(text: &str) -> Option<Self> {
+        digits(text, &plain(text)).ok()
+    }
+}
+
+fn digits(text: &str, body: &str) -> Result<Digits> {
     let malformed = || {
         bad_number(text, "is not a number; write it like 1.5, -1e-5, 0x1.8p3, 2^-16 or 0x3f800000")
     };
     let unsuffixed = body.strip_suffix('f').unwrap_or(body);
     let (radix, (significand, exponent)) = match body {
-        "inf" | "infinity" => return Ok(Value::special(Kind::Infinite, false)),
-        "nan" => return Ok(Value::NAN),
         _ if body.starts_with("0x") => (16, unsuffixed[2..].split_once('p').ok_or_else(malformed)?),
         _ if body.starts_with("2^") => (16, ("1", &body[2..])),
         _ => (10, unsuffixed.split_once('e').unwrap_or((unsuffixed, "0"))),
@@ -136,11 +187,11 @@ fn magnitude(text: &str, body: &str) -> Result<Value> {
     let exponent = (exponent.parse::<i32>().ok())
         .filter(|exponent| exponent.unsigned_abs() <= MAX_EXPONENT)
         .ok_or_else(|| bad_number(text, format_args!("has an exponent beyond ±{MAX_EXPONENT}")))?;
-    let digits = BigUint::parse_bytes(digits.as_bytes(), radix).ok_or_else(malformed)?;
+    let integer = BigUint::parse_bytes(digits.as_bytes(), radix).ok_or_else(malformed)?;
     let places = fraction.len() as i32;
     Ok(match radix {
-        10 => scaled(digits, exponent - places, exponent - places),
-        _ => scaled(digits, exponent - 4 * places, 0),
+        10 => Digits { integer, twos: exponent - places, fives: exponent - places },
+        _ => Digits { integer, twos: exponent - 4 * places, fives: 0 },
     })
 }
 
@@ -157,7 +208,8 @@ pub(super) fn scaled(digits: BigUint, twos: i32, fives: i32) -> Value {
 
 impl Float {
     /// Reads a bit pattern (`0x3c00`, `0b0110`) or a value (`1.5`, `-1e-5`, `70000.0f`, `0x1.8p3`,
-    /// `2^-16`, `inf`, `nan`). A value is rounded once, to nearest even, straight into `format`.
+    /// `2^-16`, PTX's `0f3F800000`, `inf`, `nan`). A value is rounded once, to nearest even, straight
+    /// into `format`.
     pub fn parse(format: Format, text: &str) -> Result<Self> {
         Literal::parse(text)?.to_float(format)
     }

@@ -100,7 +100,13 @@ fn spell(value: Value, magnitude: impl FnOnce(Decimal) -> String) -> String {
 }
 
 /// The value in full if that takes at most so many digits, and otherwise rounded, after a `~`.
+/// Of one that is out of reach, only the bound is printed.
 pub(crate) fn decimal(value: Value, digits: usize) -> String {
+    if value.is_out_of_reach() {
+        let (is_huge, sign) = (value.exponent > 0, if value.negative { "-" } else { "" });
+        let relation = if is_huge == value.negative { '<' } else { '>' };
+        return format!("{relation}{sign}2^{}", Value::REACH * value.exponent.signum());
+    }
     let mut mark = "";
     let text = spell(value, |exact| {
         if exact.significant_digits() <= digits {

@@ -13,7 +13,7 @@ mod tiles;
 use std::path::PathBuf;
 
 pub use live::live;
-pub use replay::replay;
+pub use replay::{captured_chip, replay};
 pub use report::{Mismatch, PassedOver, Report};
 #[cfg(feature = "wgpu")]
 pub use survey::survey;

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     Chip, Cpu, Instruction, Matmul, Result, Sweep, Type,
+    error::Visible,
     files::{Lines, bad_file, read_capture},
 };
 
@@ -45,12 +46,11 @@ pub fn replay(
     for path in paths.extract_if(.., |path| *path == folder.join(MANIFEST)) {
         let Manifest { card, driver, .. } =
             Manifest::read(&path).map_err(|error| error.at(path.display()))?;
-        run.report.source +=
-            &format!(", from {} with {}", card.escape_debug(), driver.escape_debug());
+        run.report.source += &format!(", from {card} with {driver}");
     }
     for (done, path) in paths.iter().enumerate() {
         let name = path.strip_prefix(folder).unwrap_or(path).display().to_string();
-        progress(Progress { done, total: paths.len(), current: &name });
+        progress(Progress { done, total: paths.len(), current: &Visible(&name).to_string() });
         run.file(path, &name).map_err(|error| error.at(path.display()))?;
     }
     let sweeps = std::mem::take(&mut run.sweeps);
@@ -65,6 +65,14 @@ pub fn replay(
         return Err(bad_file(cause).at(folder.display()));
     }
     Ok(run.report)
+}
+
+/// The chip that the manifest in `folder` names.
+pub fn captured_chip(folder: &Path) -> Result<Chip> {
+    let path = folder.join(MANIFEST);
+    Manifest::read(&path)
+        .and_then(|manifest| manifest.chip.parse())
+        .map_err(|error| error.at(path.display()))
 }
 
 /// A folder that lies too deep is listed as itself, to be passed over.
@@ -105,9 +113,21 @@ impl Replay<'_> {
     }
 
     fn file(&mut self, path: &Path, name: &str) -> Result<()> {
-        match Kind::of(path).filter(|_| path.is_file()) {
-            None => self.report.pass_over(name, "not a kind of capture that is replayed"),
-            Some(Kind::Vectors) => {
+        let Some(kind) = Kind::of(path).filter(|_| path.is_file()) else {
+            self.report.pass_over(name, "not a kind of capture that is replayed");
+            return Ok(());
+        };
+        if !self.holds_cases(kind, path)? {
+            self.report.pass_over(name, "it holds no case");
+        }
+        Ok(())
+    }
+
+    /// Checks a file's cases, and says whether it has any. One that is not wanted counts as having some.
+    fn holds_cases(&mut self, kind: Kind, path: &Path) -> Result<bool> {
+        match kind {
+            _ if path.metadata().is_ok_and(|file| file.len() == 0) => Ok(false),
+            Kind::Vectors => {
                 let vectors = Vectors::read(path)?;
                 for (form, card) in &vectors.forms {
                     if let Some(instruction) = self.instruction(form)? {
@@ -115,20 +135,24 @@ impl Replay<'_> {
                         self.cases(&instruction, &vectors.operands, card)?;
                     }
                 }
+                Ok(vectors.forms.iter().any(|(_, card)| !card.is_empty()))
             }
-            Some(Kind::Tiles { form }) => {
-                let Some(instruction) = self.instruction(&form)? else { return Ok(()) };
+            Kind::Tiles { form } => {
+                let Some(instruction) = self.instruction(&form)? else { return Ok(true) };
                 let shape = Matmul::new(&instruction)?.shape();
                 let bytes = read_capture(path)?;
-                let mut lines = Lines::new(&bytes[..]);
+                let (mut lines, before) = (Lines::new(&bytes[..]), self.report.cases);
                 while lines.advance_to_content()? {
                     let (operands, card) = tiles::parse(&lines.content(), shape)
                         .map_err(|error| lines.locate(error))?;
                     self.cases(&instruction, &operands, &card)?;
                 }
+                Ok(self.report.cases > before)
             }
-            Some(Kind::Digests) => {
-                for digests in Digests::read(path)? {
+            Kind::Digests => {
+                let all = Digests::read(path)?;
+                let holds_cases = !all.is_empty();
+                for digests in all {
                     let Some(instruction) = self.instruction(&digests.form)? else { continue };
                     if Sweep::of(&instruction)? != digests.sweep {
                         return Err(bad_file(format_args!(
@@ -138,9 +162,10 @@ impl Replay<'_> {
                     }
                     self.sweeps.push((instruction, digests));
                 }
+                Ok(holds_cases)
             }
-            Some(Kind::Table { form, first, step }) => {
-                let Some(instruction) = self.instruction(&form)? else { return Ok(()) };
+            Kind::Table { form, first, step } => {
+                let Some(instruction) = self.instruction(&form)? else { return Ok(true) };
                 // For f64, a table holds high words.
                 let widen = |kinds: &[Type], word: u32| {
                     u64::from(word) << kinds[0].bits().saturating_sub(32)
@@ -153,9 +178,9 @@ impl Replay<'_> {
                     widen(instruction.operands(), first.wrapping_add(step.wrapping_mul(i as u32)))
                 };
                 self.cases(&instruction, &[(0..card.len()).map(input).collect()], &card)?;
+                Ok(!card.is_empty())
             }
         }
-        Ok(())
     }
 
     fn cases(

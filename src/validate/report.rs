@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::{
     Chip, Instruction, Sweep, Type,
+    error::Visible,
     gpu::Card,
     query::{Shown, Table},
 };
@@ -101,7 +102,7 @@ impl Report {
     }
 
     pub(super) fn pass_over(&mut self, name: impl fmt::Display, reason: impl fmt::Display) {
-        let name = name.to_string().escape_debug().to_string();
+        let name = name.to_string();
         if self.passed_over.iter().all(|earlier| earlier.name != name) {
             self.passed_over.push(PassedOver { name, reason: reason.to_string() });
         }
@@ -171,7 +172,7 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for PassedOver { name, reason } in &self.passed_over {
-            writeln!(f, "passed over {name}: {reason}")?;
+            writeln!(f, "passed over {}: {reason}", Visible(name))?;
         }
         for Mismatch { card, model, command, .. } in &self.examples {
             writeln!(f, "mismatch: card {card}, model {model}: {command}")?;
@@ -188,7 +189,7 @@ impl fmt::Display for Report {
                 table.row(&[&"card", &card.name]);
                 table.row(&[&"driver", &card.driver]);
             }
-            None => table.row(&[&"captures", &self.source]),
+            None => table.row(&[&"captures", &Visible(&self.source)]),
         }
         table.row(&[&"forms", &self.forms]);
         table.row(&[&"cases", &self.cases]);

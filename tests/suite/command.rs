@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{BufRead, BufReader, Write},
+    io::Write,
     process::{Command, Stdio},
 };
 
@@ -78,7 +78,7 @@ fn eval_chooses_chips_that_have_the_instruction() {
     assert_eq!(chips("eval add.bf16 1 2"), json!(["ieee", "sm_90a", "sm_100a"]));
     assert_eq!(
         chips("eval cvt.rn.f16x2.e2m1x2 1:2 --chip ALL"),
-        json!(["sm_100a", "sm_103a", "sm_120a", "sm_121a"])
+        json!(["sm_100a", "sm_103a", "sm_110a", "sm_120a", "sm_121a"])
     );
 }
 
@@ -119,46 +119,6 @@ fn bad_input_names_its_cause() {
         output.status.code() == Some(2)
             && String::from_utf8_lossy(&output.stderr).contains("`avx2`")
     );
-}
-
-#[test]
-fn batch_reads_files_as_people_save_them() {
-    let untidy = "\u{feff}a,b\r\n\r\n# note\r\n0X3C00,\t0x3C00 # two\r\n7bff 7BFF\r\"1\",\"0\"";
-    let expected = "4000 00\n7c00 28\n0001 00\n";
-    assert_eq!(output("batch add.f16 --chip h100 --header --flags", untidy), expected);
-    let utf16: Vec<_> = untidy.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(run("batch add.f16 --chip h100 --header --flags", &utf16).1, expected);
-    assert_eq!(output("batch setp.lt.f16 --chip h100", "a b\nb a\n"), "1\n0\n");
-    for top in ["# note\na b", "# note\nx,y", "# a b", "1 1"] {
-        assert_eq!(
-            output("batch add.f16 --chip h100 --header", &format!("{top}\n1,2,\n,,\n")),
-            "0003\n"
-        );
-    }
-    assert_eq!(output("batch abs.f32 --chip h100", ""), "");
-}
-
-#[test]
-fn batch_keeps_the_results_before_a_bad_line() {
-    let (status, results, errors) = run("batch add.f16 --chip h100", b"1 1\n2 zz\n3 3\n");
-    assert!(status == 2 && results == "0002\n" && errors.contains("line 2"), "{errors}");
-}
-
-#[test]
-fn batch_answers_each_line_as_it_comes_and_ends_quietly_on_a_closed_pipe() {
-    let mut child = gpufloat("batch neg.f16 --chip h100").spawn().unwrap();
-    let (mut stdin, mut stdout) =
-        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
-    let mut line = String::new();
-    for case in ["3c00\r\n", "4000\n"] {
-        stdin.write_all(case.as_bytes()).unwrap();
-        stdout.read_line(&mut line).unwrap();
-    }
-    assert_eq!(line, "bc00\nc000\n");
-    drop(stdout);
-    while stdin.write_all(b"0\n").is_ok() {}
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
 }
 
 #[test]

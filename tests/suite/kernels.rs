@@ -205,5 +205,4 @@ fn a_batch_keeps_the_results_before_a_case_that_fails_and_names_its_line() {
     let (status, results, error) = crate::command::run(&question, b"3f800000\n\nbf800000\n0\n");
     assert_eq!((status, &*results), (2, "3f800000\n"));
     assert!(error.contains("line 3: in the PTX, on [0xbf800000]: line 5"), "{error}");
-    refuses("batch add.f32 --chip h100", "1;2\n", &["line 1", "semicolons"]);
 }

@@ -89,18 +89,18 @@ fn a_sweep_narrows_a_fault_down_to_its_one_input() {
 
 #[test]
 fn an_unknown_card_gets_the_nearest_model_and_the_report_says_so() {
-    let models = [61, 86, 90, 110, 130].map(|sm| (card(sm).chip.name(), card(sm).known));
+    let models = [63, 86, 90, 111, 130].map(|sm| (card(sm).chip.name(), card(sm).known));
     assert_eq!(
         models,
-        [("sm_60", false), ("sm_86", true), ("sm_90a", true), ("sm_103", false), ("sm_121", false)]
+        [("sm_62", false), ("sm_86", true), ("sm_90a", true), ("sm_110", false), ("sm_121", false)]
     );
     assert!(
-        live(61, &Cpu::detect().unwrap(), &options("abs.f16", false))
+        live(63, &Cpu::detect().unwrap(), &options("abs.f16", false))
             .unwrap()
             .to_string()
-            .contains("sm_60 (the nearest")
+            .contains("sm_62 (the nearest")
     );
-    assert_eq!(Card::nvidia("old", "", 52).unwrap_err().kind(), ErrorKind::Device);
+    assert_eq!(Card::nvidia("old", "", 21).unwrap_err().kind(), ErrorKind::Device);
 }
 
 #[test]
@@ -274,4 +274,30 @@ fn an_evaluator_that_leaves_results_out_is_an_error() {
         Short.digests(&abs, &[0]).unwrap_err(),
     ];
     assert!(errors.iter().all(|error| error.kind() == gpufloat::ErrorKind::Device));
+}
+
+#[test]
+fn replay_takes_the_chip_from_the_manifest_and_names_empty_files() {
+    let report = crate::command::json("validate --replay tests/format-1");
+    assert_eq!((&report["chip"], &report["mismatches"]), (&"sm_90a".into(), &0.into()));
+
+    let folder = tempfile::tempdir().unwrap();
+    let empty = [
+        ("abs.f32-00000000-1.u32", ""),
+        ("digests.tsv", "# none\n"),
+        ("f32.tsv", "a\tabs.f32\n"),
+        ("f64.tsv", ""),
+        ("mma.m16n8k8.f32.f16.tsv", "\n"),
+    ];
+    for (name, text) in empty.into_iter().chain([("f16.tsv", "a\tabs.f16\n0001\t0001\n")]) {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let question = format!("validate --replay '{}'", folder.path().display());
+    crate::command::refuses(&question, "", &["give --chip", "manifest.json"]);
+    let expected =
+        empty.map(|(name, _)| serde_json::json!({"name": name, "reason": "it holds no case"}));
+    assert_eq!(
+        crate::command::json(&format!("{question} --chip h100"))["passed_over"],
+        serde_json::json!(expected)
+    );
 }

@@ -3,9 +3,10 @@
 use super::{Tree, scalar_type, tree::Node};
 use crate::{
     Chip, Error, ErrorKind, Instruction, Result, Type,
+    arith::Value,
     error::Quoted,
     exact::{FUNCTIONS, Formula, Function},
-    text::{Literal, bad_number},
+    text::{Digits, Literal, bad_number},
 };
 
 /// With a chip, its instructions may be called.
@@ -17,10 +18,7 @@ pub(super) fn of(tree: &Tree, names: &[String], chip: Option<Chip>) -> Result<Fo
 
 fn within(tree: &Tree, variables: &[(&str, Formula)], chip: Option<Chip>) -> Result<Formula> {
     let (name, arguments) = match &tree.node {
-        Node::Number(Literal::Value(value)) => return Ok(Formula::Constant(*value)),
-        Node::Number(Literal::Bits(_)) => {
-            return Err(bad_number(&tree.text, "is a bit pattern, and has no value of its own"));
-        }
+        Node::Number(literal) => return number(*literal, &tree.text),
         Node::Variable(name) => {
             let found = variables
                 .iter()
@@ -49,6 +47,19 @@ fn within(tree: &Tree, variables: &[(&str, Formula)], chip: Option<Chip>) -> Res
     instruction
         .and_then(|instruction| applied(&instruction, arguments))
         .ok_or_else(|| unknown_function(name))
+}
+
+/// A number with all its digits, which `sin(1e100)` and `0.1 * 10 - 1` need.
+fn number(literal: Literal, text: &str) -> Result<Formula> {
+    let no_value = || bad_number(text, "is a bit pattern, and has no value of its own");
+    let value = literal.value().ok_or_else(no_value)?;
+    Ok(match text.trim_matches(['-', '+', '(', ')', ' ']) {
+        "pi" if value.negative => {
+            Formula::Apply(Function::named("neg").expect("it is one"), vec![Formula::Pi])
+        }
+        "pi" => Formula::Pi,
+        unsigned => Formula::Constant(value, Digits::parse(unsigned)),
+    })
 }
 
 pub(super) fn unknown_function(name: &str) -> Error {
@@ -87,19 +98,37 @@ pub(in crate::program) fn meaning(instruction: &Instruction) -> Option<Formula> 
     applied(instruction, (0..instruction.operands().len()).map(Formula::Operand).collect())
 }
 
-/// A formula in these operands. If its variables have other names, they stand for them in order.
-pub(crate) fn reference(text: &str, names: &[String]) -> Result<Formula> {
+/// A formula in these operands. If its variables have other names, they stand for them in order,
+/// and a note says so.
+pub(crate) fn reference(text: &str, names: &[String]) -> Result<(Formula, Option<String>)> {
     let tree = Tree::of_operation(text.trim()).map_or_else(|| Tree::parse(text), Ok)?;
     let own = tree.variables();
-    let renamed = own.len() <= names.len() && !own.iter().any(|name| names.contains(name));
-    of(&tree, if renamed { &own } else { names }, None)
+    if own.len() > names.len() || own.is_empty() || own.iter().any(|name| names.contains(name)) {
+        return Ok((of(&tree, names, None)?, None));
+    }
+    Ok((of(&tree, &own, None)?, Some(bound_in_order("The reference", &own, names))))
 }
 
-/// As [`Type::parse`]; but a float may also be an expression of constants, which is rounded once.
-pub(crate) fn constant(kind: Type, text: &str) -> Result<u64> {
-    kind.parse(text).or_else(|error| {
-        let formula = Tree::parse(text).and_then(|tree| of(&tree, &[], None)).ok();
-        let (Type::Float(format), Some(formula)) = (kind, formula) else { return Err(error) };
-        Ok(Literal::Value(formula.value(&[])).to_float(format)?.bits())
+/// Says which operand each of `own` was taken for.
+pub(crate) fn bound_in_order(whose: &str, own: &[String], operands: &[String]) -> String {
+    let pairs = own.iter().zip(operands).map(|(own, operand)| format!("{own} = {operand}"));
+    format!(
+        "{whose} has other names, which are bound in order: {}.",
+        Vec::from_iter(pairs).join(", ")
+    )
+}
+
+/// A number, or an expression of constants such as `1/3`, not yet rounded.
+pub(crate) fn literal(text: &str) -> Result<Literal> {
+    Literal::parse(text).or_else(|error| {
+        let formula = Tree::parse(text).and_then(|tree| of(&tree, &[], None)).map_err(|_| error)?;
+        let reach = Value::REACH;
+        let unknown = || bad_number(text, format_args!("cannot be worked out within 2^±{reach}"));
+        formula.strict_value(&[]).map(Literal::Value).ok_or_else(unknown)
     })
+}
+
+/// As [`Type::parse`]; but it may also be an expression of constants, which is rounded once.
+pub(crate) fn constant(kind: Type, text: &str) -> Result<u64> {
+    if text.contains(':') { kind.parse(text) } else { kind.of_literal(literal(text)?, text) }
 }

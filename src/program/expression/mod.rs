@@ -10,7 +10,7 @@ mod tree;
 use std::sync::Arc;
 
 pub(super) use formula::meaning;
-pub(crate) use formula::{constant, reference};
+pub(crate) use formula::{bound_in_order, constant, literal, reference};
 pub(super) use graph::Graph;
 pub(crate) use tree::MAX_NESTING;
 pub(super) use tree::Tree;
@@ -30,6 +30,7 @@ pub(super) fn compile(
     Ok(Program {
         chip,
         source: source.clone(),
+        options: options.clone(),
         instruction: graph.instruction(tree.text.clone()),
         notes: notes_of(graph.instructions(), &graph.notes()),
         formula: formula::of(tree, &names, Some(chip)).ok().filter(|_| is_scalar),

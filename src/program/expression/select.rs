@@ -107,8 +107,13 @@ impl Lowering<'_> {
         let flushes =
             [kind, terms[0].kind].iter().filter_map(|kind| kind.format()).any(language.flushes);
         let ftz = if self.options.ftz && flushes { ".ftz" } else { "" };
-        let [to, from] = [kind, terms[0].kind].map(language.spell);
         let attempt = |recipe: &Recipe| {
+            let spell = if recipe.text.contains("::") {
+                |kind: Type| kind.to_string()
+            } else {
+                language.spell
+            };
+            let [to, from] = [kind, terms[0].kind].map(spell);
             let spelled =
                 recipe.text.replace("{T}", &to).replace("{F}", &from).replace("{ftz}", ftz);
             let (tree, scope) =

@@ -2,7 +2,7 @@
 
 use crate::{
     Evidence, Flags, Format, Instruction, Rounding, Type,
-    arith::{Kind, Rounder, Value},
+    arith::{Rounder, Value},
     exact::{Formula, Function, from_f64, to_f64},
     isa::Circuit,
     unit::{Nans, plain},
@@ -26,7 +26,7 @@ pub(super) fn function(function: &'static Function, format: Format, flush: bool)
             let definition = plain(move |[a, b, c, _], observer| {
                 let operands = [a, b, c].map(|bits| observer.read(layout, flush, bits));
                 let value = close_enough(&formula, &operands, &rounder);
-                let result = rounder.round(unsaturated(function, &operands, value), 0, observer);
+                let result = rounder.round(value, 0, observer);
                 result.unwrap_or_else(|| {
                     Nans::propagating(format).choose(layout, layout, [a, b, c], observer)
                 })
@@ -39,17 +39,6 @@ pub(super) fn function(function: &'static Function, format: Format, flush: bool)
         circuit,
         (Evidence::Documented, "IEEE 754-2019"),
     )
-}
-
-/// A power of finite operands can lie beyond even long arithmetic, yet is never zero or infinite.
-fn unsaturated(function: &Function, operands: &[Value; 3], value: Value) -> Value {
-    let is_power = function.is_power()
-        && operands[..function.arity].iter().all(|operand| operand.kind == Kind::Finite);
-    match value.kind {
-        Kind::Zero if is_power => Value::scaled(value.negative, 1, -9999),
-        Kind::Infinite if is_power => Value::scaled(value.negative, 1, 9999),
-        _ => value,
-    }
 }
 
 /// A value that rounds as the true one does. The quick estimate nearly always is one.
@@ -70,6 +59,6 @@ fn close_enough(formula: &Formula, operands: &[Value; 3], rounder: &Rounder) -> 
     {
         from_f64(estimate.centre)
     } else {
-        formula.value(operands)
+        formula.strict_value(operands).unwrap_or(from_f64(estimate.centre))
     }
 }

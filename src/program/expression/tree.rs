@@ -167,6 +167,9 @@ impl<'a> Parser<'a> {
                 Tree { node: Node::Number(Literal::Value(value)), .. } => {
                     Node::Number(Literal::Value(value.negated()))
                 }
+                Tree { node: Node::Number(Literal::Float(float)), .. } => {
+                    Node::Number(Literal::Float(-float))
+                }
                 operand => Node::Call("neg".into(), vec![operand]),
             });
         }
@@ -214,6 +217,8 @@ impl<'a> Parser<'a> {
 fn number_length(text: &str) -> usize {
     let markers = if text.starts_with("0x") || text.starts_with("0X") {
         ['p', 'P', '^']
+    } else if ["0f", "0F", "0d", "0D"].iter().any(|prefix| text.starts_with(prefix)) {
+        ['^'; 3]
     } else {
         ['e', 'E', '^']
     };

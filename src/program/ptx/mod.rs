@@ -131,6 +131,7 @@ pub(super) fn compile(
     Ok(Program {
         chip,
         source: source.clone(),
+        options: options.clone(),
         instruction,
         names,
         notes,

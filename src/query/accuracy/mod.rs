@@ -102,11 +102,9 @@ pub fn accuracy(
     mut progress: impl FnMut(Progress),
 ) -> Result<AccuracyReport> {
     let measure = |program: Program| {
-        let (about, meter, mut findings) = (
-            About::new(&program, options),
-            meter(program, reference, search)?,
-            Findings::default(),
-        );
+        let (mut about, mut findings) = (About::new(&program, options), Findings::default());
+        let (meter, binding) = meter(program, reference, search)?;
+        about.notes.extend(binding);
         meter.domain.scan(
             cpu,
             &[&meter.subject],
@@ -125,7 +123,12 @@ pub fn accuracy(
     })
 }
 
-fn meter(program: Program, reference: Option<&str>, search: &Search) -> Result<Meter> {
+/// With it comes a note, if the reference's names are not the operands'.
+fn meter(
+    program: Program,
+    reference: Option<&str>,
+    search: &Search,
+) -> Result<(Meter, Option<String>)> {
     let instruction = program.instruction();
     let refusal = |cause| Error::new(ErrorKind::Unsupported, format!("`{instruction}` {cause}"));
     if instruction
@@ -136,10 +139,10 @@ fn meter(program: Program, reference: Option<&str>, search: &Search) -> Result<M
     {
         return Err(refusal("has packed values: measure its scalar form"));
     }
-    let formula = match reference {
+    let (formula, binding) = match reference {
         Some(text) => program::reference(text, program.operand_names())
             .map_err(|error| error.at("the reference"))?,
-        None => program.formula().cloned().ok_or_else(|| {
+        None => program.formula().map(|formula| (formula.clone(), None)).ok_or_else(|| {
             refusal("has no true value of its own: give a reference, such as `exp(x)`")
         })?,
     };
@@ -148,7 +151,7 @@ fn meter(program: Program, reference: Option<&str>, search: &Search) -> Result<M
         search,
         if instruction.results()[0].bits() > 32 { WIDE_EFFORT } else { USUAL_EFFORT },
     )?;
-    Ok(Meter::new(Subject::new(program), formula, domain))
+    Ok((Meter::new(Subject::new(program), formula, domain), binding))
 }
 
 impl Accuracy {
@@ -162,13 +165,13 @@ impl Accuracy {
             );
             let truth = meter.truth(case);
             Ok(Worst {
-                error: meter
-                    .errors(truth, result)
+                error: truth
+                    .and_then(|truth| meter.errors(truth, result))
                     .map(|errors| errors[measure])
                     .filter(|error| error.is_finite()),
                 operands: Operand::each(program, case),
                 result: Shown::new(kind, result),
-                exact: decimal(truth, digits(kind)),
+                exact: truth.map_or("unknown".into(), |truth| decimal(truth, digits(kind))),
             })
         };
         let [ulp, absolute, relative]: [Result<_>; 3] = [0, 1, 2].map(|measure| {

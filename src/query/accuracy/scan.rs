@@ -7,7 +7,7 @@ use crate::{
     cases::row,
     exact::{Formula, difference, to_f64},
     query::{
-        measure::{f64_of, last_place, truth, value_of},
+        measure::{f64_of, last_place, truth, value_of, values_of},
         search::{Axis, Batch, Domain, Subject},
     },
     simd::DefaultEnvironment,
@@ -93,7 +93,10 @@ impl Meter {
             let mut verdict = self.estimated(&operands, result);
             if matches!(verdict, Verdict::Unsettled) && ration > 0 {
                 ration -= 1;
-                verdict = self.judge(self.truth(&row(&batch.operands, case)), result);
+                let values =
+                    values_of(self.subject.instruction().operands(), &row(&batch.operands, case));
+                verdict =
+                    self.formula.value(&values).map_or(verdict, |truth| self.judge(truth, result));
             }
             match verdict {
                 Verdict::Outside => {}
@@ -122,7 +125,7 @@ impl Meter {
         Ok(findings)
     }
 
-    pub fn truth(&self, case: &[u64]) -> Value {
+    pub fn truth(&self, case: &[u64]) -> Option<Value> {
         truth(&self.formula, self.subject.instruction().operands(), case)
     }
 

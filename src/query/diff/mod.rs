@@ -63,7 +63,8 @@ pub struct Witness {
 }
 
 /// Compares the bits of two sides. Operands are matched by name if both have the same names, and
-/// otherwise in order. An expression with no declared types takes those of an instruction or a kernel.
+/// otherwise in order, with a note. An expression with no declared types takes those of an
+/// instruction or a kernel.
 pub fn diff(
     sides: [&Side; 2],
     search: &Search,
@@ -85,8 +86,10 @@ pub fn diff(
     let finding = |(&cause, (count, case)): (_, &(u64, Vec<u64>))| {
         Ok(Finding { cause, count: *count, witness: Witness::new(subjects, case)? })
     };
+    let mut sides = [0, 1].map(|i| About::new(&subjects[i].program, &sides[i].options));
+    sides[1].notes.extend(side::binding(subjects));
     Ok(DiffReport {
-        sides: [0, 1].map(|i| About::new(&subjects[i].program, &sides[i].options)),
+        sides,
         cases: domain.cases,
         complete: domain.is_complete,
         differences: tally.causes.values().map(|(count, _)| count).sum(),

@@ -2,7 +2,7 @@
 
 use crate::{
     Chip, Error, ErrorKind, Result, Type,
-    program::{Options, Program, Source},
+    program::{Options, Program, Source, bound_in_order},
     query::{Chips, joined, search::Subject},
 };
 
@@ -74,6 +74,13 @@ fn order(own: &Program, other: &Program) -> Vec<usize> {
     let by_name: Option<Vec<_>> =
         own.iter().map(|name| other.iter().position(|known| known == name)).collect();
     by_name.filter(|_| own.len() == other.len()).unwrap_or_else(|| (0..own.len()).collect())
+}
+
+/// A note, unless every operand of the second side is the first side's of the same name.
+pub(super) fn binding([first, second]: &[Subject; 2]) -> Option<String> {
+    let (theirs, own) = (first.program.operand_names(), second.program.operand_names());
+    let is_by_name = second.order.iter().map(|axis| &theirs[*axis]).eq(own);
+    (!is_by_name).then(|| bound_in_order("Side B", own, theirs))
 }
 
 fn check_types([first, second]: &[Subject; 2]) -> Result<()> {

@@ -92,7 +92,7 @@ impl Answer {
         let mut results = Shown::each(instruction.results(), &outcome.results);
         let trace = steps::trace(program, operands)?;
         let truth =
-            program.formula().map(|formula| truth(formula, instruction.operands(), operands));
+            program.formula().and_then(|formula| truth(formula, instruction.operands(), operands));
         Ok(Self {
             chip,
             source: program.instruction().name().into(),
@@ -159,7 +159,8 @@ pub fn eval_on(
         "This result is from {} with {}. The model {verdict}.",
         card.name, card.driver
     ));
-    let truth = program.formula().map(|formula| truth(formula, instruction.operands(), &operands));
+    let truth =
+        program.formula().and_then(|formula| truth(formula, instruction.operands(), &operands));
     answer.exact = truth.map(|truth| Exact::new(truth, answer.kind, bits));
     answer.card = Some(card.name.clone());
     Ok(EvalReport { answers: vec![answer] })

@@ -124,7 +124,7 @@ impl Step {
             }
         }
         let truth =
-            traced.formula().map(|formula| truth(&formula, instruction.operands(), operands));
+            traced.formula().and_then(|formula| truth(&formula, instruction.operands(), operands));
         let exact = truth.map(|truth| Exact::new(truth, kind, results[0]));
         if decisions.is_empty()
             && exact.as_ref().is_none_or(|exact| exact.ulps.is_none_or(|ulps| ulps == 0.0))
@@ -203,9 +203,7 @@ fn why_rounded(rounded: Rounded, rule: Rule) -> String {
 }
 
 impl RoundedBits {
-    fn new(Rounded { negative, kept, dropped, unit, away, .. }: Rounded, result: Type) -> Self {
-        let value =
-            Value::scaled(negative, u128::from(kept) << 64 | u128::from(dropped), unit - 64);
+    fn new(Rounded { value, kept, dropped, unit, away, .. }: Rounded, result: Type) -> Self {
         let all = format!("{dropped:064b}");
         let dropped = match all.trim_end_matches('0') {
             long if long.len() > DROPPED_BITS_SHOWN => {
@@ -216,7 +214,10 @@ impl RoundedBits {
         Self {
             value: decimal(value, digits(result)),
             neighbours: [0, 1].map(|step| {
-                decimal(Value::scaled(negative, u128::from(kept) + step, unit), digits(result))
+                decimal(
+                    Value::scaled(value.negative, u128::from(kept) + step, unit),
+                    digits(result),
+                )
             }),
             kept: format!("{kept:b}"),
             dropped,

@@ -330,3 +330,51 @@ fn ordinary_products_equal_the_definition() {
         }
     }
 }
+
+/// A product is worked through in blocks and panels, whose edges must not show.
+#[test]
+fn an_element_of_a_large_product_is_that_of_its_own_row_and_column() {
+    let (b200, cpu) = (gpufloat::chip("b200").unwrap(), Cpu::detect().unwrap());
+    let plain = Matmul::for_formats(b200, Format::E4M3, Format::E4M3).unwrap();
+    let scaled =
+        Matmul::for_scaled_formats(b200, Format::E4M3, Format::E4M3, Format::E8M0).unwrap();
+    let [rows, depth, columns] = [1030_usize, 1100, 1027];
+    let bytes = |count: usize, base: usize, modulus: usize| {
+        Vec::from_iter((0..count).map(|i| (base + i * i % 1009 % modulus) as u8))
+    };
+    let blocks = depth.div_ceil(32);
+    let (a, b) = (bytes(rows * depth, 0, 0x70), bytes(columns * depth, 0x80, 0x70));
+    let (a_scales, b_scales) = (bytes(rows * blocks, 120, 9), bytes(columns * blocks, 125, 5));
+    let c = Vec::from_iter((0..rows * columns).map(|i| i as f32));
+    for matmul in [plain.with_split_k(2).unwrap(), scaled] {
+        let run = |rows: std::ops::Range<usize>, columns: std::ops::Range<usize>, c: &[f32]| {
+            let [a, b] =
+                [(&a, &a_scales, &rows), (&b, &b_scales, &columns)].map(|(all, scales, lines)| {
+                    let part = |all, length| {
+                        let all: &[u8] = all;
+                        Matrix::new(
+                            &all[lines.start * length..lines.end * length],
+                            lines.len(),
+                            length,
+                        )
+                        .unwrap()
+                    };
+                    let matrix = part(all, depth);
+                    if matmul.shape().scales.is_some() {
+                        matrix.with_scales(part(scales, blocks))
+                    } else {
+                        matrix
+                    }
+                });
+            let (c, mut product) =
+                (Matrix::new(c, rows.len(), columns.len()).unwrap(), vec![0_u32; c.len()]);
+            matmul.run(cpu, &a, &b.transposed(), Some(&c), &mut product).unwrap();
+            product
+        };
+        let whole = run(0..rows, 0..columns, &c);
+        for (row, column) in [(0, 0), (1023, 1024), (1024, 1023), (1029, 1026), (500, 1025)] {
+            let at = row * columns + column;
+            assert_eq!(run(row..row + 1, column..column + 1, &c[at..=at]), [whole[at]]);
+        }
+    }
+}

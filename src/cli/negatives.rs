@@ -1,0 +1,55 @@
+//! Clap would take `-inf`, `-x*y` or the name `-d.npy` for options. So the arguments are sorted
+//! before it sees them, and no text is changed.
+
+use std::ffi::OsString;
+
+use clap::{Command, CommandFactory};
+
+use crate::arguments::Arguments;
+
+/// The options first, and then `--` and all the operands, each in their own order.
+pub fn set_apart(mut arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let mut whole = Arguments::command();
+    whole.build();
+    let mut command = &whole;
+    let (mut sorted, mut operands) = (Vec::from_iter(arguments.next()), Vec::new());
+    let mut arguments = arguments.peekable();
+    while let Some(mut argument) = arguments.next() {
+        let text = argument.to_string_lossy().into_owned();
+        if text == "--" {
+            operands.extend(arguments.by_ref());
+        } else if let Some(count) = values_wanted(command, &text) {
+            let is_value = |next: &OsString| !next.as_encoded_bytes().starts_with(b"--");
+            let mut values = Vec::from_iter((0..count).map_while(|_| arguments.next_if(is_value)));
+            if let Some(value) = values.pop_if(|_| count == 1) {
+                argument.extend(["=".as_ref(), &*value]);
+            }
+            sorted.extend([argument].into_iter().chain(values));
+        } else if command.has_subcommands() {
+            command = command.find_subcommand(&text).unwrap_or(command);
+            sorted.push(argument);
+        } else {
+            operands.push(argument);
+        }
+    }
+    sorted.extend((!operands.is_empty()).then(|| "--".into()).into_iter().chain(operands));
+    sorted
+}
+
+/// How many of the next arguments belong to this one, if it is an option.
+fn values_wanted(command: &Command, text: &str) -> Option<usize> {
+    let count = |option: &clap::Arg| option.get_num_args().map_or(0, |range| range.min_values());
+    if let Some(name) = text.strip_prefix("--") {
+        return Some(
+            command.get_arguments().find(|option| option.get_long() == Some(name)).map_or(0, count),
+        );
+    }
+    let mut letters = text.strip_prefix('-')?.chars();
+    let letter = letters.next()?;
+    let option = command.get_arguments().find(|option| option.get_short() == Some(letter))?;
+    match letters.as_str() {
+        "" => Some(count(option)),
+        // `-od.npy` has its value attached, but `-half(x)` is no `-h`.
+        _ => (count(option) > 0).then_some(0),
+    }
+}
