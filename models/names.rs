@@ -94,7 +94,10 @@ fn by_alias(name: &str) -> Option<Chip> {
 /// or `amdgcn-amd-amdhsa--gfx942:sramecc+:xnack-`.
 fn target_in(name: &str) -> Option<String> {
     let name = squashed(name);
-    let name = name.trim_start_matches("amdgcnamdamdhsa").trim_end_matches("+ptx");
+    let name = name
+        .trim_start_matches("hipv4")
+        .trim_start_matches("amdgcnamdamdhsa")
+        .trim_end_matches("+ptx");
     let is_numbered = |rest: &&str| rest.starts_with(|first: char| first.is_ascii_digit());
     if let Some(rest) = name.strip_prefix("gfx").filter(is_numbered) {
         let mut parts = rest.split(':');

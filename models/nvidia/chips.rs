@@ -27,7 +27,7 @@ pub(in crate::models) const CHIPS: &[Spec] = &[
         GT-{630,635,640,710,720,730} GT-{720,730,735,740}M GeForce-{825,910,920}M"),
     target("sm_37", 37, "Kepler", &["K80"], ""),
     target("sm_50", 50, "Maxwell", &["M10", "GTX 750"],
-        "GTX-745 GTX-{850,860,950,960}M GeForce-{830,840,845,930,940,945}M GeForce-940A {920,930,940}MX MX{110,130} \
+        "GTX-745 GTX-{850,860,950,960}M GTX-{950,960}A GeForce-{830,840,845,930,940,945}M GeForce-940A {920,930,940}MX MX{110,130} \
         K{620,1200,2200} K{620,2200}M M{520,620,1200} M{500,600,1000,2000}M NVS-810"),
     target("sm_52", 52, "Maxwell", &["M40", "M60", "GTX 970", "GTX 980", "GTX Titan X"],
         "GTX-{950,960} GTX-{965,970,980}M Titan-X Tesla-M{4,6} M{2000,2200,4000,5000,5500,6000} M{3000,4000,5000}M"),
@@ -38,13 +38,13 @@ pub(in crate::models) const CHIPS: &[Spec] = &[
         P{400,500,520,600,620,1000,2000,2200,3000,3200,4000,4200,5000,5200,6000}"),
     target("sm_62", 62, "Pascal", &["Tegra X2", "Jetson TX2"], "GP10B Jetson-TX2{i,-NX}"),
     target("sm_70", 70, "Volta", &["V100", "Titan V"], "V100{S,D,DX,X} GV100 PG50{0,3}-216"),
-    target("sm_72", 72, "Volta", &["Xavier"], "Xavier-NX GV11B"),
+    target("sm_72", 72, "Volta", &["Xavier"], "Xavier-NX Tegra-Xavier GV11B"),
     target("sm_75", 75, "Turing", &["T4", "RTX 2060", "RTX 2070", "RTX 2080", "RTX 2080 Ti"],
         "T4G T10 Tesla-T40 Titan-RTX {Quadro-,}RTX-{3000,4000,5000,6000,8000} CMP-{40,50}HX"),
     target("sm_80", 80, "Ampere", &["A100", "A30", "A800"], "A100{D,X,DX} A30X AX800 PG506-{207,217,230,232} CMP-170HX"),
     target("sm_86", 86, "Ampere", &["A10", "A10G", "A40", "RTX A6000", "RTX 3050", "RTX 3060", "RTX 3070", "RTX 3080", "RTX 3090"],
         "A{2,16} A10M RTX-2050 MX570{,-A} {RTX-,}A{400,500,1000,2000,3000,4000,4000H,4500,5000,5500,6000} CMP-{70,90}HX"),
-    target("sm_87", 87, "Ampere", &["Orin", "Jetson Orin"], "Orin-{NX,Nano} GA10B"),
+    target("sm_87", 87, "Ampere", &["Orin", "Jetson Orin"], "Orin-{NX,Nano} {Jetson,Orin}-Nano-Super Tegra-Orin GA10B"),
     target("sm_88", 88, "Ampere", &[], ""),
     target("sm_89", 89, "Ada", &["L4", "L40", "L40S", "RTX 6000 Ada", "RTX 4060", "RTX 4070", "RTX 4080", "RTX 4090"],
         "L{2,20} L40G RTX-{4050,4090-D,3050-A} RTX-{500,1000,2000,2000E,3000,3500,4000,4500,5000,5880,6000} Ada-Lovelace"),
@@ -84,8 +84,8 @@ pub(in crate::models) const WITHOUT_TENSOR_CORES: Spec = Spec {
 pub(in crate::models) const NAMING: Naming = Naming {
     brands: "NVIDIA GeForce Tesla Quadro GRID Jetson AGX DRIVE HGX DGX",
     qualifiers: "Ti SUPER TiSUPER Boost OEM Laptop Mobile Embedded GPU Max-Q with-Max-Q-Design LHR Lite-Hash-Rate Rev-{A,#} \
-        Generation SFF {Workstation,Server,Mac}-Edition Developer-Kit nvgpu \
+        Generation SFF {Workstation,Server,Mac,SFF,Collectors}-Edition Developer-Kit nvgpu \
         #-{GB,G} GDDR#{,X} HBM#{,e} PCIe SXM{,#,-#-GB} DGXS FHHL NVL{,#} CNX LS AC Active PG#-# \
-        MIG-#g-#gb #-{A,B,C,Q}",
+        MIG-{#c-,}#g-#gb{,+me} #-#-{C,Q} #-{A,B,C,Q} #-GB-{N,H}",
     also_older: "GT-{630,640,710,730} GT-720M",
 };

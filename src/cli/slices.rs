@@ -14,7 +14,7 @@ use gpufloat::{
 use crate::{
     Result,
     arguments::{Backend, Batch, Device, Digest, Subject},
-    output::{print, warn_of_stand_in},
+    output::{print, say, warn_of_stand_in},
 };
 
 pub fn batch(arguments: Batch, cpu: Cpu) -> Result {
@@ -33,7 +33,11 @@ pub fn batch(arguments: Batch, cpu: Cpu) -> Result {
     let mut options = BatchOptions::default();
     (options.header, options.decimal, options.flags) =
         (arguments.header, arguments.decimal, arguments.flags);
-    for text in files::Batch::of_program(&program, &*evaluator, options, input) {
+    let mut batch = files::Batch::of_program(&program, &*evaluator, options, input);
+    while let Some(text) = batch.next() {
+        for warning in batch.take_warnings() {
+            say(format_args!("warning: {name}: {warning}"));
+        }
         print(text.map_err(|error| format!("{name}: {error}"))?)?;
     }
     Ok(())

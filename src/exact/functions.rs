@@ -39,12 +39,12 @@ pub(crate) const FUNCTIONS: &[Function] = functions! { p;
     min(a, b) => libm::fminimum_num(a, b), a.min(b).clone();
     max(a, b) => libm::fmaximum_num(a, b), a.max(b).clone();
     clamp(a, b, c) => libm::fminimum_num(libm::fmaximum_num(a, b), c), a.max(b).min(c).clone();
-    floor(a) => a.floor(), floor(a, p);
-    ceil(a) => a.ceil(), -&floor(&-a, p);
-    trunc(a) => a.trunc(), floor(&a.signed(false), p).signed(a.is_negative());
-    round(a) => a.round(), floor(&(&a.signed(false) + &Real::new(1, -1)), p).signed(a.is_negative());
+    floor(a) => a.floor(), floor(a);
+    ceil(a) => a.ceil(), -&floor(&-a);
+    trunc(a) => a.trunc(), floor(&a.signed(false)).signed(a.is_negative());
+    round(a) => a.round(), floor(&(&a.signed(false) + &Real::new(1, -1))).signed(a.is_negative());
     rint(a) => a.round_ties_even(), nearest_even(a);
-    fract(a) => a - a.floor(), a - &floor(a, p);
+    fract(a) => a - a.floor(), a - &floor(a);
     rcp(a) => a.recip(), quotient(&one(), a, p)?;
     sqrt(a) => a.sqrt(), root(a, p)?;
     rsqrt(a) => a.sqrt().recip(), quotient(&one(), &root(a, p)?, p)?;
@@ -85,11 +85,37 @@ impl Function {
         find(name).or_else(|| find(name.strip_suffix('f')?))
     }
 
+    fn is_one_of(&self, names: &[&str]) -> bool {
+        names.contains(&self.name)
+    }
+
     /// Whether the estimate is the true value.
     pub(super) fn is_exact(&self) -> bool {
-        let (signs, choices) = (["neg", "abs", "copysign"], ["min", "max", "clamp"]);
-        let integers = ["floor", "ceil", "trunc", "round", "rint"];
-        signs.contains(&self.name) || choices.contains(&self.name) || integers.contains(&self.name)
+        self.is_one_of(&["neg", "abs", "copysign", "min", "max", "clamp"])
+            || self.is_step() && self.name != "fract"
+    }
+
+    pub(super) fn is_step(&self) -> bool {
+        self.is_one_of(&["floor", "ceil", "trunc", "round", "rint", "fract"])
+    }
+
+    pub(super) fn is_sum(&self) -> bool {
+        self.is_one_of(&["add", "sub", "fma"])
+    }
+
+    /// Whether its precise value has no error of its own.
+    pub(super) fn keeps_all_digits(&self) -> bool {
+        self.is_exact() || self.is_step() || self.is_sum() || self.name == "mul"
+    }
+
+    /// Whether it has a pole or a jump at zero, or its domain ends there.
+    pub(super) fn jumps_at_zero(&self) -> bool {
+        self.is_one_of(&["div", "rcp", "sqrt", "rsqrt", "cbrt", "pow", "log", "log2", "copysign"])
+    }
+
+    /// Whether an estimate of zero may be an underflow.
+    pub(super) fn can_underflow(&self) -> bool {
+        self.is_one_of(&["exp", "exp2", "erfc", "pow"])
     }
 }
 
@@ -105,9 +131,8 @@ fn root(x: &Real, p: i64) -> Option<Real> {
     (!x.is_negative()).then(|| x.sqrt(p))
 }
 
-/// The last bits of an inexact argument must not carry it across a whole number.
-fn floor(x: &Real, p: i64) -> Real {
-    Real::new(x.rounded(x.size().max(0) + p * 3 / 4).floor(), 0)
+fn floor(x: &Real) -> Real {
+    Real::new(x.floor(), 0)
 }
 
 fn nearest_even(x: &Real) -> Real {

@@ -1,12 +1,12 @@
 //! The true value of a formula, against which results are measured.
 
+mod estimate;
 #[rustfmt::skip]
 mod functions;
 mod real;
 mod series;
 
-use std::f64::consts::PI;
-
+use estimate::ESTIMATE_ERROR;
 pub(crate) use functions::{FUNCTIONS, Function};
 use real::Real;
 
@@ -22,8 +22,6 @@ use crate::{
 pub(crate) const RIGHT_BITS: i64 = 112;
 /// The working precisions. The last outlasts any cancellation within the range of f64.
 const PRECISIONS: [i64; 6] = [160, 320, 640, 1280, 2560, 5120];
-/// The relative error that is allowed for each function's estimate.
-const ESTIMATE_ERROR: f64 = 8.0 * f64::EPSILON;
 
 /// Real arithmetic on operands, with no rounding.
 #[derive(Clone)]
@@ -33,13 +31,6 @@ pub(crate) enum Formula {
     Constant(Value, Option<Digits>),
     Pi,
     Apply(&'static Function, Vec<Formula>),
-}
-
-/// The true value is within `radius` of `centre`.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Estimate {
-    pub centre: f64,
-    pub radius: f64,
 }
 
 /// A finite, nonzero value, or else what an f64 makes of it.
@@ -53,11 +44,47 @@ impl Formula {
     /// The value, right to [`RIGHT_BITS`]. There is none if it depends on how far out of reach
     /// another one lies, as `log(exp(1e30))` does.
     pub fn value(&self, operands: &[Value]) -> Option<Value> {
-        self.settle(operands, |_, later| Some(later.rounded(RIGHT_BITS)))
+        self.snapped(operands).settle(operands, |_, later| Some(later.rounded(RIGHT_BITS)))
     }
 
     /// As [`Self::value`], but slower: it also tells a short value from one that is a hair away.
     pub fn strict_value(&self, operands: &[Value]) -> Option<Value> {
+        self.snapped(operands).settle_strictly(operands)
+    }
+
+    /// Some functions jump at a zero or a tie, where the last bits of an inexact argument would
+    /// decide: `floor(0.1 * 10)`. So an argument of theirs whose true value is short becomes that.
+    fn snapped(&self, operands: &[Value]) -> Self {
+        let Self::Apply(function, arguments) = self else { return self.clone() };
+        let snap = |argument: &Self| {
+            let argument = argument.snapped(operands);
+            let is_zero = |value: &Value| value.kind == Kind::Zero;
+            let is_short = |value: &Value| value.significand as u64 == 0 && value.exponent < 64;
+            let value = match argument.is_exact() {
+                false if function.is_step() => argument.settle_strictly(operands).filter(is_short),
+                false if function.jumps_at_zero() => {
+                    argument.settle(operands, |_, later| Some(later.clone())).filter(is_zero)
+                }
+                _ => None,
+            };
+            value.map_or(argument, |value| Self::Constant(value, None))
+        };
+        Self::Apply(function, arguments.iter().map(snap).collect())
+    }
+
+    /// Whether long arithmetic gives it with no error at any precision.
+    fn is_exact(&self) -> bool {
+        match self {
+            Self::Operand(_) => true,
+            Self::Constant(_, digits) => digits.as_ref().is_none_or(|digits| digits.fives >= 0),
+            Self::Pi => false,
+            Self::Apply(function, arguments) => {
+                function.keeps_all_digits() && arguments.iter().all(Self::is_exact)
+            }
+        }
+    }
+
+    fn settle_strictly(&self, operands: &[Value]) -> Option<Value> {
         let hair = |x: &Real| (x - &x.rounded(RIGHT_BITS)).rounded(8);
         self.settle(operands, |earlier, later| {
             (hair(earlier) == hair(later)).then(|| later.clone())
@@ -71,10 +98,13 @@ impl Formula {
         operands: &[Value],
         conclude: impl Fn(&Real, &Real) -> Option<Real>,
     ) -> Option<Value> {
-        let (mut earlier, mut agreed) = (self.at(operands, PRECISIONS[0])?, None);
+        let (mut earlier, mut agreed) = (self.at(operands, PRECISIONS[0], &mut false)?, None);
         for precision in &PRECISIONS[1..] {
-            let later = self.at(operands, *precision)?;
+            let mut has_cancelled = false;
+            let later = self.at(operands, *precision, &mut has_cancelled)?;
             match (&earlier, &later) {
+                // Digits that were not worked out may differ.
+                _ if has_cancelled && PRECISIONS.last() != Some(precision) => {}
                 (Number::Ordinary(a), Number::Ordinary(b)) if a == b => return Some(b.value()),
                 (Number::Ordinary(a), Number::Ordinary(b))
                     if a.rounded(RIGHT_BITS) == b.rounded(RIGHT_BITS) =>
@@ -96,7 +126,8 @@ impl Formula {
         }
     }
 
-    fn at(&self, operands: &[Value], precision: i64) -> Option<Number> {
+    /// Sets `has_cancelled` if inexact terms of a sum leave nothing.
+    fn at(&self, operands: &[Value], precision: i64, has_cancelled: &mut bool) -> Option<Number> {
         let (function, arguments) = match self {
             Self::Operand(index) => return Some(Number::of(operands[*index])),
             Self::Constant(value, Some(digits)) if value.kind == Kind::Finite => {
@@ -107,15 +138,18 @@ impl Formula {
             Self::Pi => return Some(Number::Ordinary(series::pi(precision))),
             Self::Apply(function, arguments) => (function, arguments),
         };
-        let arguments = arguments.iter().map(|x| x.at(operands, precision));
+        let arguments = arguments.iter().map(|x| x.at(operands, precision, has_cancelled));
         let arguments = arguments.collect::<Option<Vec<_>>>()?;
-        let estimate =
-            (function.estimate)(std::array::from_fn(|i| arguments.get(i).map_or(0.0, Number::f64)));
-        let result = || {
+        let estimate_from = |to_f64: fn(&Number) -> f64| {
+            (function.estimate)(std::array::from_fn(|i| arguments.get(i).map_or(0.0, to_f64)))
+        };
+        let estimate = estimate_from(Number::f64);
+        let mut result = || {
             let reals: Option<Vec<_>> = arguments.iter().map(Number::real).collect();
             match reals.and_then(|reals| (function.precise)(&reals, precision)) {
-                None => Number::of(from_f64(estimate)),
+                None => Number::chosen(estimate_from(Number::within_f64), &arguments),
                 Some(real) if real.is_zero() => {
+                    *has_cancelled |= function.is_sum() && !self.is_exact();
                     Number::Special(if estimate == 0.0 { estimate } else { 0.0 })
                 }
                 Some(real) => Number::Ordinary(real),
@@ -129,48 +163,32 @@ impl Formula {
             _ => None,
         }
     }
-
-    /// A thousand times quicker than [`Self::value`], and it says how far it can be trusted.
-    pub fn estimate(&self, operands: &[f64]) -> Estimate {
-        let (function, arguments) = match self {
-            Self::Operand(index) => return Estimate { centre: operands[*index], radius: 0.0 },
-            Self::Pi => return Estimate { centre: PI, radius: PI * ESTIMATE_ERROR },
-            Self::Constant(value, _) => {
-                let centre = to_f64(*value);
-                let radius = if from_f64(centre) == *value { 0.0 } else { ESTIMATE_ERROR };
-                return Estimate { centre, radius: radius * centre.abs().min(f64::MAX) };
-            }
-            Self::Apply(function, arguments) => (function, arguments),
-        };
-        let estimates: [_; 3] = std::array::from_fn(|i| {
-            arguments.get(i).map(|argument| argument.estimate(operands)).unwrap_or_default()
-        });
-        let centres = estimates.map(|estimate| estimate.centre);
-        let centre = (function.estimate)(centres);
-        let mut radius = if centre.is_finite() && !function.is_exact() {
-            centre.abs() * ESTIMATE_ERROR
-        } else {
-            0.0
-        };
-        for (i, argument) in estimates.iter().enumerate().filter(|(_, x)| x.radius != 0.0) {
-            let moved = |by: f64| {
-                let mut centres = centres;
-                centres[i] += by;
-                match (function.estimate)(centres) {
-                    other if other == centre || other.is_nan() && centre.is_nan() => 0.0,
-                    other => (other - centre).abs().min(f64::INFINITY),
-                }
-            };
-            radius += moved(argument.radius).max(moved(-argument.radius));
-        }
-        Estimate { centre, radius }
-    }
 }
 
 impl Number {
     fn of(value: Value) -> Self {
         let ordinary = Real::of(value).filter(|_| value.kind == Kind::Finite);
         ordinary.map_or_else(|| Self::Special(to_f64(value)), Self::Ordinary)
+    }
+
+    /// The result of a function that met an infinity, a NaN or a pole. It may be one of the
+    /// arguments, as in `min(0.1, inf)`, and then has all its digits.
+    fn chosen(result: f64, arguments: &[Self]) -> Self {
+        match arguments.iter().find(|x| x.within_f64().abs() == result.abs() && result.abs() != 1.0)
+        {
+            Some(Self::Ordinary(real)) => Self::Ordinary(real.signed(result < 0.0)),
+            _ => Self::of(from_f64(result)),
+        }
+    }
+
+    /// As [`Self::f64`], but an ordinary value never becomes zero or infinite.
+    fn within_f64(&self) -> f64 {
+        match self {
+            Self::Ordinary(_) => {
+                self.f64().abs().clamp(f64::from_bits(1), f64::MAX).copysign(self.f64())
+            }
+            Self::Special(special) => *special,
+        }
     }
 
     fn is_out_of_reach(&self) -> bool {

@@ -81,7 +81,13 @@ impl<R: Read> Lines<R> {
 impl<R> Lines<R> {
     /// Where the comment begins, or else the line ends.
     fn comment_start(&self) -> usize {
-        let begins = |at: &usize| self.line[*at] == b'#' && !is_cell_error(&self.line[at + 1..]);
+        let is_quoted = |at: usize| {
+            let quotes = |text: &[u8]| text.iter().filter(|byte| **byte == b'"').count();
+            quotes(&self.line[..at]) % 2 == 1 && quotes(&self.line[at..]) > 0
+        };
+        let begins = |at: &usize| {
+            self.line[*at] == b'#' && !is_cell_error(&self.line[at + 1..]) && !is_quoted(*at)
+        };
         (0..self.line.len()).find(begins).unwrap_or(self.line.len())
     }
 
@@ -108,6 +114,9 @@ impl<R> Lines<R> {
 /// `#DIV/0!`, `#NAME?` and their translations. That is a damaged row, and no comment.
 fn is_cell_error(rest: &[u8]) -> bool {
     let cell = rest.split(|byte| b",;\t \"".contains(byte)).next().unwrap_or_default();
-    let is_capitals = !cell.iter().any(u8::is_ascii_lowercase) && cell.len() > 3;
-    matches!(cell, [b'N', b'/', _] | b"NV") || is_capitals && matches!(cell, [.., b'!' | b'?'])
+    let english = ["NV", "N/A", "DIV/0!", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!", "SPILL!"];
+    let is_capitals = !cell.iter().any(u8::is_ascii_lowercase) && cell.len() > 2;
+    let has_next_cell = matches!(rest.get(cell.len()), Some(b',' | b';' | b'\t'));
+    english.iter().any(|name| name.as_bytes() == cell)
+        || is_capitals && has_next_cell && !cell.iter().all(u8::is_ascii_alphanumeric)
 }

@@ -32,7 +32,7 @@ fn refuse_archive(start: &[u8]) -> Result<()> {
         (b"\x1f\x8b", "compressed with gzip: decompress it first"),
         (b"\xfd7zXZ", "compressed with xz: decompress it first"),
         (b"\x28\xb5\x2f\xfd", "compressed with zstd: decompress it first"),
-        (b"BZh9", "compressed with bzip2: decompress it first"),
+        (b"BZh", "compressed with bzip2: decompress it first"),
     ];
     let found = archives.iter().find(|(signature, _)| start.starts_with(signature));
     found.map_or(Ok(()), |(_, what)| Err(bad_file(format_args!("it is {what}"))))

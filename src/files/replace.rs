@@ -16,9 +16,11 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>
         let mut writer = BufWriter::new(file);
         write(&mut writer).and_then(|()| writer.flush())
     };
-    let outcome = match fs::metadata(path) {
-        Ok(old) if !old.is_file() => File::create(path).and_then(|file| write_to(&file)),
-        old => rename_into_place(path, old.ok(), write_to),
+    let old = fs::metadata(path).ok();
+    // A link to nothing has no old file to lose.
+    let outcome = match old.as_ref().map_or(path.is_symlink(), |old| !old.is_file()) {
+        true => File::create(path).and_then(|file| write_to(&file)),
+        false => rename_into_place(path, old, write_to),
     };
     outcome.map_err(|error| bad_file(error).at(path.display()))
 }

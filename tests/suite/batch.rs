@@ -8,6 +8,13 @@ const SUBTRACT: &str = "batch sub.rn.f32 --chip h100 --header";
 /// 1 - 2 and 4 - 1.
 const DIFFERENCES: &str = "bf800000\n40400000\n";
 
+/// Whatever it warns of.
+fn results(arguments: &str, input: &str) -> String {
+    let (status, results, errors) = run(arguments, input.as_bytes());
+    assert_eq!(status, 0, "{input}: {errors}");
+    results
+}
+
 #[test]
 fn batch_reads_files_as_people_save_them() {
     let untidy = "\u{feff}a,b\r\n\r\n# note\r\n0X3C00,\t0x3C00 # two\r\n7bff 7BFF\r\"1\",\"0\"";
@@ -18,7 +25,7 @@ fn batch_reads_files_as_people_save_them() {
     assert_eq!(output("batch setp.lt.f16 --chip h100", "a b\nb a\n"), "1\n0\n");
     for top in ["# note\na b", "# note\nx,y", "# a b", "1 1"] {
         assert_eq!(
-            output("batch add.f16 --chip h100 --header", &format!("{top}\n1,2,\n,,\n")),
+            results("batch add.f16 --chip h100 --header", &format!("{top}\n1,2,\n,,\n")),
             "0003\n"
         );
     }
@@ -64,7 +71,7 @@ fn titles_and_hints_above_the_header_give_no_row() {
         "# a b",
         "Operand A,Operand B",
     ] {
-        assert_eq!(output(SUBTRACT, &format!("{top}\n{cases}")), DIFFERENCES, "{top}");
+        assert_eq!(results(SUBTRACT, &format!("{top}\n{cases}")), DIFFERENCES, "{top}");
     }
     assert_eq!(output("batch sub.rn.f32 --chip h100", &format!("sep=,\n{cases}")), DIFFERENCES);
     let joined = "a,b\n3f800000,40000000\na,b\n40800000,3f800000\n";
@@ -73,14 +80,18 @@ fn titles_and_hints_above_the_header_give_no_row() {
 
 #[test]
 fn a_line_that_may_be_a_header_or_a_case_is_never_guessed() {
-    refuses(SUBTRACT, "Title\nc,d\n1,2\n", &["line 2", "the header or a case"]);
+    for top in ["Title\nc,d", "Title\na0,a1", "# my data\nf1,f2", "My data\nb,c"] {
+        refuses(SUBTRACT, &format!("{top}\n1,2\n"), &["line 2", "the header or a case"]);
+    }
+    refuses("batch sub.f32 --chip h100", "sep=,\nb,a\n1,2\n", &["line 2", "like a header"]);
+    refuses(SUBTRACT, "# b a\n#N/A #N/A\n1 2\n", &["line 2"]);
     refuses(
         "batch add.fp4 --chip ieee --header",
         "x y\na b\n",
         &["line 2", "the header or a case"],
     );
-    assert_eq!(output("batch add.fp4 --chip ieee --header", "a b\n1 1\na b\n"), "2\nc\n");
-    assert_eq!(output("batch add.e4m3 --chip ieee --header", "a b\n1 1\na b\n"), "02\n12\n");
+    assert_eq!(results("batch add.fp4 --chip ieee --header", "a b\n1 1\na b\n"), "2\nc\n");
+    assert_eq!(results("batch add.e4m3 --chip ieee --header", "a b\n1 1\na b\n"), "02\n12\n");
     for damaged in ["x,y\nN/A,N/A\n1,2\n", "x,y\n1,zz\n", "Title\n1,zz\n1,2\n"] {
         refuses(SUBTRACT, damaged, &["line 2"]);
     }
@@ -95,9 +106,10 @@ fn names_in_the_header_bind_their_columns() {
         "# b a\n40000000 3f800000\n3f800000 40800000\n",
         "b;other\n40000000;3f800000\n3f800000;40800000\n",
         ",b (hex),note,a\n0,40000000,\"so, it goes\",3f800000\n1,3f800000,,40800000\n",
+        "note\ta\tb\nso, it goes\t3f800000\t40000000\n\"case #2\"\t40800000\t3f800000\n",
         "id\ta\tb\tnote\nfirst one\t3f800000\t40000000\t\n2\t40800000\t3f800000\tx\n",
     ] {
-        assert_eq!(output(SUBTRACT, file), DIFFERENCES, "{file}");
+        assert_eq!(results(SUBTRACT, file), DIFFERENCES, "{file}");
     }
     let file = "x,y\n40000000,3f800000\n3f800000,40800000\n";
     assert_eq!(output("batch 'y - x' --chip h100 --header", file), DIFFERENCES);
@@ -107,7 +119,7 @@ fn names_in_the_header_bind_their_columns() {
     );
     refuses(SUBTRACT, "a,b,a\n1,2,3\n", &["line 1", "two columns are called `a`"]);
     refuses(SUBTRACT, "id,a,c\n1,2,3\n", &["line 1", "no column is called `b`"]);
-    refuses(SUBTRACT, "id,a,b\n1,2\n", &["line 2", "2 cells, where the header has 3"]);
+    refuses(SUBTRACT, "id,b,a\n1,2\n", &["line 2", "the header has 3 cells, and this line 2"]);
     refuses(SUBTRACT, "id,a,b\n1,,2\n", &["line 2", "cell 2 is empty"]);
 }
 
@@ -123,7 +135,7 @@ fn batch_reads_what_vectors_prints() {
 
 #[test]
 fn a_failed_cell_of_a_spreadsheet_is_no_comment() {
-    for cell in ["#N/A", "#DIV/0!", "#NAME?", "#WERT!", "\"#N/A\""] {
+    for cell in ["#N/A", "#DIV/0!", "#NAME?", "#WERT!", "#Н/Д", "########", "\"#N/A\""] {
         let (status, results, errors) =
             run("batch add.f16 --chip h100", format!("1,1\n{cell},2\n3,3\n").as_bytes());
         assert!(
@@ -131,7 +143,10 @@ fn a_failed_cell_of_a_spreadsheet_is_no_comment() {
             "{cell}: {errors}"
         );
     }
-    assert_eq!(output("batch add.f16 --chip h100", "#Note!\n# N/A\n1,1 #1\n"), "0002\n");
+    assert_eq!(
+        output("batch add.f16 --chip h100", "#WARNING! generated\n# N/A\n1,1 #1\n"),
+        "0002\n"
+    );
 }
 
 #[test]
@@ -163,4 +178,20 @@ fn bare_results_that_rest_on_a_stand_in_come_with_a_warning() {
             && results == "3fe0000000000000\n"
             && errors.starts_with("warning: the real bits")
     );
+}
+
+#[test]
+fn what_is_doubtful_is_said() {
+    for (file, warning) in [
+        ("x,y\n1,2\n", "a is column 1, b is column 2; cases begin at line 2"),
+        ("b,c\n1,2\n", "a is column 2, b is column 1"),
+        ("# pandas\n0,1\n1,2\n", "cases begin at line 2"),
+        ("a,b,expected\n1,2\n", "line 2 has fewer cells than the header"),
+        ("a,b\n0,1\nb,a\n", "line 3 has the header's names"),
+        ("id,a,b\n#1,1,2\n#2,1,2\n", "line 2 looks like a row"),
+    ] {
+        let (status, _, errors) = run(SUBTRACT, file.as_bytes());
+        assert!(status == 0 && errors.contains(warning) && errors.lines().count() == 1, "{errors}");
+    }
+    assert_eq!(run(SUBTRACT, b"# a note, too\nb,a\n1,2\n# so, it ends\n").2, "");
 }

@@ -24,6 +24,9 @@ fn chips_answer_to_what_people_and_tools_print() {
         ("sm_61", "NVIDIA GeForce GTX 1080 Ti; TITAN X (Pascal); NVIDIA TITAN Xp; gtx1060 6gb"),
         ("sm_62", "NVIDIA Tegra X2"),
         ("sm_70", "Tesla V100-SXM2-32GB; Tesla V100S-PCIE-32GB; GRID V100DX-16Q; NVIDIA TITAN V"),
+        ("sm_87", "Jetson Nano Super; Jetson Orin Nano Super; NVIDIA Tegra Orin (nvgpu)"),
+        ("sm_80", "NVIDIA A100-SXM4-40GB MIG 1g.5gb+me; GRID A100D-2-20C"),
+        ("gfx90a", "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+"),
         ("sm_72", "Xavier; Jetson AGX Xavier; Jetson Xavier NX"),
         ("sm_75", "Tesla T4; Quadro RTX 6000; GeForce RTX 2070 Super with Max-Q Design; 7.5"),
         ("sm_80", "compute_80; Ampere; NVIDIA A100-SXM4-80GB; NVIDIA A100 80GB PCIe MIG 1g.10gb"),
@@ -82,6 +85,7 @@ fn a_name_that_is_unknown_or_ambiguous_is_never_guessed() {
     }
     for (name, chips) in [
         ("RTX 4000", "(sm_75, sm_89)"),
+        ("AMD Radeon RX Vega Graphics", "(gfx902, gfx90c)"),
         ("TITAN X", "(sm_52, sm_61)"),
         ("GeForce GT 730", "(sm_30, sm_35, an older one)"),
         ("RX 6750 GRE", "(gfx1031, gfx1032)"),

@@ -84,6 +84,19 @@ fn a_constant_keeps_all_its_digits_or_is_refused() {
         ("sin(pi)", "0.0"),
         ("0.1 * 10 - 1", "0.0"),
         ("exp(1e9999)", "inf"),
+        ("floor(0.1 + 0.2 - 0.3)", "0.0"),
+        ("ceil(0.3 - 0.2 - 0.1)", "0.0"),
+        ("sqrt(0.1 + 0.2 - 0.3)", "0.0"),
+        ("1 / (0.1 + 0.2 - 0.3)", "inf"),
+        ("floor(1 / 3 * 3)", "1.0"),
+        ("floor(1 - 1e-100)", "0.0"),
+        ("rint(0.45 * 10)", "4.0"),
+        ("fract(1e40 / 3)", "0.3333333333333333"),
+        ("(sin(1 + 1e-110) - sin(1)) * 1e110", "0.5403023058681398"),
+        ("1e400 / inf", "0.0"),
+        ("pow(0, 1e-400)", "0.0"),
+        ("min(1e400, inf) / 1e399", "10.0"),
+        ("sqrt(-1e-400)", "nan"),
     ] {
         assert_eq!(value(constant), expected, "{constant}");
     }
@@ -120,4 +133,17 @@ fn a_binding_that_is_not_by_name_is_shown() {
         diff("y - x").contains("Side B has other names, which are bound in order: y = a, x = b.")
     );
     assert!(!diff("-b + a").contains("bound in order"));
+}
+
+#[test]
+fn an_overflow_on_the_way_does_not_hide_a_true_value() {
+    for (question, is_in_range) in [
+        ("'exp(x) / (1 + exp(x))' 800..800.01", true),
+        ("'log(1 + exp(x))' 800..800.01", true),
+        ("'log(exp(-x))' 800..800.01", true),
+        ("exp 800..800.01", false),
+    ] {
+        let report = output(&format!("error {question} --chip h100"), "");
+        assert_eq!(report.contains("true value is not a number"), !is_in_range, "{report}");
+    }
 }

@@ -155,3 +155,9 @@ fn a_product_needs_little_more_memory_than_its_matrices() {
         assert!(fs::read(folder.path().join("d.npy")).unwrap().ends_with(&last.to_le_bytes()));
     }
 }
+
+#[test]
+fn a_link_to_nothing_is_written_through() {
+    let line = "ln -s new link; $G matmul a.npy a.npy --chip h100 -o link && stat -c %F new link";
+    assert_eq!(shell(folder().path(), line).1, "regular file\nsymbolic link\n");
+}

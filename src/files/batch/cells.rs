@@ -28,11 +28,19 @@ fn unquoted(cell: &str) -> &str {
     cell.trim().trim_matches('"').trim()
 }
 
-/// The columns of a table. A cell may be empty or hold blanks, unless only blanks split the line.
+/// What splits the line into columns: a blank, if nothing else does.
+pub(super) fn delimiter(line: &str) -> char {
+    [';', ',', '\t'].into_iter().find(|one| split_once(line, &[*one]).is_some()).unwrap_or(' ')
+}
+
 pub(super) fn columns(line: &str) -> Vec<&str> {
-    let delimiter = [';', ',', '\t'].into_iter().find(|one| split_once(line, &[*one]).is_some());
-    let mut cells = split(line, &[delimiter.unwrap_or(' ')]);
-    cells.retain(|cell| delimiter.is_some() || !cell.is_empty());
+    columns_at(delimiter(line), line)
+}
+
+/// A cell may be empty or hold blanks, unless blanks split the line.
+pub(super) fn columns_at(delimiter: char, line: &str) -> Vec<&str> {
+    let mut cells = split(line, &[delimiter]);
+    cells.retain(|cell| delimiter != ' ' || !cell.is_empty());
     cells.into_iter().map(unquoted).collect()
 }
 

@@ -8,6 +8,7 @@ pub(super) struct Header {
     /// For each operand, its column.
     places: Vec<usize>,
     width: usize,
+    delimiter: char,
     /// Whether every operand was found by its name.
     pub is_complete: bool,
 }
@@ -56,7 +57,8 @@ impl Header {
         }
         let mut others = (0..headings.len()).filter(|column| !named.contains(&Some(*column)));
         let places = named.iter().filter_map(|column| column.or_else(|| others.next())).collect();
-        Ok(Some(Self { places, width: headings.len(), is_complete: missing.is_none() }))
+        let (width, delimiter) = (headings.len(), cells::delimiter(cells::trimmed(line)));
+        Ok(Some(Self { places, width, delimiter, is_complete: missing.is_none() }))
     }
 
     /// Then a line is split at one delimiter only, and those cells may hold any text.
@@ -64,14 +66,26 @@ impl Header {
         self.width > self.places.len()
     }
 
+    /// For each operand, its column.
+    pub fn places(&self) -> &[usize] {
+        &self.places
+    }
+
     /// The operands on a line below it, in their own order.
     pub fn operands<'a>(&self, line: &'a str) -> Result<Vec<&'a str>> {
-        let mut cells =
-            if self.has_other_columns() { cells::columns(line) } else { cells::operands(line)? };
+        let mut cells = match self.has_other_columns() {
+            true if line.contains(self.delimiter) && self.delimiter != ' ' => {
+                cells::columns_at(self.delimiter, line)
+            }
+            true => cells::columns(line),
+            false => cells::operands(line)?,
+        };
         while cells.len() > self.width && cells.pop_if(|last| last.is_empty()).is_some() {}
         if cells.len() != self.width {
             let (count, width) = (cells.len(), self.width);
-            return Err(bad_file(format_args!("{count} cells, where the header has {width}")));
+            return Err(bad_file(format_args!(
+                "the header has {width} cells, and this line {count}"
+            )));
         }
         let cell = |place: &usize| match cells[*place] {
             "" => Err(bad_file(format_args!("cell {} is empty", place + 1))),

@@ -73,6 +73,12 @@ impl<'a, R: Read> Batch<'a, R> {
         batch
     }
 
+    /// What was doubtful in the lines that were read since the last call, a sentence each: columns
+    /// that were not bound by name, for example.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.reader.warnings)
+    }
+
     /// Reads cases until input runs dry, and says whether more may come.
     fn read(&mut self) -> Result<bool> {
         while self.lines.advance()? {

@@ -29,6 +29,10 @@ pub(super) struct Reader {
     header_line: Option<String>,
     /// Whether the first case after it had all its digits.
     began_padded: Option<bool>,
+    /// Whether Excel's hint at the delimiter is all that has come so far.
+    follows_hint: bool,
+    has_warned: bool,
+    pub warnings: Vec<String>,
 }
 
 impl Reader {
@@ -43,6 +47,9 @@ impl Reader {
             header: None,
             header_line: None,
             began_padded: None,
+            follows_hint: false,
+            has_warned: false,
+            warnings: Vec::new(),
         }
     }
 
@@ -53,11 +60,19 @@ impl Reader {
         // Excel's hint at the delimiter.
         let is_hint = lines.number() == 1 && line.trim_matches('"').starts_with("sep=");
         if is_hint || cells::trimmed(line).is_empty() {
+            self.follows_hint |= is_hint;
             self.read_comment(lines);
             return Ok(None);
         }
+        if std::mem::take(&mut self.follows_hint)
+            && !self.options.header
+            && self.is_like_names(line)
+        {
+            return Err(lines
+                .locate(bad_file("this looks like a header: say so, or write 0x before a case")));
+        }
         let Some(preamble) = self.preamble.take() else {
-            return self.read_body(line).map_err(|error| lines.locate(error));
+            return self.read_body(line, lines.number()).map_err(|error| lines.locate(error));
         };
         self.read_preamble(preamble, line, lines)
     }
@@ -68,12 +83,20 @@ impl Reader {
     }
 
     /// Files that were joined repeat their header. Only among padded cases is `a b` surely no case.
-    fn read_body(&mut self, line: &str) -> Result<Option<Vec<u64>>> {
+    fn read_body(&mut self, line: &str, number: usize) -> Result<Option<Vec<u64>>> {
+        if self.began_padded.is_none() {
+            self.drop_unfitting_header(line, number);
+        }
         let case = self.case(line);
         if self.header_line.as_deref() == Some(line)
             && (case.is_err() || self.began_padded == Some(true) && !self.is_padded_case(line))
         {
             return Ok(None);
+        }
+        if self.header_line.as_ref().is_some_and(|header| header.len() == line.len())
+            && self.header_in(line).is_ok_and(|header| header.is_some_and(|it| it.is_complete))
+        {
+            self.warn_once(format!("line {number} has the header's names, and is read as a case"));
         }
         if self.began_padded.is_none() {
             self.began_padded = Some(self.is_padded_case(line));
@@ -81,8 +104,33 @@ impl Reader {
         case.map(Some)
     }
 
+    /// Where the first row has just the operands, a wider header that has them in order is ignored.
+    fn drop_unfitting_header(&mut self, line: &str, number: usize) {
+        let has_just_operands =
+            cells::operands(line).is_ok_and(|cells| cells.len() == self.names.len());
+        let is_unfitting = |header: &mut Header| {
+            has_just_operands && header.operands(line).is_err() && header.places().is_sorted()
+        };
+        if self.header.take_if(is_unfitting).is_some() {
+            let warning = "has fewer cells than the header, so the columns are bound in order";
+            self.warnings.push(format!("line {number} {warning}"));
+        }
+    }
+
+    /// A file with one doubtful line may have millions.
+    fn warn_once(&mut self, warning: String) {
+        if !std::mem::replace(&mut self.has_warned, true) {
+            self.warnings.push(warning);
+        }
+    }
+
     fn read_comment<R>(&mut self, lines: &Lines<R>) {
         let Some(comment) = lines.comment() else { return };
+        if self.preamble.is_none() && !comment.starts_with(' ') && cells::delimiter(&comment) != ' '
+        {
+            let number = lines.number();
+            self.warn_once(format!("line {number} looks like a row, but its # makes it a comment"));
+        }
         let header = self.header_in(comment.trim_start_matches(' ')).ok().flatten();
         if let Some(preamble) = &mut self.preamble {
             preamble.has_comment = true;
@@ -111,10 +159,11 @@ impl Reader {
             self.header = commented.filter(|header| header.operands(line).is_ok());
         }
         let case = self.case(line).map_err(|error| lines.locate(error));
-        let is_all_words = !line.contains(|character: char| character.is_ascii_digit());
+        let is_named = self.header.as_ref().is_some_and(|header| header.is_complete);
+        let is_text = case.is_err() && self.has_no_number(line) && !is_named;
         let is_header = match preamble.skipped {
-            None => !preamble.has_comment || case.is_err() && self.has_no_number(line),
-            Some(was_whole) => !was_whole && case.is_err() && self.has_no_number(line),
+            None => !preamble.has_comment || is_text,
+            Some(was_whole) => !was_whole && is_text,
         };
         if is_header {
             preamble.skipped = Some(self.has_cell_for_each_operand(line));
@@ -124,13 +173,38 @@ impl Reader {
             };
         } else if let Err(error) = case {
             preamble.fault.get_or_insert(error);
-        } else if preamble.skipped == Some(false) && is_all_words && !self.is_padded_case(line) {
+        } else if !is_named && self.is_like_names(line) {
             return Err(lines.locate(ambiguous()));
         } else {
+            if !is_named {
+                self.warn_of_binding(lines.number());
+            }
             return preamble.fault.map_or(case.map(Some), Err);
         }
         self.preamble = Some(preamble);
         Ok(None)
+    }
+
+    fn warn_of_binding(&mut self, first_line: usize) {
+        let bound = |(i, name): (usize, &String)| {
+            let place = self.header.as_ref().and_then(|header| header.places().get(i));
+            format!("{name} is column {}", place.unwrap_or(&i) + 1)
+        };
+        let binding = match self.names.len() {
+            ..=4 => Vec::from_iter(self.names.iter().enumerate().map(bound)).join(", "),
+            _ => "the others take the remaining columns in order".into(),
+        };
+        self.warnings.push(format!(
+            "the header does not name every operand, so {binding}; cases begin at line {first_line}"
+        ));
+    }
+
+    /// Whether it reads as a case, but might as well be names such as `a0,a1`.
+    fn is_like_names(&self, line: &str) -> bool {
+        let is_name = |cell: &&str| cell.len() <= 3 && cell.starts_with(char::is_alphabetic);
+        self.case(line).is_ok()
+            && !self.is_padded_case(line)
+            && cells::columns(cells::trimmed(line)).iter().all(is_name)
     }
 
     /// `v_dot2` and `v_dot4` also take their three registers.

@@ -123,7 +123,14 @@ pub(crate) fn literal(text: &str) -> Result<Literal> {
     Literal::parse(text).or_else(|error| {
         let formula = Tree::parse(text).and_then(|tree| of(&tree, &[], None)).map_err(|_| error)?;
         let reach = Value::REACH;
-        let unknown = || bad_number(text, format_args!("cannot be worked out within 2^±{reach}"));
+        let unknown = || {
+            bad_number(
+                text,
+                format_args!(
+                    "cannot be worked out: it lies at a pole, or passes beyond 2^±{reach}"
+                ),
+            )
+        };
         formula.strict_value(&[]).map(Literal::Value).ok_or_else(unknown)
     })
 }

@@ -132,8 +132,12 @@ impl Meter {
     fn estimated(&self, operands: &[f64], result: u64) -> Verdict {
         let estimate = self.formula.estimate(operands);
         let (size, result) = (estimate.centre.abs(), f64_of(self.kind, result));
-        if size.is_nan() || size - estimate.radius > *self.normal.end() {
-            return Verdict::Outside;
+        let is_outside = match size.is_nan() {
+            true => estimate.radius == 0.0,
+            false => estimate.least > self.normal.end().min(f64::MAX.next_down()),
+        };
+        if is_outside || !size.is_finite() {
+            return if is_outside { Verdict::Outside } else { Verdict::Unsettled };
         }
         let exponent = (size.to_bits() >> 52) as i32 - 1023;
         let per_ulp =
