@@ -2,8 +2,8 @@
 
 use super::{
     Family, Spec,
-    dotted::{Form, Pattern, Request, shared},
     language::{Language, recipe},
+    ptx_syntax::{Form, Pattern, Request, shared},
 };
 use crate::{
     Evidence, Format, Instruction, Overflow, Rounding, Rule, Type,
@@ -101,7 +101,7 @@ fn rounder(form: &Form) -> Rounder {
 }
 
 /// An instruction that is one unit. Stochastic rounding takes its random bits as a last operand.
-fn single(form: &Form, arity: usize, unit: impl Unit) -> Circuit {
+fn one_step(form: &Form, arity: usize, unit: impl Unit) -> Circuit {
     let (mut circuit, mut inputs) = (Circuit::default(), Inputs::<Wire>::default());
     inputs[..arity].fill_with(|| circuit.operand(form.source()));
     if form.rounding() == Rounding::Stochastic {
@@ -122,7 +122,7 @@ fn arithmetic(form: &Form) -> Circuit {
         rounder: rounder(form),
         nans,
     };
-    single(form, operation.arity(), unit)
+    one_step(form, operation.arity(), unit)
 }
 
 fn convert(form: &Form) -> Circuit {
@@ -133,12 +133,12 @@ fn convert(form: &Form) -> Circuit {
         rounder: rounder(form),
         nans: Nans::propagating(form.result_format()),
     };
-    single(form, 1, unit)
+    one_step(form, 1, unit)
 }
 
 fn to_integer(form: &Form) -> Circuit {
     let (from, to) = (form.layout(), form.result().integer());
-    single(
+    one_step(
         form,
         1,
         ToInteger { from, flush: form.has("ftz"), to, rounding: form.rounding(), nan: 0 },
@@ -146,7 +146,7 @@ fn to_integer(form: &Form) -> Circuit {
 }
 
 fn from_integer(form: &Form) -> Circuit {
-    single(form, 1, FromInteger { from: form.source().integer(), rounder: rounder(form) })
+    one_step(form, 1, FromInteger { from: form.source().integer(), rounder: rounder(form) })
 }
 
 /// IEEE's minimumNumber and maximumNumber; with `.NaN`, its minimum and maximum.
@@ -158,7 +158,7 @@ fn min_max(form: &Form) -> Circuit {
         one_nan: if form.has("NaN") { OneNan::Wins } else { OneNan::Loses },
         nans: Nans::propagating(form.result_format()),
     };
-    single(form, 2, unit)
+    one_step(form, 2, unit)
 }
 
 fn sign(form: &Form) -> Circuit {

@@ -1,16 +1,16 @@
 //! The chips, and the registry that resolves their instructions.
 
 mod amd;
-mod braces;
 mod cpu;
-mod dotted;
+mod f32_bits;
 mod ieee;
 pub(crate) mod language;
+mod name_patterns;
 mod names;
 mod nvidia;
+mod ptx_syntax;
 mod refusals;
 mod remarks;
-mod single;
 
 use std::{fmt, str::FromStr};
 

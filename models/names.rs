@@ -6,7 +6,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Chip, Vendor, amd, braces::expand, nvidia};
+use super::{Chip, Vendor, amd, name_patterns::expand, nvidia};
 use crate::{Error, ErrorKind, Result, error::Quoted};
 
 /// The longest name that is read, in bytes.

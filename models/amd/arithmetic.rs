@@ -35,17 +35,17 @@ fn factors(valu: &mut Valu, x: &[Wire]) -> [Wire; 2] {
     if valu.format() != F32 || !["legacy", "dx9", "mullit"].iter().any(|word| valu.has(word)) {
         return [x[0], x[1]];
     }
-    let (single, flush) = (F32.layout(), valu.flushes(F32));
+    let (binary32, flush) = (F32.layout(), valu.flushes(F32));
     let unless_zero = rule!(|[a, b, ..]| {
         if F32.layout().vanishes(flush, a) | F32.layout().vanishes(flush, b) { 0 } else { a }
     });
-    let smaller = |[a, b, ..]: Inputs| single.magnitude_of(a).min(single.magnitude_of(b));
+    let smaller = |[a, b, ..]: Inputs| binary32.magnitude_of(a).min(binary32.magnitude_of(b));
     let text = "A subnormal factor counts as zero.";
     valu.circuit
-        .remark(Rule::Flush, text, &x[..2], move |x| flush && single.is_subnormal(smaller(x)));
+        .remark(Rule::Flush, text, &x[..2], move |x| flush && binary32.is_subnormal(smaller(x)));
     let text = "In this form, zero times anything is +0.";
     valu.circuit
-        .remark(Rule::SignedZero, text, &x[..2], move |x| single.vanishes(flush, smaller(x)));
+        .remark(Rule::SignedZero, text, &x[..2], move |x| binary32.vanishes(flush, smaller(x)));
     [valu.step(unless_zero, &[x[0], x[1]]), valu.step(unless_zero, &[x[1], x[0]])]
 }
 
@@ -58,14 +58,14 @@ pub(super) fn product(valu: &mut Valu) {
 
 /// For lighting: a legacy product, unless b or c rules it out.
 pub(super) fn mullit(valu: &mut Valu) {
-    const SINGLE: &Layout = F32.layout();
+    const LAYOUT: &Layout = F32.layout();
     let (flush, lowest) = (valu.flushes(F32), f32::MIN.to_bits());
     valu.elementwise(3, |valu, x| {
         let factors = factors(valu, x);
         let product = valu.compute(Mul, F32, &factors);
         let or_lowest = rule!(|[product, b, c, _]| {
-            let lit = (1..=SINGLE.largest as u32).contains(&SINGLE.flush_if(flush, c));
-            if lit & (b < lowest) & !SINGLE.is_nan(b) { product } else { lowest }
+            let lit = (1..=LAYOUT.largest as u32).contains(&LAYOUT.flush_if(flush, c));
+            if lit & (b < lowest) & !LAYOUT.is_nan(b) { product } else { lowest }
         });
         valu.step(or_lowest, &[product, x[1], x[2]])
     });

@@ -8,7 +8,7 @@ use crate::{
     Type,
     arith::{Integer, Rule},
     isa::Wire,
-    models::single::{INFINITY, ONE, SIGN, select},
+    models::f32_bits::{INFINITY, ONE, SIGN, select},
     unit::*,
 };
 
@@ -124,7 +124,7 @@ pub(super) fn to_normalised(valu: &mut Valu) {
             let x = if format == F32 { x } else { valu.convert(F32, format, None, x) };
             let limited = valu.step(limit, &[x]);
             let [factor, addend] = constants.map(|bits| valu.circuit.constant(bits));
-            let sum = valu.circuit.step_on_stand_ins(fma, &[limited, factor, addend]);
+            let sum = valu.circuit.step_on_proxies(fma, &[limited, factor, addend]);
             let text = "The limited value times the largest integer is rounded to nearest even.";
             valu.circuit.remark(Rule::Rounding, text, &[limited], |[x, ..]| {
                 ![0, ONE].contains(&(x as u32 & !SIGN))

@@ -192,7 +192,7 @@ pub(super) fn fixup(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> Wir
     let vanishing =
         if format == F16 { i32::MIN } else { -layout.bias - layout.fraction_bits as i32 };
     // What replaces the quotient is a division too: the real one, or one far out of the range.
-    let stand_in = |is_numerator: bool| {
+    let proxy = |is_numerator: bool| {
         let ends = [layout.min_normal, layout.max_finite];
         let [if_tiny, if_huge] = if is_numerator { ends } else { [ends[1], ends[0]] };
         rule!(
@@ -218,8 +218,8 @@ pub(super) fn fixup(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> Wir
             }
         )
     };
-    let stand_ins = [true, false].map(|is_numerator| valu.step(stand_in(is_numerator), &operands));
-    let replacement = valu.circuit.step_on_stand_ins(divide, &stand_ins);
+    let proxies = [true, false].map(|is_numerator| valu.step(proxy(is_numerator), &operands));
+    let replacement = valu.circuit.step_on_proxies(divide, &proxies);
     let choose = rule!(
         any | [quotient, replacement, ..] | {
             let stays = layout.magnitude_of(replacement) == W::cut(layout.power_of_two(0));

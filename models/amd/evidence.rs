@@ -1,6 +1,6 @@
 //! How well each instruction is known on each chip. A test holds the measured ones to the captures.
 
-use crate::{Evidence, models::braces::expand};
+use crate::{Evidence, models::name_patterns::expand};
 
 /// What a row's rule rests on, where no capture shows it.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use crate::{
     Format::{self, E4M3, E4M3Fnuz, E5M2, E5M2Fnuz, F32},
     Overflow, Rounding, Type,
     isa::Wire,
-    models::single,
+    models::f32_bits,
     unit::*,
 };
 
@@ -71,8 +71,8 @@ pub(super) fn narrow_or_widen(valu: &mut Valu) {
 fn power_and_nan(valu: &mut Valu, widens: bool, scale: Wire) -> [Wire; 2] {
     let direction = if widens { 1 } else { -1 };
     [
-        valu.step(rule!(|[scale, ..]| (direction * single::exponent(scale)) as u32), &[scale]),
-        valu.step(rule!(|[scale, ..]| (single::exponent(scale) == 128).into()), &[scale]),
+        valu.step(rule!(|[scale, ..]| (direction * f32_bits::exponent(scale)) as u32), &[scale]),
+        valu.step(rule!(|[scale, ..]| (f32_bits::exponent(scale) == 128).into()), &[scale]),
     ]
 }
 

@@ -26,7 +26,7 @@ use modifiers::Modifiers;
 use rows::{ROWS, Row};
 use valu::Valu;
 
-use super::braces::expand;
+use super::name_patterns::expand;
 use crate::{Chip, Instruction, Mode, Result, isa::Circuit};
 
 /// Every mnemonic, with its row.

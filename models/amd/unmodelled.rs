@@ -1,7 +1,7 @@
 //! What the chips have, and the models do not. A test holds the table to LLVM's assembler.
 
 use super::split_mnemonic;
-use crate::models::braces::expand;
+use crate::models::name_patterns::expand;
 
 /// Targets, and instructions of theirs that are modelled only on other chips.
 #[rustfmt::skip]

@@ -108,12 +108,15 @@ impl Valu {
     }
 
     pub fn rounder(&self, format: Format) -> Rounder {
-        let single = format == F32 || format == F16 && !self.generation.has_f16_arithmetic();
+        let follows_f32 = format == F32 || format == F16 && !self.generation.has_f16_arithmetic();
         let saturates = format != Bf16 && format.bits() <= 16 && self.mode.fp16_ovfl();
         Rounder {
             flush: self.denormals(format).flushes_results(),
             overflow: if saturates { Overflow::Saturate } else { Overflow::Ieee },
-            ..Rounder::new(format, if single { self.mode.round32() } else { self.mode.round64() })
+            ..Rounder::new(
+                format,
+                if follows_f32 { self.mode.round32() } else { self.mode.round64() },
+            )
         }
     }
 
@@ -213,11 +216,11 @@ impl Valu {
         if self.words[0] == "pk" {
             self.packed(arity, &element)
         } else {
-            self.single(arity, &element)
+            self.unpacked(arity, &element)
         }
     }
 
-    fn single(&mut self, arity: usize, element: &dyn Fn(&mut Self, &[Wire]) -> Wire) {
+    fn unpacked(&mut self, arity: usize, element: &dyn Fn(&mut Self, &[Wire]) -> Wire) {
         let sources = self.sources(&vec![Type::Float(self.format()); arity]);
         let result = element(self, &sources);
         self.finish(self.format(), result);
@@ -228,7 +231,7 @@ impl Valu {
         if self.modifiers.is_at_most_clamp() {
             let (modifiers, words) = (self.modifiers.clone(), self.words.clone());
             let mut half = Self { circuit: Circuit::default(), modifiers, words, ..*self };
-            half.single(arity, element);
+            half.unpacked(arity, element);
             self.circuit.element = Some(Box::new(half.circuit));
         }
         let pair = Type::pair(format);

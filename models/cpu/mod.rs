@@ -97,7 +97,7 @@ impl Fpu {
     fn rounder(self, format: Format) -> Rounder {
         Rounder {
             flush: self.flush,
-            judges_early: self.host == Host::Arm,
+            tininess_before_rounding: self.host == Host::Arm,
             ..Rounder::new(format, self.rounding)
         }
     }

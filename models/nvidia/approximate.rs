@@ -11,7 +11,7 @@ use crate::{
     Rounding::{NearestEven, TowardZero},
     arith::Rule,
     isa::{Circuit, Wire},
-    models::dotted::Form,
+    models::ptx_syntax::Form,
     unit::{Operation::*, *},
 };
 
@@ -163,28 +163,28 @@ pub(super) fn approximate_high_word(form: &Form) -> Circuit {
 /// For an f64 the unit sees only the high word, and gives only that. The exponent goes round it.
 fn high_word(circuit: &mut Circuit, function: Function, x: Wire) -> Wire {
     const NAN: u64 = 0x7fff_ffff << 32;
-    let (double, single) = (F64.layout(), F32.layout());
-    let exponent = move |x: u64| (double.magnitude_of(x) >> 52) as i64 - 1023;
+    let (binary64, binary32) = (F64.layout(), F32.layout());
+    let exponent = move |x: u64| (binary64.magnitude_of(x) >> 52) as i64 - 1023;
     let root = i64::from(function == Function::Rsqrt);
     let reduce = rule!(
         wide | [x, ..] | ((127 + (exponent(x) & root)) as u64) << 23 | (x >> 32 & 0xf_ffff) << 3
     );
     let assemble = rule!(
         wide | [x, y, ..] | {
-            let x = double.flush_if(true, x >> 32 << 32);
-            let scale = i64::from(double.bias - single.bias) - (exponent(x) >> root);
+            let x = binary64.flush_if(true, x >> 32 << 32);
+            let scale = i64::from(binary64.bias - binary32.bias) - (exponent(x) >> root);
             let high = (y >> 3) as i64 + (scale << 20);
             let ordinary =
-                if (high < 1 << 20) | double.is_infinite(x) { 0 } else { (high as u64) << 32 };
-            let magnitude = if double.is_zero(x) { double.largest } else { ordinary };
-            let invalid = double.is_nan(x) | (root == 1) & (x > double.sign);
-            if invalid { NAN } else { double.sign_of(x) | magnitude }
+                if (high < 1 << 20) | binary64.is_infinite(x) { 0 } else { (high as u64) << 32 };
+            let magnitude = if binary64.is_zero(x) { binary64.largest } else { ordinary };
+            let invalid = binary64.is_nan(x) | (root == 1) & (x > binary64.sign);
+            if invalid { NAN } else { binary64.sign_of(x) | magnitude }
         }
     );
     let text = "The unit ignores the operand's low 32 bits, and gives zeros in the result's.";
     circuit.remark(Rule::Approximation, text, &[], |_| true);
     let text = "The approximate unit takes a subnormal operand for zero.";
-    circuit.remark(Rule::Flush, text, &[x], |[x, ..]| double.is_subnormal(x));
+    circuit.remark(Rule::Flush, text, &[x], |[x, ..]| binary64.is_subnormal(x));
     let reduced = circuit.step(reduce, &[x]);
     let y = mufu(circuit, function, reduced);
     circuit.step(assemble, &[x, y])
@@ -192,22 +192,22 @@ fn high_word(circuit: &mut Circuit, function: Function, x: Wire) -> Wire {
 
 /// One step of third order on the unit's estimate.
 pub(super) fn refined_rsqrt(form: &Form) -> Circuit {
-    let double = F64.layout();
+    let binary64 = F64.layout();
     let [mul, fma] = [Mul, Fma].map(|operation| unit(operation, F64, NearestEven, false));
     let if_subnormal = |exponent| {
         rule!(
             wide | [x, ..] | {
-                double.power_of_two(if double.is_subnormal(x) { exponent } else { 0 })
+                binary64.power_of_two(if binary64.is_subnormal(x) { exponent } else { 0 })
             }
         )
     };
     let or_special = rule!(
         wide | [x, y, ..]
             | match x {
-                _ if double.is_nan(x) => x | double.quiet,
-                _ if double.is_zero(x) => x | double.largest,
-                _ if double.is_negative(x) => double.sign | double.nan,
-                _ if double.is_infinite(x) => 0,
+                _ if binary64.is_nan(x) => x | binary64.quiet,
+                _ if binary64.is_zero(x) => x | binary64.largest,
+                _ if binary64.is_negative(x) => binary64.sign | binary64.nan,
+                _ if binary64.is_infinite(x) => 0,
                 _ => y,
             }
     );
@@ -217,7 +217,7 @@ pub(super) fn refined_rsqrt(form: &Form) -> Circuit {
         let [before, after] = [54, 27].map(|exponent| circuit.step(if_subnormal(exponent), &[x]));
         let a = circuit.step(mul, &[x, before]);
         let y = high_word(circuit, Function::Rsqrt, a);
-        let minus_a = circuit.step(Field { shift: 0, mask: u64::MAX, flip: double.sign }, &[a]);
+        let minus_a = circuit.step(Field { shift: 0, mask: u64::MAX, flip: binary64.sign }, &[a]);
         let square = circuit.step(mul, &[y, y]);
         let error = circuit.step(fma, &[minus_a, square, one]);
         let factor = circuit.step(fma, &[error, three_eighths, half]);

@@ -6,7 +6,7 @@ use crate::{
     arith::Rounder,
     format::{Bits, Layout},
     isa::{Circuit, Wire},
-    models::dotted::{Form, shared},
+    models::ptx_syntax::{Form, shared},
     unit::*,
 };
 

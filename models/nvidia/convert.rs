@@ -8,7 +8,7 @@ use crate::{
     arith::{Rounder, Rule},
     format::Bits,
     isa::{Circuit, Wire},
-    models::dotted::Form,
+    models::ptx_syntax::Form,
     unit::*,
 };
 
@@ -96,15 +96,15 @@ impl Logic for AddHalfUlp {
 
     #[inline(always)]
     fn apply<W: Bits>(self, [a, ..]: Inputs<W>, flags: &mut Flags) -> W {
-        let (single, tf32) = (F32.layout(), Tf32.layout());
+        let (binary32, tf32) = (F32.layout(), Tf32.layout());
         let ulp = W::ONE << tf32.padding;
-        let is_finite = |x| single.magnitude_of(x) < W::cut(single.largest);
+        let is_finite = |x| binary32.magnitude_of(x) < W::cut(binary32.largest);
         let rounded = a.plus((ulp >> 1).when(is_finite(a))) & !ulp.minus(W::ONE);
         let result = rounded.minus(ulp.when(self.saturates & !is_finite(rounded)));
 
-        let inexact = !single.is_nan(a) & (result != a);
-        let tiny = single.magnitude_of(a) < W::cut(single.min_normal).minus(ulp >> 2);
-        flags.raise_if(single.is_signalling(a), Flags::INVALID);
+        let inexact = !binary32.is_nan(a) & (result != a);
+        let tiny = binary32.magnitude_of(a) < W::cut(binary32.min_normal).minus(ulp >> 2);
+        flags.raise_if(binary32.is_signalling(a), Flags::INVALID);
         flags.raise_if(inexact, Flags::INEXACT);
         flags.raise_if(inexact & tiny, Flags::UNDERFLOW);
         flags.raise_if(inexact & !is_finite(rounded), Flags::OVERFLOW);

@@ -16,7 +16,7 @@ pub(super) use chips::{CHIPS, NAMING, WITHOUT_TENSOR_CORES};
 pub(super) use language::LANGUAGE;
 use rows::{Basis, ROWS, Row};
 
-use super::dotted::{Form, Pattern, Request};
+use super::ptx_syntax::{Form, Pattern, Request};
 use crate::{
     Evidence, Format, Instruction, Type,
     isa::{Circuit, Wire},

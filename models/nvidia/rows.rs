@@ -6,7 +6,7 @@ use super::{approximate::*, arithmetic::*, convert::*};
 use crate::{
     Evidence,
     isa::Circuit,
-    models::dotted::{
+    models::ptx_syntax::{
         Form,
         shared::{copysign, setp},
     },

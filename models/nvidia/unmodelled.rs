@@ -1,6 +1,6 @@
 //! The kinds of instruction that PTX has, and no chip's model does.
 
-use crate::models::braces::expand;
+use crate::models::name_patterns::expand;
 
 /// Words that all stand in an instruction's name, and the kind that it then is.
 #[rustfmt::skip]

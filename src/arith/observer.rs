@@ -45,25 +45,25 @@ pub(crate) enum Event {
     Decided(Rule, &'static str),
 }
 
-/// `value` held `kept` whole units of `2^unit`, and a fraction of one.
+/// `value` held `kept` whole units of `2^last_place`, and a fraction of one.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rounded {
     pub value: Value,
     pub kept: u64,
     /// The fraction's first 64 bits. The last is also set if any later one is.
     pub dropped: u64,
-    pub unit: i32,
+    pub last_place: i32,
     pub rounding: Rounding,
     pub away: bool,
 }
 
-/// A matrix unit took `value` as `kept`, a multiple of `2^unit`.
+/// A matrix unit took `value` as `kept`, a multiple of `2^last_place`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Aligned {
     pub name: TermName,
     pub value: Value,
     pub kept: Value,
-    pub unit: i32,
+    pub last_place: i32,
 }
 
 #[derive(Clone, Copy, Debug)]

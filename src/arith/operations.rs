@@ -124,9 +124,16 @@ impl Value {
         }
         let fixed_point = shift_right_sticky(self.significand, (63 - self.exponent) as u32);
         let (kept, dropped) = ((fixed_point >> 64) as u64, fixed_point as u64);
-        let (negative, unit) = (self.negative, 0);
+        let (negative, last_place) = (self.negative, 0);
         let away = rounding.steps_away(negative, kept, dropped, random);
-        observer.sees(Event::Rounded(Rounded { value: self, kept, dropped, unit, rounding, away }));
+        observer.sees(Event::Rounded(Rounded {
+            value: self,
+            kept,
+            dropped,
+            last_place,
+            rounding,
+            away,
+        }));
         Self::scaled(negative, (kept + u64::from(away)).into(), 0)
     }
 }

@@ -70,15 +70,15 @@ pub(crate) struct Rounder {
     pub rounding: Rounding,
     /// Whether a tiny result becomes zero.
     pub flush: bool,
-    /// Arm's way: a result is judged tiny before rounding, and flushing it is not inexact.
-    pub judges_early: bool,
+    /// Arm's way. With it, flushing a result is not inexact either.
+    pub tininess_before_rounding: bool,
     pub overflow: Overflow,
 }
 
 impl Rounder {
     pub const fn new(format: Format, rounding: Rounding) -> Self {
         let (layout, overflow) = (*format.layout(), Overflow::Ieee);
-        Self { layout, rounding, flush: false, judges_early: false, overflow }
+        Self { layout, rounding, flush: false, tininess_before_rounding: false, overflow }
     }
 
     /// How many leading bits of a value decide its rounding.
@@ -170,7 +170,7 @@ impl Rounder {
             self.round_magnitude(&self.layout, raised, 0, random, unobserved).0
                 == self.layout.power_of_two(exponent + 1)
         };
-        let tiny = shortfall > 1 || shortfall == 1 && (self.judges_early || !carries());
+        let tiny = shortfall > 1 || shortfall == 1 && (self.tininess_before_rounding || !carries());
         let (magnitude, inexact) =
             self.round_magnitude(&self.layout, value, shortfall, random, observer);
         let flushed = tiny && self.flush;
@@ -179,7 +179,10 @@ impl Rounder {
             Rule::Flush,
             "The result is below the smallest normal value, so it becomes zero.",
         );
-        observer.raise_if(if flushed { !self.judges_early } else { inexact }, Flags::INEXACT);
+        observer.raise_if(
+            if flushed { !self.tininess_before_rounding } else { inexact },
+            Flags::INEXACT,
+        );
         observer.raise_if(tiny && (inexact || flushed), Flags::UNDERFLOW);
         magnitude.when(!flushed)
     }
@@ -204,8 +207,8 @@ impl Rounder {
             high << precision | low >> (64 - precision) | u64::from(low << precision != 0);
         let (negative, rounding) = (value.negative, self.rounding);
         let away = rounding.steps_away(negative, kept, dropped, random);
-        let unit = exponent - layout.fraction_bits as i32;
-        observer.sees(Event::Rounded(Rounded { value, kept, dropped, unit, rounding, away }));
+        let last_place = exponent - layout.fraction_bits as i32;
+        observer.sees(Event::Rounded(Rounded { value, kept, dropped, last_place, rounding, away }));
         let binade = (exponent - layout.min_exponent).min(2 * layout.bias + 2) as u64;
         let code = (binade << layout.fraction_bits) + kept + u64::from(away);
         // A scale has no subnormals, so its patterns begin at the smallest power of two.

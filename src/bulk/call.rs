@@ -1,6 +1,6 @@
 //! Chooses the way through one slice call, and shares it among threads.
 
-use super::{dot, in_parallel, interpret::interpret, memo, runner::run_circuit};
+use super::{dot, in_parallel, interpret::interpret, lookup, runner::run_circuit};
 use crate::{
     Flags, Instruction, Result, Simd,
     isa::{Column, ColumnMut, Holder},
@@ -36,10 +36,10 @@ impl Call<'_> {
         if let Some(element) = instruction.plan().element.as_ref().filter(|_| takes_shortcuts()) {
             return self.unpacked(element, operands, &mut results[0]);
         }
-        let list = (memo::pays(instruction, length) && takes_shortcuts())
-            .then(|| memo::list(instruction, settings));
+        let table = (lookup::pays(instruction, length) && takes_shortcuts())
+            .then(|| lookup::table(instruction, settings));
         if length <= THREADED || self.threads == 1 {
-            return self.share(list, operands, results);
+            return self.share(table, operands, results);
         }
         let mut result_shares: Vec<_> =
             results.iter_mut().map(|column| column.slice(0..length).chunks(SHARE)).collect();
@@ -50,7 +50,7 @@ impl Call<'_> {
             (operands, result_shares.iter_mut().flat_map(Iterator::next).collect::<Vec<_>>())
         });
         let flags = in_parallel(self.threads, shares, |(operands, mut results)| {
-            self.share(list, &operands, &mut results)
+            self.share(table, &operands, &mut results)
         });
         flags.into_iter().try_fold(Flags::NONE, |all, flags| Ok(all | flags?))
     }
@@ -75,14 +75,14 @@ impl Call<'_> {
 
     fn share(
         self,
-        list: Option<&[u64]>,
+        table: Option<&[u64]>,
         operands: &[Column],
         results: &mut [ColumnMut],
     ) -> Result<Flags> {
         let Self { instruction, settings, .. } = self;
         let circuit = instruction.circuit();
-        let flags = if let Some(list) = list {
-            memo::recall(list, operands, &mut results[0]);
+        let flags = if let Some(table) = table {
+            lookup::look_up(table, operands, &mut results[0]);
             Flags::NONE
         } else if let Some(unit) = circuit.dot_unit().filter(|_| settings.simd != Simd::Scalar) {
             dot::run(unit, operands, &mut results[0], settings.simd);

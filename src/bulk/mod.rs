@@ -6,9 +6,9 @@ mod column;
 mod dot;
 mod evaluator;
 mod interpret;
-mod memo;
-mod room;
+mod lookup;
 mod runner;
+mod scratch;
 mod sweep;
 mod threads;
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::room::Room;
+use super::scratch::Scratch;
 use crate::{
     Flags, Instruction, Simd,
     format::Bits,
@@ -64,7 +64,7 @@ pub(super) struct Runner<'a> {
     circuit: &'a Circuit,
     plan: &'a Plan,
     settings: Settings,
-    room: Room,
+    scratch: Scratch,
     _environment: DefaultEnvironment,
 }
 
@@ -74,7 +74,7 @@ impl<'a> Runner<'a> {
             circuit: instruction.circuit(),
             plan: instruction.plan(),
             settings,
-            room: Room::new(),
+            scratch: Scratch::new(),
             _environment: DefaultEnvironment::enter(),
         }
     }
@@ -110,7 +110,7 @@ impl<'a> Runner<'a> {
         let (circuit, settings, slots, length) =
             (self.circuit, self.settings, &self.plan.slots, range.len());
         let (spare, wires) = self
-            .room
+            .scratch
             .lanes::<W>((SPARES + self.plan.slot_count) * length)
             .split_at_mut(SPARES * length);
         let start = |wire: Wire| slots[wire.0] * length;

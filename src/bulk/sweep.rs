@@ -5,8 +5,8 @@ use std::{fmt, ops::RangeInclusive, str::FromStr};
 use super::{
     Cpu,
     evaluator::digest_by_slices,
-    room::Room,
     runner::{CHUNK_BYTES, Lane, Runner, needs_wide_lanes},
+    scratch::Scratch,
     threads::in_parallel,
 };
 use crate::{
@@ -146,8 +146,8 @@ impl Cpu {
 
 fn digest<W: Lane>(instruction: &Instruction, settings: Settings, sweep: Sweep, block: u32) -> u64 {
     let (mut runner, chunk) = (Runner::new(instruction, settings), CHUNK_BYTES / size_of::<W>());
-    let mut rooms = [(); 3].map(|()| Room::new());
-    let [a, b, results] = rooms.each_mut().map(|room| room.lanes::<W>(chunk));
+    let mut scratches = [(); 3].map(|()| Scratch::new());
+    let [a, b, results] = scratches.each_mut().map(|scratch| scratch.lanes::<W>(chunk));
     let mut digest = 0u64;
     for first in (0..sweep.block_length()).step_by(chunk).map(|offset| block << BLOCK_BITS | offset)
     {

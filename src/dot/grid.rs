@@ -37,12 +37,12 @@ impl<X: Number> Grid<X> {
     /// Reports that `x` takes part as `count` units, and gives that.
     #[inline(always)]
     pub fn enter(&self, name: TermName, x: X, count: X, observer: &mut impl Observer) -> X {
-        if let (Some(value), Some(kept)) = (x.single(), self.value(count).single()) {
+        if let (Some(value), Some(kept)) = (x.scalar_value(), self.value(count).scalar_value()) {
             observer.sees(Event::Aligned(Aligned {
                 name,
                 value,
                 kept,
-                unit: self.exponent.first(),
+                last_place: self.exponent.first(),
             }));
         }
         count
@@ -90,7 +90,7 @@ impl Precision {
             .whole(self.rounding, &mut InUnits(observer, grid.exponent.first()));
         let rounded = grid.value(count);
         let overflows = rounded
-            .single()
+            .scalar_value()
             .is_some_and(|value| value.kind == Kind::Finite && value.exponent > self.highest);
         observer.decided_if(
             overflows,
@@ -110,7 +110,7 @@ impl<O: Observer> Observer for InUnits<'_, O> {
     fn sees(&mut self, event: Event) {
         if let Event::Rounded(rounded) = event {
             let value = rounded.value.times_power_of_two(self.1);
-            self.0.sees(Event::Rounded(Rounded { value, unit: self.1, ..rounded }));
+            self.0.sees(Event::Rounded(Rounded { value, last_place: self.1, ..rounded }));
         }
     }
 }

@@ -35,7 +35,7 @@ pub(crate) trait Number: Copy {
     /// Infinity where a finite value's leading bit is above `highest`.
     fn infinite_above(self, highest: i32) -> Self;
     /// The value, if this is the definition. Only that is observed.
-    fn single(self) -> Option<Value>;
+    fn scalar_value(self) -> Option<Value>;
 }
 
 /// A factor or a product, with the exponent by which the hardware aligns it.
@@ -102,7 +102,7 @@ impl Number for Value {
         if overflows { Self::special(Kind::Infinite, self.negative) } else { self }
     }
 
-    fn single(self) -> Option<Value> {
+    fn scalar_value(self) -> Option<Value> {
         Some(self)
     }
 }

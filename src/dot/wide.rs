@@ -100,7 +100,7 @@ impl Number for Wide {
     }
 
     #[inline(always)]
-    fn single(self) -> Option<Value> {
+    fn scalar_value(self) -> Option<Value> {
         None
     }
 }

@@ -87,8 +87,8 @@ impl Real {
     }
 
     pub fn rounded(&self, precision: i64) -> Self {
-        let unit = if self.is_zero() { 0 } else { self.size() - precision };
-        Self::new(self.times_power_of_two(-unit).nearest(), unit)
+        let last_place = if self.is_zero() { 0 } else { self.size() - precision };
+        Self::new(self.times_power_of_two(-last_place).nearest(), last_place)
     }
 
     pub fn floor(&self) -> BigInt {

@@ -129,9 +129,13 @@ impl Float {
 
     fn step(self, down: bool) -> Option<Self> {
         let layout = self.format.layout();
-        let (magnitude, unit) = (layout.magnitude_of(self.bits), 1 << layout.padding);
+        let (magnitude, last_place) = (layout.magnitude_of(self.bits), 1 << layout.padding);
         let negative = if layout.is_zero(self.bits) { down } else { self.is_sign_negative() };
-        let next = if negative == down { magnitude + unit } else { magnitude.checked_sub(unit)? };
+        let next = if negative == down {
+            magnitude + last_place
+        } else {
+            magnitude.checked_sub(last_place)?
+        };
         (!self.is_nan() && next <= layout.largest)
             .then(|| Self { bits: next, ..self }.with_sign(negative))
     }

@@ -66,10 +66,10 @@ pub(crate) trait Word: Bits {
     fn floor(self) -> Self;
     fn ceil(self) -> Self;
     /// From an f32 in the low bits.
-    fn widen_single(self) -> Self;
-    fn narrow_to_single(self) -> Self;
+    fn widen_f32(self) -> Self;
+    fn narrow_to_f32(self) -> Self;
     fn unsigned_to_host(self) -> Self;
-    fn unsigned_to_single(self) -> Self;
+    fn unsigned_to_f32(self) -> Self;
 }
 
 /// The pattern in up to eight bytes, the lowest first.
@@ -147,11 +147,11 @@ macro_rules! word {
             }
             on_host!(round_ties_even round_ties_even, round_ties_away round, trunc trunc, floor floor, ceil ceil);
             #[inline(always)]
-            fn widen_single(self) -> Self {
+            fn widen_f32(self) -> Self {
                 Self::from_host(f32::from_bits(self as u32).into())
             }
             #[inline(always)]
-            fn narrow_to_single(self) -> Self {
+            fn narrow_to_f32(self) -> Self {
                 (self.to_host() as f32).to_bits().into()
             }
             #[inline(always)]
@@ -159,7 +159,7 @@ macro_rules! word {
                 Self::from_host(self as $host)
             }
             #[inline(always)]
-            fn unsigned_to_single(self) -> Self {
+            fn unsigned_to_f32(self) -> Self {
                 (self as f32).to_bits().into()
             }
         }

@@ -65,7 +65,7 @@ pub(crate) struct Step {
     /// Whether it is there only for its flags, and can be left out when they are not wanted.
     pub only_watches: bool,
     /// Whether what it rounds is only a device of the model's, which no explanation may show.
-    pub rounds_stand_in: bool,
+    pub rounds_proxies: bool,
 }
 
 impl Step {
@@ -145,7 +145,7 @@ impl Circuit {
             inputs: connect(inputs),
             reports: Flags::ALL,
             only_watches: false,
-            rounds_stand_in: false,
+            rounds_proxies: false,
         });
         self.last_wire()
     }
@@ -156,10 +156,10 @@ impl Circuit {
         self.steps.last_mut().expect("a step was just added").only_watches = true;
     }
 
-    /// Adds a step whose operands only stand in for the true ones, and gives its output.
-    pub fn step_on_stand_ins(&mut self, unit: impl Unit, inputs: &[Wire]) -> Wire {
+    /// Adds a step whose operands are proxies, made up to give the right result, and gives its output.
+    pub fn step_on_proxies(&mut self, unit: impl Unit, inputs: &[Wire]) -> Wire {
         self.step(unit, inputs);
-        self.steps.last_mut().expect("a step was just added").rounds_stand_in = true;
+        self.steps.last_mut().expect("a step was just added").rounds_proxies = true;
         self.last_wire()
     }
 
@@ -304,7 +304,7 @@ impl Circuit {
             wires.push(step.unit.observe(read(step.inputs), &mut own));
             log.flags |= own.flags & step.reports;
             let is_hidden = |event: &Event| {
-                step.only_watches || step.rounds_stand_in && matches!(event, Event::Rounded(_))
+                step.only_watches || step.rounds_proxies && matches!(event, Event::Rounded(_))
             };
             log.events.extend(own.events.iter().filter(|event| !is_hidden(event)));
         }

@@ -127,11 +127,11 @@ impl Mode {
 
     /// Both roundings as `llvm.get.rounding` gives them: C's codes if they agree, and else 8 to 19.
     pub const fn llvm_rounding(self) -> u32 {
-        let (single, double) = (self.get(&ROUND32) as u32, self.get(&ROUND64) as u32);
-        if single == double {
-            (single + 1) % 4
+        let (of_f32, of_f64) = (self.get(&ROUND32) as u32, self.get(&ROUND64) as u32);
+        if of_f32 == of_f64 {
+            (of_f32 + 1) % 4
         } else {
-            8 + 3 * single + double - (double > single) as u32
+            8 + 3 * of_f32 + of_f64 - (of_f64 > of_f32) as u32
         }
     }
 

@@ -12,8 +12,8 @@ pub(crate) struct Plan {
     pub is_short: bool,
     /// What it does in each place of packed operands, if those fill whole integers.
     pub element: Option<Instruction>,
-    /// The bytes of every case's result, once a slice call has listed them.
-    pub memo: OnceLock<Vec<u64>>,
+    /// The bytes of every case's result, once a slice call has worked them out.
+    pub lookup_table: OnceLock<Vec<u64>>,
 }
 
 impl Plan {
@@ -35,7 +35,7 @@ impl Plan {
             element: element.map(|element| {
                 Instruction::new(String::new(), element, (Evidence::Documented, ""))
             }),
-            memo: OnceLock::new(),
+            lookup_table: OnceLock::new(),
         }
     }
 }

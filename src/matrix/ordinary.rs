@@ -13,9 +13,11 @@ use crate::{
 
 /// The columns that go through the adder together.
 const WIDTH: usize = 2 * LANES;
-/// The exponents of factors lie within so much of zero, and those of c within [`SUM_REACH`].
+/// Nonzero factors must lie between two to the minus this power and two to this power.
 const REACH: i32 = 45;
-/// Only a sum beside products that are all zero lies lower, and a grid from here cuts nothing off it.
+/// The same bound for c. It is also a floor for the exponent that a step aligns its terms to, which
+/// keeps the scale factors within f32. The floor changes no result: any nonzero product has a larger
+/// exponent, so it applies only where all are zero, and then the sum passes through whole.
 const SUM_REACH: i32 = 100;
 
 #[derive(Clone, Copy)]

@@ -43,10 +43,11 @@ impl Decimal {
                 && !flags.contains(Flags::OVERFLOW)
         };
         let neighbours = |dropped: u32| {
-            let unit = BigUint::from(10u8).pow(dropped);
-            let (below, twice_rest) = (&self.digits / &unit, &self.digits % &unit * 2u8);
+            let last_place = BigUint::from(10u8).pow(dropped);
+            let (below, twice_rest) =
+                (&self.digits / &last_place, &self.digits % &last_place * 2u8);
             let above = &below + 1u8;
-            let upward = twice_rest > unit || twice_rest == unit && below.bit(0);
+            let upward = twice_rest > last_place || twice_rest == last_place && below.bit(0);
             let exponent = self.exponent + dropped as i32;
             if upward { [above, below] } else { [below, above] }
                 .map(|digits| Self { digits, exponent })
@@ -114,9 +115,9 @@ pub(crate) fn decimal(value: Value, digits: usize) -> String {
         }
         mark = "~";
         let dropped = (exact.digits.to_string().len() - digits) as u32;
-        let unit = BigUint::from(10u8).pow(dropped);
+        let last_place = BigUint::from(10u8).pow(dropped);
         Decimal {
-            digits: (exact.digits + &unit / 2u8) / unit,
+            digits: (exact.digits + &last_place / 2u8) / last_place,
             exponent: exact.exponent + dropped as i32,
         }
         .to_string()

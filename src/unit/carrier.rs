@@ -46,16 +46,16 @@ pub(super) fn widen_all<W: Word>(
     output: &mut [W],
     settings: Settings,
 ) {
-    let (mut lanes, single) = (settings.pass(&[input], output), F32.layout());
+    let (mut lanes, binary32) = (settings.pass(&[input], output), F32.layout());
     if from.format == W::HOST.format {
         each!(lanes, |[x, ..]| W::HOST.flush_if(flush, x));
     } else if from.is_scale() {
         // The least scale is subnormal in f32, where its pattern would be zero.
-        let least = W::cut(single.min_normal / 2);
+        let least = W::cut(binary32.min_normal / 2);
         each!(lanes, |[x, ..]| widen(&from, false, x).max(least));
-    } else if from.bias == single.bias {
-        let (shift, mask) = (single.bits - from.bits, W::cut(from.sign | from.magnitude));
-        each!(lanes, |[x, ..]| F32.layout().flush_if(flush, (x & mask) << shift).widen_single());
+    } else if from.bias == binary32.bias {
+        let (shift, mask) = (binary32.bits - from.bits, W::cut(from.sign | from.magnitude));
+        each!(lanes, |[x, ..]| F32.layout().flush_if(flush, (x & mask) << shift).widen_f32());
     } else if from.has_infinity() && !flush {
         each!(long lanes, |[x, ..]| widen_unless_nan(&from, false, x));
     } else {

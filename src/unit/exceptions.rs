@@ -32,14 +32,14 @@ impl Unit for Exceptions {
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        let unit = *self;
+        let last_place = *self;
         // The same rule each time. In the copies, the tests for other functions fall away.
         macro_rules! each {
             ($($exact_at:ident),*) => {
                 match self.exact_at {
                     $(ExactAt::$exact_at => lanes.each(
                         #[inline(always)]
-                        move |inputs, _, flags| Self { exact_at: ExactAt::$exact_at, ..unit }.apply(inputs, flags),
+                        move |inputs, _, flags| Self { exact_at: ExactAt::$exact_at, ..last_place }.apply(inputs, flags),
                     ),)*
                 }
             };
@@ -58,12 +58,13 @@ impl Exceptions {
             (W::cut(layout.largest), if self.flush { min_normal } else { W::ONE });
         let (zero, infinite, nan) = (argument < least, result == largest, result > largest);
         let is_power = |x: W| x & x.min(min_normal).minus(W::ONE) == W::ZERO;
-        let unit = if self.exact_at == ExactAt::QuarterTurns { -2 } else { 0 };
-        let places = (argument >> layout.fraction_bits).minus(W::cut((layout.bias + unit) as u64));
+        let last_place = if self.exact_at == ExactAt::QuarterTurns { -2 } else { 0 };
+        let places =
+            (argument >> layout.fraction_bits).minus(W::cut((layout.bias + last_place) as u64));
         let fraction =
             min_normal.minus(W::ONE).shr_by(places.min(W::cut(layout.fraction_bits.into())));
-        let is_multiple =
-            (argument >= W::cut(layout.power_of_two(unit))) & (argument & fraction == W::ZERO);
+        let is_multiple = (argument >= W::cut(layout.power_of_two(last_place)))
+            & (argument & fraction == W::ZERO);
         let in_range = (result != W::ZERO) & !infinite;
         let exact = (self.exact_at == ExactAt::Integers) & is_multiple & in_range
             | (self.exact_at == ExactAt::QuarterTurns) & is_multiple

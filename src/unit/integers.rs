@@ -96,13 +96,13 @@ impl FromInteger {
         from.bits <= bits || lanes.greatest(move |[a, _]| from.split(a).1) >> bits == W::ZERO
     }
 
-    /// By the host's instruction, which rounds to nearest: to f32 if `SINGLE`, or else to the carrier.
-    fn nearest<W: Word, const SINGLE: bool>(&self, mut lanes: Lanes<W>) -> Flags {
-        let (from, sign) = (self.from, if SINGLE { F32.layout() } else { W::HOST }.sign);
+    /// By the host's instruction, which rounds to nearest: to f32 if `TO_F32`, or else to the carrier.
+    fn nearest<W: Word, const TO_F32: bool>(&self, mut lanes: Lanes<W>) -> Flags {
+        let (from, sign) = (self.from, if TO_F32 { F32.layout() } else { W::HOST }.sign);
         each!(lanes, |[a, ..]| {
             let (negative, magnitude) = from.split(a);
             let rounded =
-                if SINGLE { magnitude.unsigned_to_single() } else { magnitude.unsigned_to_host() };
+                if TO_F32 { magnitude.unsigned_to_f32() } else { magnitude.unsigned_to_host() };
             rounded | W::cut(sign).when(negative)
         })
     }

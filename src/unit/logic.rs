@@ -139,12 +139,12 @@ impl Logic for Compare {
     }
 
     fn shortcut<W: Bits>(self, lanes: &mut Lanes<W>) -> bool {
-        let (single, double) =
+        let (as_f32, as_f64) =
             (|x: W| f32::from_bits(x.into() as u32), |x: W| f64::from_bits(x.into()));
         match (self.layout.format, W::BITS) {
             _ if self.flush || lanes.settings.wants_flags => return false,
-            (Format::F32, 32) => each!(lanes, |[a, b, ..]| self.between(single(a), single(b))),
-            (Format::F64, 64) => each!(lanes, |[a, b, ..]| self.between(double(a), double(b))),
+            (Format::F32, 32) => each!(lanes, |[a, b, ..]| self.between(as_f32(a), as_f32(b))),
+            (Format::F64, 64) => each!(lanes, |[a, b, ..]| self.between(as_f64(a), as_f64(b))),
             _ => return false,
         };
         true

@@ -31,8 +31,11 @@ pub(super) fn run<W: Word, const SATURATES: bool>(
 ) -> Option<(Flags, bool)> {
     let has_avx2 = lanes.settings.simd.min(Simd::best()) >= Simd::Avx2;
     // The clamp would take a subnormal result for zero wherever operands are flushed.
-    let flushes_alike =
-        if unit.rounder.flush { !unit.rounder.judges_early } else { !(SATURATES && unit.flush) };
+    let flushes_alike = if unit.rounder.flush {
+        !unit.rounder.tininess_before_rounding
+    } else {
+        !(SATURATES && unit.flush)
+    };
     // SAFETY: AVX2 and FMA were detected.
     (has_avx2 && flushes_alike)
         .then(|| unsafe { with_avx2::<W, SATURATES>(unit, definition, lanes) })

@@ -59,7 +59,7 @@ pub(super) fn narrow_all<W: Word>(
         }
         Stochastic => with_flags!(|x, random, flags| narrower.narrow_at_random(x, random, flags)),
         NearestEven if is_bare && host_can => {
-            each!(pass, |[x, ..]| if W::HOST.is_nan(x) { x } else { x.narrow_to_single() })
+            each!(pass, |[x, ..]| if W::HOST.is_nan(x) { x } else { x.narrow_to_f32() })
         }
         NearestEven if is_simple && computes::<W>(to) => {
             simply!(|[x, ..]| narrower.narrow_by_adding(x))

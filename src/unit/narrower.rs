@@ -19,7 +19,7 @@ pub(crate) struct Narrower<W> {
     to: Layout,
     direction: Direction<W>,
     flush: bool,
-    judges_early: bool,
+    tininess_before_rounding: bool,
     /// The format's smallest normal value.
     smallest: W,
     /// The bits that rounding to full precision would drop from a value just below that.
@@ -40,9 +40,9 @@ impl<W: Word> Narrower<W> {
             to,
             direction: Direction::new(rounder.rounding),
             flush: rounder.flush,
-            judges_early: rounder.judges_early,
+            tininess_before_rounding: rounder.tininess_before_rounding,
             smallest: W::cut(smallest),
-            dropped_below: if rounder.judges_early { 0 } else { surplus },
+            dropped_below: if rounder.tininess_before_rounding { 0 } else { surplus },
             overflowed: [false, true].map(|negative| W::cut(rounder.overflowed(negative))),
             infinity: W::cut(rounder.infinity()),
         }
@@ -110,8 +110,8 @@ impl<W: Word> Narrower<W> {
         let increments = [false, true].map(|sign| self.direction.increment(sign, W::ZERO, W::ZERO));
         let [up, down] =
             [!W::ZERO, W::ZERO].map(|end| increments.map(|increment| W::from(increment == end)));
-        let nearest = magnitude.narrow_to_single();
-        let (exact, rounded) = (magnitude.to_host(), nearest.widen_single().to_host());
+        let nearest = magnitude.narrow_to_f32();
+        let (exact, rounded) = (magnitude.to_host(), nearest.widen_f32().to_host());
         let code = nearest
             .plus(by_sign(negative, up).when(rounded < exact))
             .minus(by_sign(negative, down).when(rounded > exact));
@@ -184,7 +184,10 @@ impl<W: Word> Narrower<W> {
         let rounded = self.direction.round(negative, parts, random).when(!flushed) << to.padding;
 
         let (is_lost, mut raised) = (flushed & (magnitude != W::ZERO), Flags::NONE);
-        raised.raise_if(if is_lost { !self.judges_early } else { inexact }, Flags::INEXACT);
+        raised.raise_if(
+            if is_lost { !self.tininess_before_rounding } else { inexact },
+            Flags::INEXACT,
+        );
         raised.raise_if(is_lost | inexact & (magnitude < not_tiny), Flags::UNDERFLOW);
         raised.raise_if(rounded > W::cut(to.max_finite), Flags::OVERFLOW | Flags::INEXACT);
         let is_finite = magnitude < W::cut(host.largest);

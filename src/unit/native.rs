@@ -9,7 +9,7 @@ pub(super) fn serves<W: Word>(unit: &Arithmetic, settings: Settings) -> bool {
     let same_format = unit.from.format == W::HOST.format && rounder.layout.format == W::HOST.format;
     let controllable = settings.simd >= Simd::Avx2
         && !matches!(rounder.rounding, Rounding::NearestAway | Rounding::Stochastic)
-        && !(rounder.judges_early && (rounder.flush || settings.wants_flags));
+        && !(rounder.tininess_before_rounding && (rounder.flush || settings.wants_flags));
     let default_mode = rounder.rounding == Rounding::NearestEven
         && !settings.wants_flags
         && (unit.operation != Operation::Fma || settings.simd.has_fma());

@@ -107,7 +107,7 @@ fn compare_sweep(
         (0..blocks.len()).filter(|block| theirs[*block] != ours[*block]).enumerate()
     {
         if earlier >= EXAMPLES_PER_FORM
-            || !narrow(device, cpu, instruction, sweep, blocks[block], report)?
+            || !find_mismatches(device, cpu, instruction, sweep, blocks[block], report)?
         {
             report.block_differs(instruction, blocks[block], theirs[block], ours[block]);
         }
@@ -116,7 +116,7 @@ fn compare_sweep(
 }
 
 /// Reports the first input of a block on which the two differ, and says whether there was one.
-fn narrow(
+fn find_mismatches(
     device: &dyn Evaluator,
     cpu: Cpu,
     instruction: &Instruction,

@@ -5,7 +5,7 @@ mod datapath;
 mod fit;
 #[path = "../../models"]
 mod models {
-    pub mod single;
+    pub mod f32_bits;
 }
 
 use std::{fs, path::Path, process::ExitCode};

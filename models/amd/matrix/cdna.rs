@@ -1,7 +1,7 @@
 //! The matrix cores of CDNA3.
 
 use super::{
-    INVALID, SINGLE,
+    F32_PRECISION, INVALID,
     group::{group_sum, top},
 };
 use crate::{
@@ -31,7 +31,7 @@ impl Adder for Cdna3 {
             #[inline(always)]
             |k| {
                 let Term { value, exponent } = unlimited(k);
-                Term { value: value.infinite_above(SINGLE.highest), exponent }
+                Term { value: value.infinite_above(F32_PRECISION.highest), exponent }
             },
         );
         let stride = 1 + usize::from(self.is_split);
@@ -48,7 +48,7 @@ impl Adder for Cdna3 {
                     units
                 });
             }
-            let own = c.leading().at_least(SINGLE.lowest);
+            let own = c.leading().at_least(F32_PRECISION.lowest);
             let (fine, coarse) =
                 (Grid::new(largest.max(own) - 32), Grid::new(largest.max(own) - 24));
             let name = TermName::Products { first: start, count: self.step, stride: 1 };
@@ -60,8 +60,8 @@ impl Adder for Cdna3 {
                 coarse.count(counted, Down),
                 observer,
             )));
-            let last = Grid::new(total.leading().at_least(SINGLE.lowest) - 31);
-            c = SINGLE.round(last.value(last.count(total, Down)), observer);
+            let last = Grid::new(total.leading().at_least(F32_PRECISION.lowest) - 31);
+            c = F32_PRECISION.round(last.value(last.count(total, Down)), observer);
         }
         c
     }

@@ -17,7 +17,7 @@ use crate::{
     unit::{Arithmetic, Convert, Nans, Operation, Prefer, rule},
 };
 
-const SINGLE: Precision = Precision::of(F32, NearestEven);
+const F32_PRECISION: Precision = Precision::of(F32, NearestEven);
 const INVALID: u64 = 0xffc0_0000;
 
 fn nans(format: Format) -> Nans {

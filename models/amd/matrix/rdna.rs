@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    INVALID, SINGLE,
+    F32_PRECISION, INVALID,
     group::{group_sum, top},
 };
 use crate::{
@@ -41,7 +41,7 @@ impl Adder for Rdna3 {
                 let excess = term.half_signed(false).plus(against);
                 let text = "A product whose sign is not the accumulator's, even a zero, is one unit of the grid too large.";
                 observer.decided_if(
-                    excess.single().is_some_and(|excess| excess.kind != Kind::Zero),
+                    excess.scalar_value().is_some_and(|excess| excess.kind != Kind::Zero),
                     Rule::Bug,
                     text,
                 );
@@ -52,7 +52,8 @@ impl Adder for Rdna3 {
                     observer,
                 ));
             }
-            let rounded = Precision { lowest: -1000, ..SINGLE }.round(grid.value(sum), observer);
+            let rounded =
+                Precision { lowest: -1000, ..F32_PRECISION }.round(grid.value(sum), observer);
             c = flushed(
                 rounded,
                 "The sum is below the smallest normal value, so it becomes zero.",
@@ -75,10 +76,10 @@ impl Adder for Rdna3 {
 fn flushed<X: Number>(x: X, text: &'static str, observer: &mut impl Observer) -> X {
     // What zeros alone add up to lies far below any product.
     let is_lost = |value: Value| {
-        value.kind == Kind::Finite && (-500..SINGLE.lowest).contains(&value.exponent)
+        value.kind == Kind::Finite && (-500..F32_PRECISION.lowest).contains(&value.exponent)
     };
-    observer.decided_if(x.single().is_some_and(is_lost), Rule::Flush, text);
-    x.zero_below(x.leading() - SINGLE.lowest)
+    observer.decided_if(x.scalar_value().is_some_and(is_lost), Rule::Flush, text);
+    x.zero_below(x.leading() - F32_PRECISION.lowest)
 }
 
 /// A step takes one or two groups, each of the products from one register.
@@ -111,7 +112,7 @@ impl Adder for Rdna4 {
         observer: &mut impl Observer,
     ) -> X {
         for step in 0..self.length / self.step_length() {
-            let (start, own) = (self.first_of(step), c.leading().at_least(SINGLE.lowest));
+            let (start, own) = (self.first_of(step), c.leading().at_least(F32_PRECISION.lowest));
             let unit = (top(&product, start, self.step_length(), 1) - 24).max(own - 26);
             let grid = Grid::new(unit);
             // An accumulator that lies wholly below the grid is not floored to minus one unit.
@@ -131,7 +132,7 @@ impl Adder for Rdna4 {
                     observer,
                 ));
             }
-            c = SINGLE.round(grid.value(sum), observer).plus(X::ZERO);
+            c = F32_PRECISION.round(grid.value(sum), observer).plus(X::ZERO);
         }
         c
     }
@@ -165,9 +166,9 @@ fn nan(
         }
         (infinities.kind == Kind::Nan).then_some(invalid)
     };
-    let single = F32.layout();
-    steps.rev().find_map(of_step).unwrap_or(if single.is_nan(c) {
-        c | single.quiet
+    let binary32 = F32.layout();
+    steps.rev().find_map(of_step).unwrap_or(if binary32.is_nan(c) {
+        c | binary32.quiet
     } else {
         invalid
     })

@@ -4,7 +4,7 @@
 //! The sum is c0 + L + Q. L is c1 times the offset u, and Q is an inner factor, made from c2, c3
 //! and u, times a cut square of u.
 
-use crate::{models::single::*, unit::Host};
+use crate::{models::f32_bits::*, unit::Host};
 
 const INVALID: u32 = 0xffc0_0000;
 

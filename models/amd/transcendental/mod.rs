@@ -36,12 +36,12 @@ pub(super) fn transcendental(valu: &mut Valu) {
         let vanishes = valu.step(vanishes, &[x]);
         valu.circuit.watch(Raise(Flags::INTEGER_DIVIDE_BY_ZERO), &[vanishes]);
     } else if valu.has("clamp") || valu.has("legacy") && matches!(name, "rcp" | "rsq") {
-        let (stand_in, keeps_positive) =
+        let (replacement, keeps_positive) =
             (if valu.has("clamp") { layout.max_finite } else { 0 }, name == "log");
         let finite = rule!(
             any | [y, ..] | {
                 let replaced = layout.is_infinite(y) & (layout.is_negative(y) | !keeps_positive);
-                if replaced { layout.sign_of(y) | W::cut(stand_in) } else { y }
+                if replaced { layout.sign_of(y) | W::cut(replacement) } else { y }
             }
         );
         let (text, unlimited) = ("This form gives a finite value for infinity.", y);
@@ -58,9 +58,9 @@ pub(super) fn transcendental(valu: &mut Valu) {
 pub(super) fn approximate(valu: &mut Valu, name: &'static str, format: Format, x: Wire) -> Wire {
     let flush = valu.flushes(format) || format == F32 && !matches!(name, "sin" | "cos");
     let y = valu.reporting(Flags::NONE, |valu| match format {
-        F64 => stand_in(valu, name, x),
+        F64 => correctly_rounded(valu, name, x),
         F16 => half(valu, name, x),
-        _ => single(valu, name, x),
+        _ => in_f32(valu, name, x),
     });
     let layout = *format.layout();
     let exceptions = |exact_at| Exceptions { layout, flush, exact_at };
@@ -86,7 +86,7 @@ pub(super) fn approximate(valu: &mut Valu, name: &'static str, format: Format, x
     valu.step(saturate, &[x, y])
 }
 
-fn single(valu: &mut Valu, name: &str, x: Wire) -> Wire {
+fn in_f32(valu: &mut Valu, name: &str, x: Wire) -> Wire {
     let quiet = if valu.nans(F32).quiet { F32.layout().quiet as u32 } else { 0 };
     let function = match name {
         "rcp" => Function::Rcp,
@@ -132,7 +132,7 @@ fn piecewise_cubic(circuit: &mut Circuit, function: Function, quiet: u32, x: Wir
 /// The f32 unit, rounded to nearest. Only then is a subnormal result flushed.
 fn half(valu: &mut Valu, name: &str, x: Wire) -> Wire {
     let widened = valu.convert(F32, F16, None, x);
-    let y = single(valu, name, widened);
+    let y = in_f32(valu, name, widened);
     let (rounder, nans) = (Rounder::new(F16, Rounding::NearestEven), valu.nans(F16));
     let narrowed = valu.step(Convert { rounder, nans, ..valu.converter(F16, F32) }, &[y]);
     let flush = valu.denormals(F16).flushes_results();
@@ -140,7 +140,7 @@ fn half(valu: &mut Valu, name: &str, x: Wire) -> Wire {
 }
 
 /// Nobody has published the f64 bits. These are right to an ulp or so, where the chips are not.
-fn stand_in(valu: &mut Valu, name: &str, x: Wire) -> Wire {
+fn correctly_rounded(valu: &mut Valu, name: &str, x: Wire) -> Wire {
     valu.under(valu.mode.rounding_to_nearest(), |valu| {
         let root = if name == "rcp" { x } else { valu.compute(Operation::Sqrt, F64, &[x]) };
         if name == "sqrt" {

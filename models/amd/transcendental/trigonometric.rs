@@ -10,7 +10,7 @@ use crate::{
     Rounding::NearestEven,
     arith::Rule,
     isa::Wire,
-    models::single::*,
+    models::f32_bits::*,
     unit::{Operation::Mul, rule, table},
 };
 

@@ -1,9 +1,9 @@
 //! The approximate unit, bit for bit: reduce the operand, interpolate, and assemble the result.
 //! `docs/approximate.md` explains it.
 //!
-//! The tool that fits the coefficients mounts this file too, so of the crate it uses only `single`.
+//! The tool that fits the coefficients mounts this file too, so of the crate it uses only `f32_bits`.
 
-use crate::models::single::*;
+use crate::models::f32_bits::*;
 
 const NAN: u32 = 0x7fff_ffff;
 

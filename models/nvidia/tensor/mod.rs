@@ -16,7 +16,7 @@ use crate::{
     Rounding::{NearestEven, TowardZero},
     dot::{DotShape, DotUnit, Precision},
     isa::Circuit,
-    models::braces::expand,
+    models::name_patterns::expand,
     unit::Operation,
 };
 

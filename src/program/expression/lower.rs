@@ -1,7 +1,7 @@
 //! Walks an expression, and gives each part its type.
 
 use super::{
-    SINGLE, Tree,
+    F32_TYPE, Tree,
     formula::{check_arity, unknown_function},
     graph::{Graph, Origin, Step, Term},
     scalar_type,
@@ -83,7 +83,7 @@ pub(super) fn refusal(message: String) -> Error {
 
 impl Lowering<'_> {
     fn plain_type(&self) -> Type {
-        self.default.unwrap_or(SINGLE)
+        self.default.unwrap_or(F32_TYPE)
     }
 
     /// A number or a new variable takes the type that is `wanted`.
@@ -202,6 +202,6 @@ fn common_type(types: Vec<Type>) -> Type {
             Type::Float(first)
         }
         _ if formats.contains(&Format::F64) => Type::Float(Format::F64),
-        _ => SINGLE,
+        _ => F32_TYPE,
     }
 }

@@ -3,8 +3,8 @@
 mod formula;
 mod graph;
 mod lower;
+mod rounded_function;
 mod select;
-mod stand_in;
 mod tree;
 
 use std::sync::Arc;
@@ -44,4 +44,4 @@ fn scalar_type(name: &str) -> Option<Type> {
     Type::aliased(name).filter(|kind| !matches!(kind, Type::Packed { .. }))
 }
 
-const SINGLE: Type = Type::Float(Format::F32);
+const F32_TYPE: Type = Type::Float(Format::F32);

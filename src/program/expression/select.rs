@@ -1,10 +1,10 @@
 //! Chooses a chip's instructions for one operation, by its recipes.
 
 use super::{
-    SINGLE, Tree,
+    F32_TYPE, Tree,
     graph::{Origin, Term},
     lower::{Lowering, Scope, refusal},
-    stand_in,
+    rounded_function,
 };
 use crate::{
     Chip, Result, Type, Vendor,
@@ -41,7 +41,7 @@ impl Lowering<'_> {
         if kind.bits() < 32 && self.chip.vendor() != Vendor::Ieee {
             let widened = terms
                 .iter()
-                .map(|term| self.cast(SINGLE, *term, text))
+                .map(|term| self.cast(F32_TYPE, *term, text))
                 .collect::<Result<Vec<_>>>()?;
             let result = self.apply(function, &widened, text)?;
             return self.cast(kind, result, text);
@@ -50,7 +50,11 @@ impl Lowering<'_> {
             this.follow(ieee, name, terms, kind, text).or_else(|| {
                 let format = kind.format()?;
                 let flush = this.options.ftz && (ieee.language().flushes)(format);
-                Some(this.push(stand_in::function(function, format, flush), terms.into(), text))
+                Some(this.push(
+                    rounded_function::function(function, format, flush),
+                    terms.into(),
+                    text,
+                ))
             })
         })
         .ok_or_else(|| refusal(format!("`{name}` does not take {kind}")))
@@ -64,8 +68,8 @@ impl Lowering<'_> {
         if let Some(own) = self.follow(self.chip, "cast", &[term], to, text) {
             return Ok(own);
         }
-        if to != SINGLE && matches!(from, Type::Float(format) if format.bits() < 32) {
-            let widened = self.cast(SINGLE, term, text)?;
+        if to != F32_TYPE && matches!(from, Type::Float(format) if format.bits() < 32) {
+            let widened = self.cast(F32_TYPE, term, text)?;
             return self.cast(to, widened, text);
         }
         self.standing_in(|this, ieee| this.follow(ieee, "cast", &[term], to, text))
@@ -149,7 +153,7 @@ impl Lowering<'_> {
         for step in self.steps[first..].iter_mut().filter(|_| self.chip != ieee) {
             step.instruction = step
                 .instruction
-                .renamed(format!("ieee::{}", step.instruction), Some(stand_in::EVIDENCE));
+                .renamed(format!("ieee::{}", step.instruction), Some(rounded_function::EVIDENCE));
         }
         term
     }

@@ -111,8 +111,9 @@ impl Kernel {
         mut float: impl FnMut(usize, &Instruction, &[u64]) -> Result<u64>,
     ) -> Result<(Vec<u64>, Vec<bool>)> {
         let (mut registers, mut memory) = (self.registers.clone(), self.memory.clone());
-        let place =
-            |slot: &Slot| self.bytes(slot.address, slot.kind).expect("the survey made room for it");
+        let place = |slot: &Slot| {
+            self.bytes(slot.address, slot.kind).expect("the signature made room for it")
+        };
         self.operands
             .iter()
             .zip(operands)

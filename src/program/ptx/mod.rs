@@ -8,7 +8,7 @@ mod fuse;
 mod integer;
 mod kernel;
 mod link;
-mod survey;
+mod signature;
 mod syntax;
 mod tokens;
 
@@ -99,7 +99,7 @@ pub(super) fn compile(
     let mut kernel = link::link(chip, &entry.module, &entry.module.functions[entry.index])?;
     let fused =
         if options.contract == Some(false) { Vec::new() } else { fuse::fuse(chip, &mut kernel)? };
-    survey::survey(&mut kernel)?;
+    signature::signature(&mut kernel)?;
 
     let mut notes = notes_of(kernel.instructions(), &[]);
     if !fused.is_empty() {

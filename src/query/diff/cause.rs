@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::look::*;
+use super::mismatch::*;
 use crate::{
     Result, Rule,
     query::{measure::f64_of, search::Subject},
@@ -33,9 +33,9 @@ pub enum Cause {
 }
 
 impl Cause {
-    pub(super) fn of(subjects: &[Subject; 2], case: &[u64], look: u8) -> Result<Self> {
-        let look = look & !TINY;
-        match look {
+    pub(super) fn of(subjects: &[Subject; 2], case: &[u64], mismatch: u8) -> Result<Self> {
+        let mismatch = mismatch & !TINY;
+        match mismatch {
             BOTH_NAN => return Ok(Self::NanBits),
             BOTH_ZERO => return Ok(Self::SignedZero),
             _ => {}
@@ -43,7 +43,7 @@ impl Cause {
         let (a, b) = (rules(&subjects[0], case)?, rules(&subjects[1], case)?);
         let one = |rule: Rule| (a ^ b) >> rule as u8 & 1 == 1;
         let any = |rule: Rule| (a | b) >> rule as u8 & 1 == 1;
-        Ok(match look {
+        Ok(match mismatch {
             _ if one(Rule::Bug) => Self::Bug,
             _ if one(Rule::Flush) => Self::Flush,
             _ if one(Rule::Overflow) || one(Rule::Saturation) => Self::Overflow,

@@ -1,7 +1,7 @@
 //! Where two chips, instructions, modes or expressions differ.
 
 mod cause;
-mod look;
+mod mismatch;
 mod side;
 mod tally;
 

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Range};
 
 use super::{
     Cause,
-    look::{Looks, SAME, code, count, find, find_last},
+    mismatch::{Mismatches, SAME, code, count, find, find_last},
 };
 use crate::{
     Cpu, Result, Type,
@@ -46,12 +46,12 @@ impl Comparison {
             self.cpu,
             &self.subjects.each_ref(),
             progress,
-            |batch, looks| self.tally_batch(batch, looks),
+            |batch, mismatches| self.tally_batch(batch, mismatches),
             gather,
         )?;
         for (cause, (_, case)) in &mut all.causes {
             self.simplify(case, |trial, seen| {
-                Ok(Cause::of(&self.subjects, trial, seen.looks[0] as u8)? == *cause)
+                Ok(Cause::of(&self.subjects, trial, seen.mismatches[0] as u8)? == *cause)
             })?;
         }
         if let Some((distance, case)) = &mut all.farthest {
@@ -68,12 +68,12 @@ impl Comparison {
         }
     }
 
-    /// Runs both sides, and fills `looks` unless their results are all the same.
-    fn differs<W: Lane>(&self, batch: &Batch<W>, looks: &mut Looks<W>) -> Result<bool> {
-        for (subject, results) in self.subjects.iter().zip(&mut looks.results) {
+    /// Runs both sides, and fills `kinds` unless their results are all the same.
+    fn differs<W: Lane>(&self, batch: &Batch<W>, mismatches: &mut Mismatches<W>) -> Result<bool> {
+        for (subject, results) in self.subjects.iter().zip(&mut mismatches.results) {
             subject.run(batch, results)?;
         }
-        let [a, b] = (looks.results.each_ref())
+        let [a, b] = (mismatches.results.each_ref())
             .map(|columns| columns.iter().map(|column| bytemuck::cast_slice::<W, u8>(column)));
         if a.eq(b) {
             return Ok(false);
@@ -81,17 +81,21 @@ impl Comparison {
         let types = self.subjects[0].instruction().results();
         batch.cpu.simd().run(
             #[inline(always)]
-            || looks.refresh(batch, &self.domain.axes, types),
+            || mismatches.refresh(batch, &self.domain.axes, types),
         );
         Ok(true)
     }
 
-    fn tally_batch<W: Lane>(&self, batch: &Batch<W>, looks: &mut Looks<W>) -> Result<Tally> {
+    fn tally_batch<W: Lane>(
+        &self,
+        batch: &Batch<W>,
+        mismatches: &mut Mismatches<W>,
+    ) -> Result<Tally> {
         let mut tally = Tally::default();
-        if !self.differs(batch, looks)? {
+        if !self.differs(batch, mismatches)? {
             return Ok(tally);
         }
-        let &mut Looks { ref looks, ref distances, present, farthest, .. } = looks;
+        let &mut Mismatches { ref mismatches, ref distances, present, farthest, .. } = mismatches;
         let place = batch.cpu.simd().run(
             #[inline(always)]
             || find(distances, farthest),
@@ -100,15 +104,17 @@ impl Comparison {
             .filter(|_| farthest != W::ZERO)
             .map(|place| (farthest.into(), row(&batch.operands, place)));
         if self.domain.is_complete {
-            for look in (0..16).filter(|look| present >> look & 1 == 1) {
-                self.tally_run(&mut tally, batch, looks, look, 0..batch.length)?;
+            for mismatch in (0..16).filter(|mismatch| present >> mismatch & 1 == 1) {
+                self.tally_run(&mut tally, batch, mismatches, mismatch, 0..batch.length)?;
             }
         } else {
-            for (place, look) in looks.iter().enumerate().filter(|(_, look)| **look != code(SAME)) {
+            for (place, mismatch) in
+                mismatches.iter().enumerate().filter(|(_, mismatch)| **mismatch != code(SAME))
+            {
                 let case = row(&batch.operands, place);
                 self.add(
                     &mut tally,
-                    Cause::of(&self.subjects, &case, (*look).into() as u8)?,
+                    Cause::of(&self.subjects, &case, (*mismatch).into() as u8)?,
                     1,
                     case,
                 );
@@ -117,29 +123,29 @@ impl Comparison {
         Ok(tally)
     }
 
-    /// Watching a case is slow. So neighbours that look alike are given one cause if the first and
+    /// Watching a case is slow. So neighbours with the same kind of mismatch are given one cause if the first and
     /// the last of them have it, and are otherwise halved.
     fn tally_run<W: Lane>(
         &self,
         tally: &mut Tally,
         batch: &Batch<W>,
-        looks: &[W],
-        look: u8,
+        mismatches: &[W],
+        mismatch: u8,
         range: Range<usize>,
     ) -> Result<()> {
-        let (lanes, wanted) = (&looks[range.clone()], code(look));
+        let (lanes, wanted) = (&mismatches[range.clone()], code(mismatch));
         let found = batch.cpu.simd().run(
             #[inline(always)]
             || Some(([find(lanes, wanted)?, find_last(lanes, wanted)?], count(lanes, wanted))),
         );
         let Some((ends, count)) = found else { return Ok(()) };
         let [first, last] = ends.map(|place| range.start + place);
-        let cause = |place| Cause::of(&self.subjects, &row(&batch.operands, place), look);
+        let cause = |place| Cause::of(&self.subjects, &row(&batch.operands, place), mismatch);
         let (early, late) = (cause(first)?, cause(last)?);
         if early != late {
             let middle = first.midpoint(last) + 1;
-            self.tally_run(tally, batch, looks, look, first..middle)?;
-            return self.tally_run(tally, batch, looks, look, middle..last + 1);
+            self.tally_run(tally, batch, mismatches, mismatch, first..middle)?;
+            return self.tally_run(tally, batch, mismatches, mismatch, middle..last + 1);
         }
         self.add(tally, early, count, row(&batch.operands, first));
         self.add(tally, late, 0, row(&batch.operands, last));
@@ -154,9 +160,9 @@ impl Comparison {
     fn simplify(
         &self,
         case: &mut [u64],
-        stays: impl Fn(&[u64], &Looks<u64>) -> Result<bool>,
+        stays: impl Fn(&[u64], &Mismatches<u64>) -> Result<bool>,
     ) -> Result<()> {
-        let mut seen = Looks::default();
+        let mut seen = Mismatches::default();
         for (place, axis) in self.domain.axes.iter().enumerate().cycle().take(2 * case.len()) {
             for bits in simpler(axis, case[place]) {
                 let mut trial = case.to_vec();

@@ -203,7 +203,7 @@ fn why_rounded(rounded: Rounded, rule: Rule) -> String {
 }
 
 impl RoundedBits {
-    fn new(Rounded { value, kept, dropped, unit, away, .. }: Rounded, result: Type) -> Self {
+    fn new(Rounded { value, kept, dropped, last_place, away, .. }: Rounded, result: Type) -> Self {
         let all = format!("{dropped:064b}");
         let dropped = match all.trim_end_matches('0') {
             long if long.len() > DROPPED_BITS_SHOWN => {
@@ -215,13 +215,13 @@ impl RoundedBits {
             value: decimal(value, digits(result)),
             neighbours: [0, 1].map(|step| {
                 decimal(
-                    Value::scaled(value.negative, u128::from(kept) + step, unit),
+                    Value::scaled(value.negative, u128::from(kept) + step, last_place),
                     digits(result),
                 )
             }),
             kept: format!("{kept:b}"),
             dropped,
-            last_place: unit,
+            last_place,
             incremented: away,
         }
     }

@@ -31,7 +31,7 @@ pub struct Term {
 pub(super) fn terms(events: &[Event]) -> Vec<Term> {
     let mut terms = Vec::new();
     for event in events {
-        let Event::Aligned(Aligned { name, value, kept, unit }) = *event else { continue };
+        let Event::Aligned(Aligned { name, value, kept, last_place }) = *event else { continue };
         let name = match name {
             TermName::C => "c".into(),
             TermName::SumSoFar => "sum so far".into(),
@@ -44,7 +44,9 @@ pub(super) fn terms(events: &[Event]) -> Vec<Term> {
             }
         };
         let lost = match value.kind {
-            _ if unit < -900 || value.kind == Kind::Zero && kept.kind == Kind::Zero => continue,
+            _ if last_place < -900 || value.kind == Kind::Zero && kept.kind == Kind::Zero => {
+                continue;
+            }
             Kind::Infinite | Kind::Nan => "0.0".into(),
             _ => decimal(value.add(kept.negated(), Rounding::NearestEven), DIGITS),
         };
@@ -53,7 +55,7 @@ pub(super) fn terms(events: &[Event]) -> Vec<Term> {
             value: decimal(value, DIGITS),
             kept: decimal(kept, DIGITS),
             lost,
-            grid: unit,
+            grid: last_place,
         });
     }
     terms

@@ -33,7 +33,7 @@ struct Use {
 }
 
 #[derive(Default)]
-struct Survey {
+struct Tracer {
     /// For each parameter's region, its place; and for each region that a parameter may point to,
     /// the place of that parameter.
     places: HashMap<usize, usize>,
@@ -48,9 +48,9 @@ fn region_of(address: u64) -> usize {
     (address >> OFFSET_BITS) as usize
 }
 
-pub(super) fn survey(kernel: &mut Kernel) -> Result<()> {
-    let mut survey = Survey::default();
-    survey.places.extend(kernel.parameters.iter().map(|parameter| parameter.region).zip(0..));
+pub(super) fn signature(kernel: &mut Kernel) -> Result<()> {
+    let mut tracer = Tracer::default();
+    tracer.places.extend(kernel.parameters.iter().map(|parameter| parameter.region).zip(0..));
     let constant = |bits: &u64| Known {
         bits: Some(*bits),
         region: Some(region_of(*bits)).filter(|region| (1..kernel.regions.len()).contains(region)),
@@ -70,20 +70,20 @@ pub(super) fn survey(kernel: &mut Kernel) -> Result<()> {
                 inputs
                     .iter()
                     .zip(instruction.operands())
-                    .for_each(|(input, kind)| survey.taken_as(input, *kind));
+                    .for_each(|(input, kind)| tracer.taken_as(input, *kind));
                 Known { kind: Some(instruction.results()[0]), ..Known::default() }
             }
-            Action::Integer(function) => survey.compute(function, &inputs),
-            &Action::Load(access) => survey.load(kernel, access, inputs[0])?,
-            Action::Store(access) => survey.store(*access, inputs[0], inputs[1]),
+            Action::Integer(function) => tracer.compute(function, &inputs),
+            &Action::Load(access) => tracer.load(kernel, access, inputs[0])?,
+            Action::Store(access) => tracer.store(*access, inputs[0], inputs[1]),
             Action::Branch(_) | Action::Trap => continue,
         };
         output.iter().for_each(|output| registers[*output] = result);
     }
-    survey.bind(kernel)
+    tracer.bind(kernel)
 }
 
-impl Survey {
+impl Tracer {
     /// A use as a float outranks one as an integer.
     fn taken_as(&mut self, value: &Known, kind: Type) {
         let load = value.source.and_then(|source| self.loads.get_mut(&source));

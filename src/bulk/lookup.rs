@@ -1,4 +1,4 @@
-//! Where an instruction has few cases in all, a long slice is answered from a list of their results.
+//! Where an instruction has few cases in all, a long slice is answered from a look-up table.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
@@ -9,29 +9,32 @@ use crate::{
     unit::Settings,
 };
 
-/// A longer list would not stay in the cache.
+/// A longer table would not stay in the cache.
 const MOST_BYTES: usize = 1 << 17;
-/// The list is worked out for a slice that is so many times as long.
+/// The table is worked out for a slice that is so many times as long.
 const PAYOFF: usize = 4;
 
-/// The operands' bytes, side by side, are a case's place in the list.
+/// The operands' bytes, side by side, are a case's place in the table.
 fn places(instruction: &Instruction) -> usize {
     let bytes: usize = instruction.operands().iter().map(|kind| kind.size()).sum();
     if bytes <= 2 { 1 << (8 * bytes) } else { 0 }
 }
 
-/// Whether the list is the quickest way through so many cases.
+/// Whether the table is the quickest way through so many cases.
 pub(super) fn pays(instruction: &Instruction, length: usize) -> bool {
     let (plan, count) = (instruction.plan(), places(instruction));
     count > 1
-        && (plan.memo.get().is_some() || length >= PAYOFF * count)
+        && (plan.lookup_table.get().is_some() || length >= PAYOFF * count)
         && matches!(instruction.results(), [result] if count * result.size() <= MOST_BYTES)
         && !plan.is_short
         && instruction.interpreter().is_none()
 }
 
-pub(super) fn list(instruction: &Instruction, settings: Settings) -> &[u64] {
-    instruction.plan().memo.get_or_init(|| work_out(instruction, places(instruction), settings))
+pub(super) fn table(instruction: &Instruction, settings: Settings) -> &[u64] {
+    instruction
+        .plan()
+        .lookup_table
+        .get_or_init(|| work_out(instruction, places(instruction), settings))
 }
 
 fn work_out(instruction: &Instruction, count: usize, settings: Settings) -> Vec<u64> {
@@ -40,34 +43,34 @@ fn work_out(instruction: &Instruction, count: usize, settings: Settings) -> Vec<
     };
     let cases = Vec::from_iter(instruction.operands().iter().zip(0..).map(operand));
     let holder = Holder::smallest(instruction.results()[0]);
-    let mut list = vec![0; count * holder.bytes / 8];
+    let mut table = vec![0; count * holder.bytes / 8];
     let operands = Vec::from_iter(cases.iter().map(|case| Column::of(case)));
     run_circuit(
         instruction,
         &operands,
-        &mut [ColumnMut { holder, bytes: cast_slice_mut(&mut list) }],
+        &mut [ColumnMut { holder, bytes: cast_slice_mut(&mut table) }],
         settings,
     );
-    list
+    table
 }
 
 /// Each column must be of its type's own size.
-pub(super) fn recall(list: &[u64], operands: &[Column], results: &mut ColumnMut) {
+pub(super) fn look_up(table: &[u64], operands: &[Column], results: &mut ColumnMut) {
     with_raw!(results.holder.bytes, Raw => {
-        let (list, results) = (cast_slice::<_, Raw>(list), cast_slice_mut(results.bytes));
+        let (table, results) = (cast_slice::<_, Raw>(table), cast_slice_mut(results.bytes));
         match operands {
-            [a, b] => pick::<_, 0x10000>(list, a.bytes.iter().zip(b.bytes).map(|(a, b)| u16::from_le_bytes([*a, *b])), results),
-            [a] if a.holder.bytes == 1 => pick::<_, 0x100>(list, a.bytes.iter().copied(), results),
-            _ => pick::<_, 0x10000>(list, cast_slice::<_, u16>(operands[0].bytes).iter().copied(), results),
+            [a, b] => pick::<_, 0x10000>(table, a.bytes.iter().zip(b.bytes).map(|(a, b)| u16::from_le_bytes([*a, *b])), results),
+            [a] if a.holder.bytes == 1 => pick::<_, 0x100>(table, a.bytes.iter().copied(), results),
+            _ => pick::<_, 0x10000>(table, cast_slice::<_, u16>(operands[0].bytes).iter().copied(), results),
         }
     });
 }
 
 fn pick<R: Copy, const COUNT: usize>(
-    list: &[R],
+    table: &[R],
     places: impl Iterator<Item: Into<usize>>,
     results: &mut [R],
 ) {
-    let list = &list[..COUNT];
-    results.iter_mut().zip(places).for_each(|(result, place)| *result = list[place.into()]);
+    let table = &table[..COUNT];
+    results.iter_mut().zip(places).for_each(|(result, place)| *result = table[place.into()]);
 }

@@ -7,7 +7,8 @@ use crate::{
     query::search::{Axis, Batch},
 };
 
-// How two results look. Of several results, the largest look counts.
+// The kinds of mismatch between the two sides' results for one case. Where a case has several
+// results, or packed ones, its kind is the highest of their numbers.
 pub(super) const SAME: u8 = 0;
 pub(super) const BOTH_NAN: u8 = 1;
 pub(super) const BOTH_ZERO: u8 = 2;
@@ -18,23 +19,24 @@ pub(super) const BOTH_FINITE: u8 = 5;
 pub(super) const TINY: u8 = 8;
 
 #[derive(Default)]
-pub(super) struct Looks<W> {
+pub(super) struct Mismatches<W> {
     /// For each side, a column for each result.
     pub results: [Vec<Vec<W>>; 2],
-    pub looks: Vec<W>,
+    /// For each case, its kind of mismatch.
+    pub mismatches: Vec<W>,
     /// Between finite results, in steps from one value to the next.
     pub distances: Vec<W>,
-    /// A bit for each look that there is.
+    /// Bit n is set if some case has a mismatch of kind n.
     pub present: u64,
     pub farthest: W,
 }
 
-impl<W: Lane> Looks<W> {
+impl<W: Lane> Mismatches<W> {
     /// Works out the other fields from the results.
     #[inline(always)]
     pub fn refresh(&mut self, batch: &Batch<W>, axes: &[Axis], types: &[Type]) {
-        let Self { results, looks, distances, .. } = self;
-        for lanes in [&mut *looks, distances] {
+        let Self { results, mismatches, distances, .. } = self;
+        for lanes in [&mut *mismatches, distances] {
             lanes.clear();
             lanes.resize(batch.length, W::ZERO);
         }
@@ -42,18 +44,18 @@ impl<W: Lane> Looks<W> {
             for (element, shift) in kind.elements() {
                 let mask = W::cut(element.mask());
                 let pairs = a.iter().zip(b).map(|(a, b)| (*a >> shift & mask, *b >> shift & mask));
-                let lanes = looks.iter_mut().zip(&mut *distances).zip(pairs);
+                let lanes = mismatches.iter_mut().zip(&mut *distances).zip(pairs);
                 match element.format().map(|format| *format.layout()) {
                     Some(layout) => {
-                        for ((look, distance), (a, b)) in lanes {
+                        for ((mismatch, distance), (a, b)) in lanes {
                             let (seen, apart) = compare(&layout, a, b);
-                            (*look, *distance) = (seen.max(*look), apart.max(*distance));
+                            (*mismatch, *distance) = (seen.max(*mismatch), apart.max(*distance));
                         }
                     }
                     None => {
                         let sign = W::cut(Axis::whole(element).key(0));
-                        for ((look, distance), (a, b)) in lanes {
-                            *look = code::<W>(BOTH_FINITE).when(a != b).max(*look);
+                        for ((mismatch, distance), (a, b)) in lanes {
+                            *mismatch = code::<W>(BOTH_FINITE).when(a != b).max(*mismatch);
                             *distance = between(a ^ sign, b ^ sign).max(*distance);
                         }
                     }
@@ -65,24 +67,24 @@ impl<W: Lane> Looks<W> {
                 let Some(layout) = element.format().map(|format| *format.layout()) else {
                     continue;
                 };
-                for (look, x) in looks.iter_mut().zip(column) {
-                    *look = *look
+                for (mismatch, x) in mismatches.iter_mut().zip(column) {
+                    *mismatch = *mismatch
                         | code::<W>(TINY)
-                            .when(layout.is_subnormal(*x >> shift) & (*look != W::ZERO));
+                            .when(layout.is_subnormal(*x >> shift) & (*mismatch != W::ZERO));
                 }
             }
         }
         let (mut present, mut farthest) = (W::ZERO, W::ZERO);
-        for (look, distance) in looks.iter().zip(&*distances) {
-            (present, farthest) = (present | W::ONE.shl_by(*look), farthest.max(*distance));
+        for (mismatch, distance) in mismatches.iter().zip(&*distances) {
+            (present, farthest) = (present | W::ONE.shl_by(*mismatch), farthest.max(*distance));
         }
         (self.present, self.farthest) = (present.into() & !(1 << SAME), farthest);
     }
 }
 
 #[inline(always)]
-pub(super) fn code<W: Bits>(look: u8) -> W {
-    W::cut(look.into())
+pub(super) fn code<W: Bits>(mismatch: u8) -> W {
+    W::cut(mismatch.into())
 }
 
 #[inline(always)]
@@ -96,13 +98,13 @@ fn compare<W: Bits>(layout: &Layout, a: W, b: W) -> (W, W) {
     let (small, large) = (x.min(y), x.max(y));
     let (a_nan, b_nan) = (layout.is_nan(a), layout.is_nan(b));
     let (any_nan, is_beyond) = (a_nan | b_nan, large > W::cut(layout.max_finite));
-    let mut look = if is_beyond { code::<W>(ONE_INFINITE) } else { code(BOTH_FINITE) };
-    look = if large == W::ZERO { code(BOTH_ZERO) } else { look };
-    look = if any_nan { code(ONE_NAN) } else { look };
-    look = if a_nan & b_nan { code(BOTH_NAN) } else { look };
+    let mut mismatch = if is_beyond { code::<W>(ONE_INFINITE) } else { code(BOTH_FINITE) };
+    mismatch = if large == W::ZERO { code(BOTH_ZERO) } else { mismatch };
+    mismatch = if any_nan { code(ONE_NAN) } else { mismatch };
+    mismatch = if a_nan & b_nan { code(BOTH_NAN) } else { mismatch };
     let tiny = code::<W>(TINY).when(small <= W::cut(layout.min_normal));
     let apart = if layout.is_negative(a ^ b) { large.plus(small) } else { large.minus(small) };
-    ((look | tiny).when(a != b), (apart >> layout.padding).when(!any_nan & !is_beyond))
+    ((mismatch | tiny).when(a != b), (apart >> layout.padding).when(!any_nan & !is_beyond))
 }
 
 /// `lanes.iter().position`, but quick where matches are rare.

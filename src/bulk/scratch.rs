@@ -5,14 +5,14 @@ use std::cell::Cell;
 use crate::{format::Bits, simd::CACHE_LINE};
 
 thread_local! {
-    /// What the thread's last [`Room`] held. Clearing new memory would be most of a short call.
+    /// What the thread's last [`Scratch`] held. Clearing new memory would be most of a short call.
     static KEPT: Cell<Vec<u64>> = const { Cell::new(Vec::new()) };
 }
 
 /// Memory that begins on a cache line, and holds anything.
-pub(super) struct Room(Vec<u64>);
+pub(super) struct Scratch(Vec<u64>);
 
-impl Room {
+impl Scratch {
     pub fn new() -> Self {
         Self(KEPT.try_with(Cell::take).unwrap_or_default())
     }
@@ -25,7 +25,7 @@ impl Room {
     }
 }
 
-impl Drop for Room {
+impl Drop for Scratch {
     fn drop(&mut self) {
         _ = KEPT.try_with(|kept| kept.set(std::mem::take(&mut self.0)));
     }

@@ -1,4 +1,4 @@
-//! Families of names.
+//! Patterns that stand for families of names, such as `v_{add,mul}_f32`.
 
 /// Splits at blanks, and expands braces as a shell does.
 pub(super) fn expand(patterns: &str) -> Vec<String> {

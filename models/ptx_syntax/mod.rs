@@ -1,4 +1,4 @@
-//! PTX's dotted spelling, which the `ieee` chip shares.
+//! PTX's syntax of modifiers and types joined by dots, which the `ieee` chip shares.
 //!
 //! A pattern such as `add|sub {rn|rz} {ftz} : f32|f64` stands for a family of forms. Each slot is a
 //! choice of words, optional in braces, and the types follow the colon. A word in capitals names
