@@ -8,6 +8,7 @@ use super::{
 use crate::{
     Evidence, Format, Instruction, Overflow, Rounding, Rule, Type,
     arith::Rounder,
+    fast::Accelerated,
     isa::{Circuit, Wire},
     unit::*,
 };
@@ -101,7 +102,7 @@ fn rounder(form: &Form) -> Rounder {
 }
 
 /// An instruction that is one unit. Stochastic rounding takes its random bits as a last operand.
-fn one_step(form: &Form, arity: usize, unit: impl Unit) -> Circuit {
+fn one_step(form: &Form, arity: usize, unit: impl Accelerated) -> Circuit {
     let (mut circuit, mut inputs) = (Circuit::default(), Inputs::<Wire>::default());
     inputs[..arity].fill_with(|| circuit.operand(form.source()));
     if form.rounding() == Rounding::Stochastic {

@@ -45,6 +45,7 @@ mod dot;
 mod error;
 #[cfg(feature = "query")]
 mod exact;
+mod fast;
 #[cfg(feature = "files")]
 pub mod files;
 mod format;

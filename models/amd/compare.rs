@@ -3,6 +3,7 @@
 use super::Valu;
 use crate::{
     Flags, Format, Type,
+    fast::FastLogic,
     format::{Bits, Layout},
     isa::Wire,
     unit::*,
@@ -68,8 +69,10 @@ impl Logic for AnyNan {
     fn apply<W: Bits>(self, [a, b, c, _]: Inputs<W>, _: &mut Flags) -> W {
         W::from(self.0.is_nan(a) | self.0.is_nan(b) | self.0.is_nan(c))
     }
+}
 
-    fn is_short(self) -> bool {
+impl FastLogic for AnyNan {
+    fn fits_16_bit_lanes(self) -> bool {
         self.0.bits <= 16
     }
 }

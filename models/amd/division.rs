@@ -6,13 +6,13 @@ use crate::{
     Format::{self, F16, F32},
     Type,
     arith::{Log, Observer, Value},
-    format::{Bits, Layout, Word},
+    format::{Bits, Layout},
     isa::Wire,
     unit::{Operation::*, *},
 };
 
 /// The power of two by which operands are moved away from the ends of the range.
-fn scale_step(format: Format) -> i32 {
+pub(super) fn scale_step(format: Format) -> i32 {
     if format == F32 { 64 } else { 128 }
 }
 
@@ -90,7 +90,7 @@ pub(super) fn fmas(valu: &mut Valu, format: Format, operands: [Wire; 4]) -> Wire
     result
 }
 
-struct Fmas(Arithmetic);
+pub(super) struct Fmas(pub Arithmetic);
 
 impl Fmas {
     fn define(&self, [a, b, c, vcc]: Inputs, observer: &mut impl Observer) -> u64 {
@@ -101,53 +101,6 @@ impl Fmas {
         let exact = x.mul(y).add(z, fma.rounder.rounding).times_power_of_two(exponent);
         fma.rounder.round(exact, 0, observer).unwrap_or_else(|| fma.nan([a, b, c, 0], observer))
     }
-
-    /// Scales rounded sums, where rounding them first can have done no harm.
-    fn rescale<W: Word>(&self, lanes: &mut Lanes<W>) {
-        let Arithmetic { from: layout, rounder, .. } = self.0;
-        let step = scale_step(layout.format);
-        let far = |scale| {
-            let of = |negative| {
-                rounder.round(Value::scaled(negative, 1, scale), 0, &mut Flags::default())
-            };
-            [false, true].map(|negative| W::cut(of(negative).unwrap_or(0)))
-        };
-        let (huge, tiny) = (far(9999), far(-9999));
-        let exponents = [
-            1,
-            layout.bias + 1 - step,
-            layout.min_exponent + step,
-            layout.least_exponent() - 2 + step,
-        ];
-        let [two, overflows, stays_normal, vanishes] =
-            exponents.map(|exponent| W::cut(layout.power_of_two(exponent)));
-        let shift = W::cut((step as u64) << layout.fraction_bits);
-        each!(lanes, |[_, _, c, vcc], sum| {
-            let (magnitude, largest) = (layout.magnitude_of(sum), W::cut(layout.largest));
-            let [huge, tiny] =
-                if layout.is_negative(sum) { [huge[1], tiny[1]] } else { [huge[0], tiny[0]] };
-            let up = if magnitude < overflows { sum.plus(shift) } else { huge };
-            let is_sure = (magnitude > stays_normal) & (magnitude < W::cut(layout.max_finite));
-            let down = if is_sure {
-                sum.minus(shift)
-            } else if magnitude < vanishes {
-                tiny
-            } else {
-                unsure()
-            };
-            let goes_up = (two..largest).contains(&layout.magnitude_of(c));
-            let stays = (vcc == W::ZERO)
-                | (magnitude == W::ZERO)
-                | (magnitude.plus(W::from(goes_up)) > largest);
-            if stays {
-                sum
-            } else if goes_up {
-                up
-            } else {
-                down
-            }
-        });
-    }
 }
 
 impl Unit for Fmas {
@@ -157,23 +110,6 @@ impl Unit for Fmas {
 
     fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
         self.define(inputs, log)
-    }
-
-    /// Only at the ends of the range is VCC set. Without it, this is a plain fma.
-    fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        let vcc = lanes.settings.pass(&[lanes.inputs[3]], lanes.output);
-        if vcc.greatest(|[vcc, _]| vcc) == W::ZERO {
-            return self.0.map(lanes);
-        } else if lanes.settings.wants_flags {
-            return lanes.by_definition(self);
-        }
-        self.0.map(Lanes { output: lanes.output, spare: lanes.spare, ..lanes });
-        self.rescale(&mut lanes);
-        lanes.settle(self)
-    }
-
-    fn needs_wide_lanes(&self, settings: Settings) -> bool {
-        self.0.needs_wide_lanes(settings)
     }
 }
 
@@ -189,8 +125,7 @@ pub(super) fn fixup(valu: &mut Valu, format: Format, operands: [Wire; 3]) -> Wir
     let mut divide = valu.arithmetic_unit(Div, format);
     divide.nans.quiet = true;
     let Arithmetic { from: layout, flush, .. } = divide;
-    let vanishing =
-        if format == F16 { i32::MIN } else { -layout.bias - layout.fraction_bits as i32 };
+    let vanishing = if format == F16 { i32::MIN } else { layout.least_exponent() - 1 };
     // What replaces the quotient is a division too: the real one, or one far out of the range.
     let proxy = |is_numerator: bool| {
         let ends = [layout.min_normal, layout.max_finite];

@@ -10,6 +10,7 @@ use crate::{
     Format::{F16, F64},
     Rounding, Type,
     arith::{Log, Observer, Rounder, Rule, Value, constants},
+    fast::FastLogic,
     format::{Bits, Layout},
     isa::Wire,
     unit::*,
@@ -38,6 +39,8 @@ struct Exponent {
     beyond: u32,
     mask: u64,
 }
+
+impl FastLogic for Exponent {}
 
 impl Logic for Exponent {
     #[inline(always)]

@@ -7,6 +7,7 @@ mod convert;
 mod division;
 mod evidence;
 mod exponent;
+mod fast_fmas;
 mod language;
 mod matrix;
 mod microscaling;

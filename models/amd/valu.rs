@@ -6,6 +6,7 @@ use crate::{
     Format::{self, Bf16, F16, F32},
     Mode, Overflow, Rounding, Type,
     arith::{Rounder, Rule},
+    fast::Accelerated,
     isa::{Circuit, Wire},
     unit::*,
 };
@@ -68,7 +69,7 @@ impl Valu {
         self.source_type().format().expect("the row has floating-point operands")
     }
 
-    pub fn step(&mut self, unit: impl Unit, inputs: &[Wire]) -> Wire {
+    pub fn step(&mut self, unit: impl Accelerated, inputs: &[Wire]) -> Wire {
         self.circuit.step(unit, inputs)
     }
 

@@ -4,6 +4,7 @@ use super::{convert::converter, limit, nans};
 use crate::{
     Flags, Format, Rounding,
     arith::Rounder,
+    fast::FastLogic,
     format::{Bits, Layout},
     isa::{Circuit, Wire},
     models::ptx_syntax::{Form, shared},
@@ -127,8 +128,10 @@ impl Logic for XorSign {
     fn apply<W: Bits>(self, [a, b, c, _]: Inputs<W>, _: &mut Flags) -> W {
         a | self.0.sign_of(b ^ c).when(!self.0.is_nan(a))
     }
+}
 
-    fn is_short(self) -> bool {
+impl FastLogic for XorSign {
+    fn fits_16_bit_lanes(self) -> bool {
         self.0.bits <= 16
     }
 }

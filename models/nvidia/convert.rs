@@ -6,6 +6,7 @@ use crate::{
     Format::{self, Bf16, E8M0, F16, F32, F64, Tf32},
     Overflow, Rounding, Type,
     arith::{Rounder, Rule},
+    fast::FastLogic,
     format::Bits,
     isa::{Circuit, Wire},
     models::ptx_syntax::Form,
@@ -90,6 +91,8 @@ pub(super) fn tf32_by_addition(form: &Form) -> Circuit {
 struct AddHalfUlp {
     saturates: bool,
 }
+
+impl FastLogic for AddHalfUlp {}
 
 impl Logic for AddHalfUlp {
     const RAISES: bool = true;

@@ -3,8 +3,8 @@
 use super::{dot, in_parallel, interpret::interpret, lookup, runner::run_circuit};
 use crate::{
     Flags, Instruction, Result, Simd,
+    fast::vector::Settings,
     isa::{Column, ColumnMut, Holder},
-    unit::Settings,
 };
 
 /// Fewer elements would not pay for a thread.

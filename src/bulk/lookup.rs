@@ -5,8 +5,8 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::{column::with_raw, runner::run_circuit};
 use crate::{
     Instruction, Type,
+    fast::vector::Settings,
     isa::{Column, ColumnMut, Holder},
-    unit::Settings,
 };
 
 /// A longer table would not stay in the cache.
@@ -26,7 +26,7 @@ pub(super) fn pays(instruction: &Instruction, length: usize) -> bool {
     count > 1
         && (plan.lookup_table.get().is_some() || length >= PAYOFF * count)
         && matches!(instruction.results(), [result] if count * result.size() <= MOST_BYTES)
-        && !plan.is_short
+        && !plan.fits_16_bit_lanes
         && instruction.interpreter().is_none()
 }
 

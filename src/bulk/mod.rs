@@ -25,8 +25,8 @@ pub(crate) use threads::in_parallel;
 
 use crate::{
     Element, Flags, Instruction, OperandSlices, Result, Simd,
+    fast::vector::Settings,
     isa::{Column, ColumnMut},
-    unit::Settings,
 };
 
 /// The host's processor, as an evaluator of slices. Its settings never change a result.

@@ -6,10 +6,11 @@ use std::ops::Range;
 use super::scratch::Scratch;
 use crate::{
     Flags, Instruction, Simd,
+    fast::AnyUnit,
+    fast::vector::{Lanes, MOST_BYTES, SPARES, Settings, zeros},
     format::Bits,
-    isa::{AnyUnit, Circuit, Column, ColumnMut, Plan, Wire},
+    isa::{Circuit, Column, ColumnMut, Plan, Wire},
     simd::{DefaultEnvironment, Prefetch},
-    unit::{Lanes, MOST_BYTES, SPARES, Settings, zeros},
 };
 
 /// Enough bytes on a wire to hide the cost of a step's call, and few enough to stay in the cache.
@@ -21,29 +22,28 @@ pub(crate) trait Lane: Bits + Default + crate::Element {
 
 impl Lane for u16 {
     fn map(unit: &dyn AnyUnit, lanes: Lanes<Self>) -> Flags {
-        unit.map_short(lanes)
+        unit.map_16(lanes)
     }
 }
 
 impl Lane for u32 {
     fn map(unit: &dyn AnyUnit, lanes: Lanes<Self>) -> Flags {
-        unit.map_narrow(lanes)
+        unit.map_32(lanes)
     }
 }
 
 impl Lane for u64 {
     fn map(unit: &dyn AnyUnit, lanes: Lanes<Self>) -> Flags {
-        unit.map_wide(lanes)
+        unit.map_64(lanes)
     }
 }
 
-pub(super) fn needs_wide_lanes(circuit: &Circuit, settings: Settings) -> bool {
+pub(super) fn needs_64_bit_lanes(circuit: &Circuit, settings: Settings) -> bool {
     settings.simd == Simd::Scalar
         || circuit.is_wide()
-        || circuit
-            .steps
-            .iter()
-            .any(|step| step.runs(settings) && step.unit.needs_wide_lanes(step.settings(settings)))
+        || circuit.steps.iter().any(|step| {
+            step.runs(settings) && step.unit.needs_64_bit_lanes(step.settings(settings))
+        })
 }
 
 pub(super) fn run_circuit(
@@ -52,9 +52,11 @@ pub(super) fn run_circuit(
     results: &mut [ColumnMut],
     settings: Settings,
 ) -> Flags {
-    let run = match needs_wide_lanes(instruction.circuit(), settings) {
+    let run = match needs_64_bit_lanes(instruction.circuit(), settings) {
         true => Runner::run::<u64>,
-        false if instruction.plan().is_short && !settings.wants_flags => Runner::run::<u16>,
+        false if instruction.plan().fits_16_bit_lanes && !settings.wants_flags => {
+            Runner::run::<u16>
+        }
         false => Runner::run::<u32>,
     };
     run(&mut Runner::new(instruction, settings), operands, results)

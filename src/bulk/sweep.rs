@@ -5,15 +5,15 @@ use std::{fmt, ops::RangeInclusive, str::FromStr};
 use super::{
     Cpu,
     evaluator::digest_by_slices,
-    runner::{CHUNK_BYTES, Lane, Runner, needs_wide_lanes},
+    runner::{CHUNK_BYTES, Lane, Runner, needs_64_bit_lanes},
     scratch::Scratch,
     threads::in_parallel,
 };
 use crate::{
     Error, ErrorKind, Instruction, Result,
+    fast::vector::Settings,
     format::Bits,
     isa::{Column, ColumnMut},
-    unit::Settings,
 };
 
 const BLOCK_BITS: u32 = 23;
@@ -133,7 +133,7 @@ impl Cpu {
     pub fn digests(self, instruction: &Instruction, blocks: &[u32]) -> Result<Vec<u64>> {
         let sweep = Sweep::with_blocks(instruction, blocks)?;
         let settings = Settings { simd: self.simd, wants_flags: false };
-        let wide = needs_wide_lanes(instruction.circuit(), settings);
+        let wide = needs_64_bit_lanes(instruction.circuit(), settings);
         let digest = if wide { digest::<u64> } else { digest::<u32> };
         let digests =
             in_parallel(self.threads, blocks.iter(), |block| match instruction.interpreter() {

@@ -6,8 +6,8 @@ use super::{DotShape, Exponents, LANES, Number, Term, Wide};
 use crate::{
     Flags, Float, Rounding, Simd,
     arith::{Event, Log, Observer, Rounder, Value},
+    fast::vector::Narrower,
     format::Layout,
-    unit::Narrower,
 };
 
 /// Reads the factors of a product.

@@ -5,8 +5,8 @@ use super::{Exponents, Number, exponents::NONE};
 use crate::{
     Rounding,
     arith::{Observer, Value},
+    fast::vector::widen,
     format::Layout,
-    unit::widen,
 };
 
 /// Several vectors' worth, so that their chains of additions overlap. In a browser, size counts more.

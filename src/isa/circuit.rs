@@ -6,7 +6,8 @@ use super::{Type, dot::Dot};
 use crate::{
     Flags,
     arith::{Event, Log, Observer, Rule},
-    unit::{Constant, Field, Inputs, Lanes, Pack, Settings, Unit},
+    fast::{Accelerated, AnyUnit, vector::Settings},
+    unit::{Constant, Field, Inputs, Pack},
 };
 
 /// Where a value comes from: the constant zero, then each operand, then each step's output.
@@ -15,45 +16,6 @@ pub(crate) struct Wire(pub usize);
 
 impl Wire {
     pub const ZERO: Self = Self(0);
-}
-
-/// [`Unit`], for use behind `dyn`.
-pub(crate) trait AnyUnit: Send + Sync {
-    fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64;
-    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64;
-    fn map_short(&self, lanes: Lanes<u16>) -> Flags;
-    fn map_narrow(&self, lanes: Lanes<u32>) -> Flags;
-    fn map_wide(&self, lanes: Lanes<u64>) -> Flags;
-    fn has_short_lanes(&self) -> bool;
-    fn needs_wide_lanes(&self, settings: Settings) -> bool;
-    fn is_native(&self, settings: Settings) -> bool;
-}
-
-impl<U: Unit> AnyUnit for U {
-    fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
-        Unit::eval(self, inputs, flags)
-    }
-    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
-        Unit::observe(self, inputs, log)
-    }
-    fn map_short(&self, lanes: Lanes<u16>) -> Flags {
-        Unit::map_short(self, lanes)
-    }
-    fn map_narrow(&self, lanes: Lanes<u32>) -> Flags {
-        self.map(lanes)
-    }
-    fn map_wide(&self, lanes: Lanes<u64>) -> Flags {
-        self.map(lanes)
-    }
-    fn has_short_lanes(&self) -> bool {
-        Unit::has_short_lanes(self)
-    }
-    fn needs_wide_lanes(&self, settings: Settings) -> bool {
-        Unit::needs_wide_lanes(self, settings)
-    }
-    fn is_native(&self, settings: Settings) -> bool {
-        Unit::is_native(self, settings)
-    }
 }
 
 #[derive(Clone)]
@@ -139,7 +101,7 @@ impl Circuit {
     }
 
     /// Adds a step, and gives its output.
-    pub fn step(&mut self, unit: impl Unit, inputs: &[Wire]) -> Wire {
+    pub fn step(&mut self, unit: impl Accelerated, inputs: &[Wire]) -> Wire {
         self.steps.push(Step {
             unit: Arc::new(unit),
             inputs: connect(inputs),
@@ -151,13 +113,13 @@ impl Circuit {
     }
 
     /// Adds a step that only raises flags.
-    pub fn watch(&mut self, unit: impl Unit, inputs: &[Wire]) {
+    pub fn watch(&mut self, unit: impl Accelerated, inputs: &[Wire]) {
         self.step(unit, inputs);
         self.steps.last_mut().expect("a step was just added").only_watches = true;
     }
 
     /// Adds a step whose operands are proxies, made up to give the right result, and gives its output.
-    pub fn step_on_proxies(&mut self, unit: impl Unit, inputs: &[Wire]) -> Wire {
+    pub fn step_on_proxies(&mut self, unit: impl Accelerated, inputs: &[Wire]) -> Wire {
         self.step(unit, inputs);
         self.steps.last_mut().expect("a step was just added").rounds_proxies = true;
         self.last_wire()

@@ -4,7 +4,8 @@ use super::{Circuit, Instruction, Type, Wire};
 use crate::{
     Flags, Format,
     dot::{DotShape, DotUnit},
-    unit::{Nans, Unit},
+    fast::Accelerated,
+    unit::Nans,
 };
 
 #[derive(Clone)]
@@ -36,7 +37,11 @@ impl Circuit {
     }
 
     /// One fused multiply-add after another, with k ascending.
-    pub fn chained(shape: DotShape, nans: fn(Format) -> Nans, fma: impl Unit + Copy) -> Self {
+    pub fn chained(
+        shape: DotShape,
+        nans: fn(Format) -> Nans,
+        fma: impl Accelerated + Copy,
+    ) -> Self {
         Self::dot(shape, nans, |circuit, pairs, c| {
             pairs.iter().fold(c, |c, [a, b]| circuit.step(fma, &[*a, *b, c]))
         })

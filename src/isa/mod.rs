@@ -9,7 +9,7 @@ mod mode;
 mod plan;
 mod types;
 
-pub(crate) use circuit::{AnyUnit, Circuit, Wire};
+pub(crate) use circuit::{Circuit, Wire};
 pub(crate) use element::{Column, ColumnMut, Holder};
 pub use element::{Element, OperandSlices, Operands};
 pub use evidence::Evidence;

@@ -9,7 +9,7 @@ pub(crate) struct Plan {
     pub slots: Vec<usize>,
     pub slot_count: usize,
     /// Whether its results can be had in 16-bit lanes.
-    pub is_short: bool,
+    pub fits_16_bit_lanes: bool,
     /// What it does in each place of packed operands, if those fill whole integers.
     pub element: Option<Instruction>,
     /// The bytes of every case's result, once a slice call has worked them out.
@@ -27,11 +27,11 @@ impl Plan {
         Self {
             slot_count: slots.iter().max().map_or(0, |last| last + 1),
             slots,
-            is_short: types(circuit).iter().all(|kind| kind.bits() <= u16::BITS)
+            fits_16_bit_lanes: types(circuit).iter().all(|kind| kind.bits() <= u16::BITS)
                 && circuit
                     .steps
                     .iter()
-                    .all(|step| step.only_watches || step.unit.has_short_lanes()),
+                    .all(|step| step.only_watches || step.unit.fits_16_bit_lanes()),
             element: element.map(|element| {
                 Instruction::new(String::new(), element, (Evidence::Documented, ""))
             }),

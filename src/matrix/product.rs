@@ -10,8 +10,9 @@ use crate::{
     Cpu, Evidence, Format, Instruction, Overflow, Result, Rounding, Type,
     arith::Rounder,
     bulk::in_parallel,
+    fast::Accelerated,
     isa::{Circuit, ColumnMut},
-    unit::{Arithmetic, Convert, Nans, Operation, Unit},
+    unit::{Arithmetic, Convert, Nans, Operation},
 };
 
 /// The most rows, and the most columns, of the result that are worked on at a time.
@@ -239,7 +240,11 @@ impl Matmul {
     }
 }
 
-fn instruction_of(unit: impl Unit + Copy, result: Format, operands: &[Format]) -> Instruction {
+fn instruction_of(
+    unit: impl Accelerated + Copy,
+    result: Format,
+    operands: &[Format],
+) -> Instruction {
     let operands = Vec::from_iter(operands.iter().copied().map(Type::Float));
     let circuit =
         Circuit::elementwise(&operands, Type::Float(result), |circuit, x| circuit.step(unit, x));

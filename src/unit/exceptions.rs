@@ -1,9 +1,9 @@
 //! Units that only raise flags.
 
-use super::{Inputs, Lanes, Logic, Unit};
+use super::{Inputs, Logic, Unit};
 use crate::{
     Flags,
-    format::{Bits, Layout, Word},
+    format::{Bits, Layout},
 };
 
 /// The finite, nonzero arguments at which a function's true value is a floating-point number.
@@ -30,33 +30,17 @@ impl Unit for Exceptions {
     fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
         self.apply(inputs, flags)
     }
-
-    fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        let last_place = *self;
-        // The same rule each time. In the copies, the tests for other functions fall away.
-        macro_rules! each {
-            ($($exact_at:ident),*) => {
-                match self.exact_at {
-                    $(ExactAt::$exact_at => lanes.each(
-                        #[inline(always)]
-                        move |inputs, _, flags| Self { exact_at: ExactAt::$exact_at, ..last_place }.apply(inputs, flags),
-                    ),)*
-                }
-            };
-        }
-        each!(Nowhere, Integers, QuarterTurns, PowersOfTwo, PowersToPowers)
-    }
 }
 
 impl Exceptions {
     #[inline(always)]
-    fn apply<W: Bits>(self, [a, b, ..]: Inputs<W>, flags: &mut Flags) -> W {
+    pub fn apply<W: Bits>(self, [a, b, ..]: Inputs<W>, flags: &mut Flags) -> W {
         let layout = &self.layout;
         let min_normal = W::cut(layout.min_normal);
         let (argument, result) = (layout.magnitude_of(a), layout.magnitude_of(b));
-        let (largest, least) =
-            (W::cut(layout.largest), if self.flush { min_normal } else { W::ONE });
-        let (zero, infinite, nan) = (argument < least, result == largest, result > largest);
+        let largest = W::cut(layout.largest);
+        let (zero, infinite, nan) =
+            (layout.vanishes(self.flush, a), result == largest, result > largest);
         let is_power = |x: W| x & x.min(min_normal).minus(W::ONE) == W::ZERO;
         let last_place = if self.exact_at == ExactAt::QuarterTurns { -2 } else { 0 };
         let places =

@@ -1,8 +1,8 @@
 //! Units that choose, compare and move bits, and never round.
 
-use super::{Inputs, Lanes, Logic, Nans, Prefer, each};
+use super::{Inputs, Logic, Nans, Prefer};
 use crate::{
-    Flags, Format,
+    Flags,
     arith::{Log, Observer, Rule, Value},
     format::{Bits, Layout},
 };
@@ -31,12 +31,12 @@ pub(crate) struct MinMax {
 impl MinMax {
     /// The lower key wins.
     #[inline(always)]
-    fn key<W: Bits>(self, number: W) -> W {
+    pub fn key<W: Bits>(self, number: W) -> W {
         self.layout.rank(number) ^ (!W::ZERO).when(self.max)
     }
 
     #[inline(always)]
-    fn pass_on<W: Bits>(self, number: W) -> W {
+    pub fn pass_on<W: Bits>(self, number: W) -> W {
         self.layout.flush_if(self.flush, number) & W::cut(self.layout.sign | self.layout.magnitude)
     }
 }
@@ -63,17 +63,6 @@ impl Logic for MinMax {
         if layout.is_nan(winner) { self.nans.pass_on(layout, winner) } else { self.pass_on(winner) }
     }
 
-    fn shortcut<W: Bits>(self, lanes: &mut Lanes<W>) -> bool {
-        let layout = self.layout;
-        let magnitude = move |x: W| layout.magnitude_of(x);
-        let serves = layout.has_infinity()
-            && !layout.is_nan(lanes.greatest(move |[a, b]| magnitude(a).max(magnitude(b))));
-        if serves {
-            each!(long lanes, |[a, b, ..]| self.pass_on(if self.key(b) < self.key(a) { b } else { a }));
-        }
-        serves
-    }
-
     fn describe(self, [a, b, ..]: Inputs, result: u64, log: &mut Log) {
         let layout = &self.layout;
         let [x, y] = [a, b].map(|bits| log.read(layout, self.flush, bits));
@@ -85,10 +74,6 @@ impl Logic for MinMax {
         log.decided_if(layout.is_nan(a) || layout.is_nan(b), Rule::Nan, text);
         let zeros = x == y.negated() && layout.is_zero(result);
         log.decided_if(zeros, Rule::SignedZero, "Here -0 counts as less than +0.");
-    }
-
-    fn is_short(self) -> bool {
-        self.layout.bits <= 16
     }
 }
 
@@ -114,7 +99,7 @@ impl Compare {
     }
 
     #[inline(always)]
-    fn between<W: Bits, T: PartialOrd>(self, a: T, b: T) -> W {
+    pub fn between<W: Bits, T: PartialOrd>(self, a: T, b: T) -> W {
         let otherwise = if a > b { self.holds(Self::GREATER) } else { self.holds(Self::UNORDERED) };
         let unequal = if a < b { self.holds(Self::LESS) } else { otherwise };
         if a == b { self.holds(Self::EQUAL) } else { unequal }
@@ -138,18 +123,6 @@ impl Logic for Compare {
         if unordered { self.holds(Self::UNORDERED) } else { self.between(key(a), key(b)) }
     }
 
-    fn shortcut<W: Bits>(self, lanes: &mut Lanes<W>) -> bool {
-        let (as_f32, as_f64) =
-            (|x: W| f32::from_bits(x.into() as u32), |x: W| f64::from_bits(x.into()));
-        match (self.layout.format, W::BITS) {
-            _ if self.flush || lanes.settings.wants_flags => return false,
-            (Format::F32, 32) => each!(lanes, |[a, b, ..]| self.between(as_f32(a), as_f32(b))),
-            (Format::F64, 64) => each!(lanes, |[a, b, ..]| self.between(as_f64(a), as_f64(b))),
-            _ => return false,
-        };
-        true
-    }
-
     fn describe(self, [a, b, ..]: Inputs, _: u64, log: &mut Log) {
         let unordered =
             [a, b].map(|bits| log.read(&self.layout, self.flush, bits)).contains(&Value::NAN);
@@ -158,10 +131,6 @@ impl Logic for Compare {
             Rule::Nan,
             "A NaN is neither below, above nor equal to anything.",
         );
-    }
-
-    fn is_short(self) -> bool {
-        self.layout.bits <= 16
     }
 }
 
@@ -193,10 +162,6 @@ impl Logic for Classify {
         let class = if layout.is_nan(a) { W::from(!layout.is_signalling(a)) } else { number };
         classes.shr_by(class) & W::ONE
     }
-
-    fn is_short(self) -> bool {
-        self.0.bits <= 16
-    }
 }
 
 /// A copy that passes through the floating-point unit: it may flush, and a NaN follows the NaN
@@ -225,10 +190,6 @@ impl Logic for Move {
             self.nans.choose(&self.layout, &self.layout, [a, 0, 0], log);
             log.flags = flags;
         }
-    }
-
-    fn is_short(self) -> bool {
-        self.layout.bits <= 16
     }
 }
 
@@ -263,10 +224,6 @@ impl Logic for Clamp {
         };
         log.decided_if(result != a, Rule::Clamp, text);
     }
-
-    fn is_short(self) -> bool {
-        self.layout.bits <= 16
-    }
 }
 
 /// `(a >> shift & mask) ^ flip`.
@@ -282,10 +239,6 @@ impl Logic for Field {
     fn apply<W: Bits>(self, [a, ..]: Inputs<W>, _: &mut Flags) -> W {
         a >> self.shift & W::cut(self.mask) ^ W::cut(self.flip)
     }
-
-    fn is_short(self) -> bool {
-        self.shift < 16 && self.flip <= u16::MAX.into()
-    }
 }
 
 /// b where a is not zero, and otherwise c.
@@ -296,10 +249,6 @@ impl Logic for Select {
     #[inline(always)]
     fn apply<W: Bits>(self, [a, b, c, _]: Inputs<W>, _: &mut Flags) -> W {
         if a != W::ZERO { b } else { c }
-    }
-
-    fn is_short(self) -> bool {
-        true
     }
 }
 
@@ -328,10 +277,6 @@ impl Logic for CopySign {
     fn apply<W: Bits>(self, [a, b, ..]: Inputs<W>, _: &mut Flags) -> W {
         self.layout.with_sign(self.layout.is_negative(b) ^ self.opposite, a)
     }
-
-    fn is_short(self) -> bool {
-        self.layout.bits <= 16
-    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -341,9 +286,5 @@ impl Logic for Constant {
     #[inline(always)]
     fn apply<W: Bits>(self, _: Inputs<W>, _: &mut Flags) -> W {
         W::cut(self.0)
-    }
-
-    fn is_short(self) -> bool {
-        self.0 <= u16::MAX.into()
     }
 }

@@ -1,6 +1,5 @@
 //! Which NaN a result becomes: the part of IEEE 754 that each chip fills in differently.
 
-use super::{Lanes, lanes::each};
 use crate::{
     Flags, Float, Format,
     arith::{Event, Observer},
@@ -80,16 +79,6 @@ impl Nans {
         let kept = (layout.sign | layout.magnitude).when(survives);
         let set = if survives { layout.quiet.when(self.quiet) } else { self.default };
         nan & W::cut(kept) | W::cut(set)
-    }
-
-    /// Patches the NaNs of the carrier, and says so, if that needs no look at the operands.
-    pub(super) fn patch_if_default<W: Word>(&self, lanes: &mut Lanes<W>) -> bool {
-        let (default, serves) =
-            (W::cut(self.default), self.prefer == Prefer::Default && !lanes.settings.wants_flags);
-        if serves {
-            each!(lanes, |_, output| if W::HOST.is_nan(output) { default } else { output });
-        }
-        serves
     }
 
     /// Keeps the sign and the leading bits of the payload.

@@ -2,8 +2,13 @@
 //! flags, and judges tininess as GPUs do. Rust code must not run under a changed MXCSR, so the
 //! whole loop is one `asm!` block.
 
-use super::{Arithmetic, Lanes, Operation, Unit};
-use crate::{Flags, Rounding, Simd, format::Word, simd::DEFAULT_CONTROL};
+use super::Lanes;
+use crate::{
+    Flags, Rounding, Simd,
+    format::Word,
+    simd::DEFAULT_CONTROL,
+    unit::{Arithmetic, Operation, Unit},
+};
 
 /// Two vectors go round the loop at a time.
 const STRIDE: usize = 64;
@@ -24,7 +29,7 @@ fn control(unit: &Arithmetic) -> u32 {
 
 /// Gives the flags, and whether any of the host's NaNs is left in the output; or nothing, if it cannot serve.
 /// The lanes that do not fill a stride go to `definition`.
-pub(super) fn run<W: Word, const SATURATES: bool>(
+pub(in crate::fast) fn run<W: Word, const SATURATES: bool>(
     unit: &Arithmetic,
     definition: &impl Unit,
     lanes: &mut Lanes<W>,
@@ -129,8 +134,9 @@ fn with_avx2<W: Word, const SATURATES: bool>(
             vector_loop!("vfmadd213", "{y}, [{c} + {i}]", "{y}, [{c} + {i} + 32]")
         }
     }
-    let mut tail =
-        lanes.settings.pass(&lanes.inputs.map(|input| &input[whole..]), &mut lanes.output[whole..]);
+    let mut tail = lanes
+        .settings
+        .lanes(&lanes.inputs.map(|input| &input[whole..]), &mut lanes.output[whole..]);
     // The flags lie in AMD's order. Invalid is left to the chip's NaN rule.
     let numeric = Flags::DIVIDE_BY_ZERO | Flags::OVERFLOW | Flags::UNDERFLOW | Flags::INEXACT;
     let flags = Flags::from_bits(mxcsr[0] as u8) & numeric | tail.by_definition(definition);

@@ -1,8 +1,8 @@
-//! The last pass of the vector paths: from the carrier into a format.
+//! The last pass of the vector paths: from the host float into a format.
 
 use super::{
-    Lanes, Narrower, RANDOM, Unit,
-    carrier::computes,
+    Lanes, Narrower,
+    host_float::has_digits_for,
     lanes::{each, has_nans, unsure},
 };
 use crate::{
@@ -12,17 +12,18 @@ use crate::{
     Rounding::{NearestAway, NearestEven, Stochastic},
     arith::Rounder,
     format::Word,
+    unit::{RANDOM, Unit},
 };
 
-/// Rounds values of the carrier into the output, by the cheapest loop that gives the right bits.
-/// Gives the flags, and whether any NaN of the carrier is left.
-pub(super) fn narrow_all<W: Word>(
+/// Rounds host floats into the output, by the cheapest loop that gives the right bits.
+/// Gives the flags, and whether any NaN of the host float is left.
+pub(in crate::fast) fn narrow_all<W: Word>(
     rounder: &Rounder,
     input: &[W],
     lanes: &mut Lanes<W>,
 ) -> (Flags, bool) {
     let (narrower, settings, to) = (Narrower::new(rounder), lanes.settings, &rounder.layout);
-    let mut pass = settings.pass(&[input, lanes.inputs[RANDOM]], lanes.output);
+    let mut pass = settings.lanes(&[input, lanes.inputs[RANDOM]], lanes.output);
     let (rounding, has_flags) = (rounder.rounding, settings.wants_flags);
     let is_bare = !has_flags && !rounder.flush;
     let is_simple = is_bare && narrower.is_simple();
@@ -61,7 +62,7 @@ pub(super) fn narrow_all<W: Word>(
         NearestEven if is_bare && host_can => {
             each!(pass, |[x, ..]| if W::HOST.is_nan(x) { x } else { x.narrow_to_f32() })
         }
-        NearestEven if is_simple && computes::<W>(to) => {
+        NearestEven if is_simple && has_digits_for::<W>(to) => {
             simply!(|[x, ..]| narrower.narrow_by_adding(x))
         }
         _ if host_can && rounding != NearestAway => {
@@ -72,9 +73,9 @@ pub(super) fn narrow_all<W: Word>(
     (flags, pass.has_nans())
 }
 
-/// As [`narrow_all`], for values that were rounded on their way into the carrier. Stochastic rounding
+/// As [`narrow_all`], for values that were rounded on their way into the host float. Stochastic rounding
 /// can depend on the digits that were lost, and then `unit`'s definition is asked.
-pub(super) fn narrow_inexact<W: Word>(
+pub(in crate::fast) fn narrow_inexact<W: Word>(
     unit: &impl Unit,
     rounder: &Rounder,
     input: &mut [W],
@@ -84,7 +85,7 @@ pub(super) fn narrow_inexact<W: Word>(
         return narrow_all(rounder, input, lanes);
     }
     let narrower = Narrower::new(rounder);
-    each!(lanes.settings.pass(&[lanes.inputs[RANDOM]], input), |[random, ..], x| {
+    each!(lanes.settings.lanes(&[lanes.inputs[RANDOM]], input), |[random, ..], x| {
         if narrower.is_close(x, random) { unsure() } else { x }
     });
     match narrow_all(rounder, input, lanes) {

@@ -1,46 +1,45 @@
-//! f64 arithmetic in a mode that the host lacks. No carrier is wider, so the host gives the nearest
-//! result, and its fma gives what is left over.
+//! f64 arithmetic in a mode that the host lacks. No host float is wider, so the host gives the nearest
+//! result, and its fma gives the error term: what that result lacks.
 
-use super::{
-    Arithmetic, Lanes, Operation, Settings, carrier::two_sum, direction::Direction, each, unsure,
+use super::{Lanes, Settings, direction::Direction, each, host_float::two_sum, native, unsure};
+use crate::{
+    Flags, Rounding,
+    format::Word,
+    unit::{Arithmetic, Operation},
 };
-use crate::{Flags, Rounding, format::Word};
 
 /// Within so many binades of 1, operands leave nothing over that could underflow.
 const RANGE: i32 = 300;
 
 /// Whether [`run`] can stand in for `unit` in lanes of `W`.
-pub(super) fn serves<W: Word>(unit: &Arithmetic, settings: Settings) -> bool {
+pub(in crate::fast) fn serves<W: Word>(unit: &Arithmetic, settings: Settings) -> bool {
     let formats = [unit.from.format, unit.rounder.layout.format];
     W::BITS == 64 && formats == [W::HOST.format; 2] && settings.simd.has_fma()
 }
 
-pub(super) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> Flags {
+pub(in crate::fast) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> Flags {
     let (errors, settings, inputs) = (lanes.take_spare(), lanes.settings, lanes.inputs);
-    // Two passes of each: the nearest result, and then its error.
-    macro_rules! passes {
-        (|$inputs:pat_param| $nearest:expr, |$y:ident| $error:expr) => {{
-            each!(lanes, |inputs| {
-                let $inputs = inputs.map(W::to_host);
-                W::from_host($nearest)
-            });
-            let mut pass = settings.pass(&[inputs[0], inputs[1], inputs[2], lanes.output], errors);
+    native::nearest(unit.operation, lanes);
+    let mut pass = settings.lanes(&[inputs[0], inputs[1], inputs[2], lanes.output], errors);
+    // From the operands, and the nearest result y.
+    macro_rules! error {
+        (|$inputs:pat_param| $error:expr) => {
             each!(pass, |inputs| {
-                let ($inputs, $y) = (inputs.map(W::to_host), inputs[3].to_host());
+                let $inputs = inputs.map(W::to_host);
                 W::from_host($error)
             })
-        }};
+        };
     }
     let fma = W::host_fma;
     let zero = W::ZERO.to_host();
     match unit.operation {
-        Operation::Add => passes!(|[a, b, ..]| a + b, |_y| two_sum::<W>(a, b)[1]),
-        Operation::Sub => passes!(|[a, b, ..]| a - b, |_y| two_sum::<W>(a, -b)[1]),
-        Operation::Mul => passes!(|[a, b, ..]| a * b, |y| fma(a, b, -y)),
-        Operation::Div => passes!(|[a, b, ..]| a / b, |y| fma(-y, b, a) / b),
-        Operation::Sqrt => passes!(|[a, ..]| W::host_sqrt(a), |y| fma(-y, y, a) / (y + y)),
+        Operation::Add => error!(|[a, b, ..]| two_sum::<W>(a, b)[1]),
+        Operation::Sub => error!(|[a, b, ..]| two_sum::<W>(a, -b)[1]),
+        Operation::Mul => error!(|[a, b, _, y]| fma(a, b, -y)),
+        Operation::Div => error!(|[a, b, _, y]| fma(-y, b, a) / b),
+        Operation::Sqrt => error!(|[a, .., y]| fma(-y, y, a) / (y + y)),
         // Boldo and Muller's error of an fma.
-        Operation::Fma => passes!(|[a, b, c, _]| fma(a, b, c), |y| {
+        Operation::Fma => error!(|[a, b, c, y]| {
             let [small, smallest] = two_sum::<W>(c, fma(a, b, -(a * b)));
             let [large, middle] = two_sum::<W>(a * b, small);
             ((large - y) + middle) + smallest
@@ -54,7 +53,7 @@ pub(super) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> Flags {
     let adds = matches!(unit.operation, Operation::Add | Operation::Sub | Operation::Fma);
     let zeros_differ = adds && unit.rounder.rounding == Rounding::Down;
     each!(
-        settings.pass(&[inputs[0], inputs[1], inputs[2], lanes.output], errors),
+        settings.lanes(&[inputs[0], inputs[1], inputs[2], lanes.output], errors),
         |[a, b, c, y], error| {
             let is_moot = is_extreme(a)
                 | is_extreme(b)
@@ -64,7 +63,7 @@ pub(super) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> Flags {
         }
     );
     let direction = Direction::new(unit.rounder.rounding);
-    let flags = settings.pass(&[errors, inputs[3]], lanes.output).each(
+    let flags = settings.lanes(&[errors, inputs[3]], lanes.output).each(
         #[inline(always)]
         move |[error, random, ..], nearest, flags| {
             let (host, inexact) = (W::HOST, error.to_host() != zero);

@@ -1,8 +1,8 @@
 //! The first passes of the vector paths.
 //!
-//! A value is widened into the *carrier*, the host's float as wide as a lane. Arithmetic there is
+//! A value is widened into the *host float*: the host's f32 or f64, whichever is as wide as a lane. Arithmetic there is
 //! exact, rounded to odd, or so precise that narrowing the result rounds as the exact one would. A
-//! lane whose result is NaN stays a NaN of the carrier, for [`super::Lanes::patch_nans`] to find.
+//! lane whose result is NaN stays a NaN of the host float, for [`super::Lanes::patch_nans`] to find.
 
 use super::{
     Settings,
@@ -15,8 +15,8 @@ use crate::{
     format::{Bits, Layout, Word},
 };
 
-/// Whether the carrier has the range and precision for products and quotients of such values.
-pub(super) fn computes<W: Word>(layout: &Layout) -> bool {
+/// Whether the host float has the range and precision for products and quotients of such values.
+pub(in crate::fast) fn has_digits_for<W: Word>(layout: &Layout) -> bool {
     2 * layout.fraction_bits + 4 <= W::HOST.fraction_bits + 1 && 4 * layout.bias < W::HOST.bias
 }
 
@@ -40,13 +40,13 @@ fn widen_unless_nan<W: Word>(from: &Layout, flush: bool, x: W) -> W {
 }
 
 /// Widens every lane of `input` into `output`.
-pub(super) fn widen_all<W: Word>(
+pub(in crate::fast) fn widen_all<W: Word>(
     (from, flush): (Layout, bool),
     input: &[W],
     output: &mut [W],
     settings: Settings,
 ) {
-    let (mut lanes, binary32) = (settings.pass(&[input], output), F32.layout());
+    let (mut lanes, binary32) = (settings.lanes(&[input], output), F32.layout());
     if from.format == W::HOST.format {
         each!(lanes, |[x, ..]| W::HOST.flush_if(flush, x));
     } else if from.is_scale() {
@@ -63,28 +63,28 @@ pub(super) fn widen_all<W: Word>(
     }
 }
 
-/// The lanes of `input`, as values of the carrier. They are put in `room` unless they already are.
-pub(super) fn widened<'a, W: Word>(
+/// The lanes of `input`, as host floats. They are put in `scratch` unless they already are.
+pub(in crate::fast) fn widened<'a, W: Word>(
     (from, flush): (Layout, bool),
     input: &'a [W],
-    room: &'a mut [W],
+    scratch: &'a mut [W],
     settings: Settings,
 ) -> &'a [W] {
     if from.format == W::HOST.format && !flush {
         return input;
     }
-    widen_all((from, flush), input, room, settings);
-    room
+    widen_all((from, flush), input, scratch, settings);
+    scratch
 }
 
-/// Rounds values of the carrier to integral ones.
-pub(super) fn integral<W: Word>(
+/// Rounds host floats to integral ones.
+pub(in crate::fast) fn integral<W: Word>(
     rounding: Rounding,
     [input, random]: [&[W]; 2],
     output: &mut [W],
     settings: Settings,
 ) {
-    let mut lanes = settings.pass(&[input, random], output);
+    let mut lanes = settings.lanes(&[input, random], output);
     match rounding {
         Rounding::Stochastic => each!(lanes, |[x, random, ..]| integral_at_random(x, random)),
         Rounding::NearestAway => each!(lanes, |[x, ..]| x.round_ties_away()),
@@ -109,7 +109,7 @@ fn integral_at_random<W: Word>(x: W, random: W) -> W {
 
 /// Knuth's two-sum: the nearest sum, and its error. That of an infinite sum is NaN.
 #[inline(always)]
-pub(super) fn two_sum<W: Word>(x: W::Host, y: W::Host) -> [W::Host; 2] {
+pub(in crate::fast) fn two_sum<W: Word>(x: W::Host, y: W::Host) -> [W::Host; 2] {
     let sum = x + y;
     let from_y = sum - x;
     [sum, (x - (sum - from_y)) + (y - from_y)]
@@ -117,7 +117,7 @@ pub(super) fn two_sum<W: Word>(x: W::Host, y: W::Host) -> [W::Host; 2] {
 
 /// `x + y`, with the lowest bit set if it is inexact. An exact zero is -0 only when rounding down.
 #[inline(always)]
-pub(super) fn odd_sum<W: Word>(x: W, y: W, rounding: Rounding) -> W {
+pub(in crate::fast) fn odd_sum<W: Word>(x: W, y: W, rounding: Rounding) -> W {
     let mirror = W::cut(W::HOST.sign).when(rounding == Rounding::Down);
     let [sum, error] = two_sum::<W>((x ^ mirror).to_host(), (y ^ mirror).to_host());
     let inexact = W::HOST.magnitude_of(W::from_host(error)).to_host() > W::ZERO.to_host();

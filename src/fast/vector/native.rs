@@ -1,10 +1,14 @@
 //! f32 and f64 arithmetic, done by the host's own instructions where they give the very result.
 
-use super::{Arithmetic, Lanes, Operation, Settings, carrier::widened, each, unsure};
-use crate::{Flags, Overflow, Rounding, Simd, format::Word};
+use super::{Lanes, Settings, each, host_float::widened, unsure};
+use crate::{
+    Flags, Overflow, Rounding, Simd,
+    format::Word,
+    unit::{Arithmetic, Operation},
+};
 
 /// Whether [`run`] can stand in for `unit` in lanes of `W`.
-pub(super) fn serves<W: Word>(unit: &Arithmetic, settings: Settings) -> bool {
+pub(in crate::fast) fn serves<W: Word>(unit: &Arithmetic, settings: Settings) -> bool {
     let rounder = &unit.rounder;
     let same_format = unit.from.format == W::HOST.format && rounder.layout.format == W::HOST.format;
     let controllable = settings.simd >= Simd::Avx2
@@ -17,7 +21,7 @@ pub(super) fn serves<W: Word>(unit: &Arithmetic, settings: Settings) -> bool {
 }
 
 /// Gives the flags, and whether any of the host's NaNs is left in the output.
-pub(super) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> (Flags, bool) {
+pub(in crate::fast) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> (Flags, bool) {
     #[cfg(target_arch = "x86_64")]
     if let Some(outcome) = super::mxcsr::run::<W, false>(unit, unit, lanes) {
         return outcome;
@@ -26,23 +30,8 @@ pub(super) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> (Flags, b
     for input in &mut inputs[..unit.operation.arity()] {
         *input = widened((unit.from, unit.flush), input, lanes.take_spare(), settings);
     }
-    let mut pass = settings.pass(&inputs, lanes.output);
-    macro_rules! on_host {
-        (|$inputs:pat_param| $result:expr) => {
-            each!(pass, |inputs| {
-                let $inputs = inputs.map(W::to_host);
-                W::from_host($result)
-            })
-        };
-    }
-    match unit.operation {
-        Operation::Add => on_host!(|[a, b, ..]| a + b),
-        Operation::Sub => on_host!(|[a, b, ..]| a - b),
-        Operation::Mul => on_host!(|[a, b, ..]| a * b),
-        Operation::Div => on_host!(|[a, b, ..]| a / b),
-        Operation::Fma => on_host!(|[a, b, c, _]| W::host_fma(a, b, c)),
-        Operation::Sqrt => on_host!(|[a, ..]| W::host_sqrt(a)),
-    };
+    let mut pass = settings.lanes(&inputs, lanes.output);
+    nearest(unit.operation, &mut pass);
     if unit.rounder.flush {
         // What rounded to the smallest normal value may yet have been tiny.
         let is_edge = |y| W::HOST.magnitude_of(y) == W::cut(W::HOST.min_normal);
@@ -50,4 +39,24 @@ pub(super) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> (Flags, b
         lanes.settle(unit);
     }
     (Flags::NONE, lanes.has_nans())
+}
+
+/// The host's own result in each lane.
+pub(super) fn nearest<W: Word>(operation: Operation, lanes: &mut Lanes<W>) {
+    macro_rules! on_host {
+        (|$inputs:pat_param| $result:expr) => {
+            each!(lanes, |inputs| {
+                let $inputs = inputs.map(W::to_host);
+                W::from_host($result)
+            })
+        };
+    }
+    match operation {
+        Operation::Add => on_host!(|[a, b, ..]| a + b),
+        Operation::Sub => on_host!(|[a, b, ..]| a - b),
+        Operation::Mul => on_host!(|[a, b, ..]| a * b),
+        Operation::Div => on_host!(|[a, b, ..]| a / b),
+        Operation::Fma => on_host!(|[a, b, c, _]| W::host_fma(a, b, c)),
+        Operation::Sqrt => on_host!(|[a, ..]| W::host_sqrt(a)),
+    };
 }

@@ -4,7 +4,7 @@ use crate::{Rounding, format::Word};
 
 /// [`Rounding::steps_away`] as masks, so that one loop serves every rounding. Fractions fill a lane.
 #[derive(Clone, Copy)]
-pub(super) struct Direction<W> {
+pub(in crate::fast) struct Direction<W> {
     /// By sign, what is added to the dropped fraction.
     increments: [W; 2],
     parity: W,
@@ -53,16 +53,16 @@ impl<W: Word> Direction<W> {
     }
 }
 
-/// The magnitude of a value of the carrier, cut `count` bits above its last: what is kept, and the
+/// The magnitude of a host float, cut `count` bits above its last: what is kept, and the
 /// leading bits of what is dropped.
 #[inline(always)]
-pub(super) fn cut_at<W: Word>(count: W, magnitude: W) -> [W; 2] {
+pub(in crate::fast) fn cut_at<W: Word>(count: W, magnitude: W) -> [W; 2] {
     let width = W::cut(W::BITS.into());
     let dropped = magnitude.shl_by(width.minus(count)) | magnitude.shr_by(count.minus(width));
     [magnitude.shr_by(count), dropped]
 }
 
 #[inline(always)]
-pub(super) fn by_sign<W: Word>(negative: bool, [if_positive, if_negative]: [W; 2]) -> W {
+pub(crate) fn by_sign<W: Word>(negative: bool, [if_positive, if_negative]: [W; 2]) -> W {
     if negative { if_negative } else { if_positive }
 }

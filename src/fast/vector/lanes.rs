@@ -2,14 +2,14 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::{Inputs, Unit};
 use crate::{
     Flags, Simd,
     format::{Bits, Word},
     simd::Prefetch,
+    unit::{Inputs, Nans, Prefer, Unit},
 };
 
-/// A unit has room for so many slices of its own.
+/// A unit has so many slices of scratch.
 pub(crate) const SPARES: usize = 5;
 
 /// The most bytes that a unit is given in one slice.
@@ -26,7 +26,7 @@ pub(crate) fn zeros<W: Bits>(length: usize) -> &'static [W] {
     &cast_slice(&ZEROS.0)[..length]
 }
 
-/// What a vector path gives where it leaves a lane to [`Lanes::settle`]. It is a NaN of the carrier.
+/// What a vector path gives where it leaves a lane to [`Lanes::settle`]. It is a NaN of the host float.
 #[inline(always)]
 pub(crate) fn unsure<W: Bits>() -> W {
     !W::ZERO
@@ -41,9 +41,10 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// One of a unit's loops. Nothing is spare in it.
+    /// The lanes for one loop within a unit's vector path, which may read or write its scratch
+    /// slices. Inputs that are not given are zeros, and there is no further scratch.
     #[inline(always)]
-    pub fn pass<'a, W: Bits>(self, inputs: &[&'a [W]], output: &'a mut [W]) -> Lanes<'a, W> {
+    pub fn lanes<'a, W: Bits>(self, inputs: &[&'a [W]], output: &'a mut [W]) -> Lanes<'a, W> {
         let input = |i: usize| inputs.get(i).copied().unwrap_or(zeros(output.len()));
         Lanes {
             inputs: [input(0), input(1), input(2), input(3)],
@@ -69,21 +70,22 @@ impl<'a, W: Bits> Lanes<'a, W> {
     }
 
     /// Runs `map` in 32-bit lanes, which the inputs and the output must fit.
-    pub fn in_narrow_lanes(self, map: &dyn Fn(Lanes<u32>) -> Flags) -> Flags {
+    pub fn in_32_bit_lanes(self, map: &dyn Fn(Lanes<u32>) -> Flags) -> Flags {
         let Self { inputs, output, spare, settings } = self;
         let (length, mut spare) = (output.len(), cast_slice_mut::<_, u32>(spare));
         if W::BITS == 32 {
             let (inputs, output) = (inputs.map(cast_slice), cast_slice_mut(output));
             return map(Lanes { inputs, output, spare, settings });
         }
-        let mut take = || spare.split_off_mut(..length).expect("a wide slice is two narrow ones");
+        let mut take =
+            || spare.split_off_mut(..length).expect("a 64-bit slice holds two 32-bit ones");
         let inputs = inputs.map(|wide| match std::ptr::eq(wide, zeros(length)) {
             true => zeros(length),
             false => resize(wide, take(), settings.simd),
         });
-        let narrow = take();
-        let flags = map(Lanes { inputs, output: narrow, spare, settings });
-        resize(narrow, output, settings.simd);
+        let results = take();
+        let flags = map(Lanes { inputs, output: results, spare, settings });
+        resize(results, output, settings.simd);
         flags
     }
 
@@ -115,16 +117,16 @@ impl<'a, W: Bits> Lanes<'a, W> {
 
     /// The greatest `key` of any lane.
     #[inline(always)]
-    pub fn greatest(&self, key: impl Fn([W; 2]) -> W) -> W {
-        let [a, b, ..] = self.inputs;
+    pub fn greatest(&self, key: impl Fn(Inputs<W>) -> W) -> W {
+        let [a, b, c, d] = self.inputs;
         self.settings.simd.run(
             #[inline(always)]
             move || {
-                a.iter().zip(b).fold(
-                    W::ZERO,
-                    #[inline(always)]
-                    |most, (a, b)| most.max(key([*a, *b])),
-                )
+                let mut most = W::ZERO;
+                for (((a, b), c), d) in a.iter().zip(b).zip(c).zip(d) {
+                    most = most.max(key([*a, *b, *c, *d]));
+                }
+                most
             },
         )
     }
@@ -176,6 +178,16 @@ impl<W: Word> Lanes<'_, W> {
         has_nans(self.output, self.settings)
     }
 
+    /// Patches the NaNs, and says so, if under this rule they do not depend on the operands.
+    pub fn patch_default_nans(&mut self, nans: Nans) -> bool {
+        let default = W::cut(nans.default);
+        let serves = nans.prefer == Prefer::Default && !self.settings.wants_flags;
+        if serves {
+            each!(self, |_, output| if W::HOST.is_nan(output) { default } else { output });
+        }
+        serves
+    }
+
     /// Replaces each output that is a NaN of the host's float by `nan(inputs)`.
     #[inline(always)]
     pub fn patch_nans(&mut self, nan: impl Fn(Inputs<W>, &mut Flags) -> W) -> Flags {
@@ -194,16 +206,16 @@ impl<W: Word> Lanes<'_, W> {
 /// Runs `|inputs| result`, or `|inputs, output| result`, in each lane, and raises no flag. Put
 /// `long` first for a dozen operations or more.
 macro_rules! each {
-    (long $($rest:tt)*) => { $crate::unit::each!(@true $($rest)*) };
+    (long $($rest:tt)*) => { $crate::fast::vector::each!(@true $($rest)*) };
     (@$long:literal $lanes:expr, |$inputs:pat_param $(, $output:ident)?| $result:expr) => {
         $lanes.each_without_flags::<$long>(#[inline(always)] move |$inputs, _output, _| { $(let $output = _output;)? $result })
     };
-    ($($all:tt)*) => { $crate::unit::each!(@false $($all)*) };
+    ($($all:tt)*) => { $crate::fast::vector::each!(@false $($all)*) };
 }
 pub(crate) use each;
 
 /// Whether any lane is a NaN of the host's float.
-pub(super) fn has_nans<W: Word>(lanes: &[W], settings: Settings) -> bool {
+pub(in crate::fast) fn has_nans<W: Word>(lanes: &[W], settings: Settings) -> bool {
     W::HOST.is_nan(settings.simd.run(
         #[inline(always)]
         || lanes.iter().fold(W::ZERO, |largest, x| largest.max(W::HOST.magnitude_of(*x))),

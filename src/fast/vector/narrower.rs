@@ -1,4 +1,4 @@
-//! The ways to round one value of the carrier into a format. Unless it is ruled out, a
+//! The ways to round one host float into a format. Unless it is ruled out, a
 //! NaN stays as it is.
 
 use super::direction::{Direction, by_sign, cut_at};
@@ -8,12 +8,12 @@ use crate::{
     format::{Layout, Word},
 };
 
-/// Whether every value of the carrier that is not flushed is its own result.
-pub(super) fn ends_in_carrier<W: Word>(rounder: &Rounder) -> bool {
+/// Whether every value of the host float that is not flushed is its own result.
+pub(in crate::fast) fn keeps_host_float<W: Word>(rounder: &Rounder) -> bool {
     rounder.layout.format == W::HOST.format && rounder.overflow != Overflow::SaturateInfinity
 }
 
-/// A [`Rounder`] whose source is the carrier.
+/// A [`Rounder`] whose source is the host float.
 #[derive(Clone, Copy)]
 pub(crate) struct Narrower<W> {
     to: Layout,
@@ -31,7 +31,7 @@ pub(crate) struct Narrower<W> {
 impl<W: Word> Narrower<W> {
     pub fn new(rounder: &Rounder) -> Self {
         let (host, to) = (W::HOST, rounder.layout);
-        // Where the carrier is subnormal too, it has fewer bits to drop.
+        // Where the host float is subnormal too, it has fewer bits to drop.
         let missing = (host.min_exponent + 1 - to.min_exponent).max(0) as u32;
         let surplus = (host.fraction_bits - to.fraction_bits).saturating_sub(missing);
         let smallest =
@@ -79,7 +79,7 @@ impl<W: Word> Narrower<W> {
         (parts[1] != W::ZERO) & (is_close | (from_tiny.plus(W::ONE) <= W::cut(2)))
     }
 
-    /// Without flags, where the format is subnormal just where the carrier is.
+    /// Without flags, where the format is subnormal just where the host float is.
     #[inline(always)]
     pub fn narrow_in_range(&self, x: W, random: W) -> W {
         let (surplus, magnitude) =
@@ -137,7 +137,7 @@ impl<W: Word> Narrower<W> {
         self.signed(x, Direction::stochastic().round(false, cut_at(count, rebiased), random))
     }
 
-    /// A third of the work, to nearest even, where [`Self::is_simple`], the carrier computes the format
+    /// A third of the work, to nearest even, where [`Self::is_simple`], the host float computes the format
     /// and x is no NaN. A sum with a large power of two has the last place of the result, so the host's
     /// adder does the rounding. The exponent field rides along in the low bits.
     #[inline(always)]

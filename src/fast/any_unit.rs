@@ -1,0 +1,50 @@
+//! Units whose type is known only at run time.
+
+use super::{
+    Accelerated,
+    vector::{Lanes, Settings},
+};
+use crate::{
+    Flags,
+    arith::Log,
+    unit::{Inputs, Unit},
+};
+
+/// [`Accelerated`], for use behind `dyn`.
+pub(crate) trait AnyUnit: Send + Sync {
+    fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64;
+    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64;
+    fn map_16(&self, lanes: Lanes<u16>) -> Flags;
+    fn map_32(&self, lanes: Lanes<u32>) -> Flags;
+    fn map_64(&self, lanes: Lanes<u64>) -> Flags;
+    fn fits_16_bit_lanes(&self) -> bool;
+    fn needs_64_bit_lanes(&self, settings: Settings) -> bool;
+    fn is_native(&self, settings: Settings) -> bool;
+}
+
+impl<U: Accelerated> AnyUnit for U {
+    fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
+        Unit::eval(self, inputs, flags)
+    }
+    fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
+        Unit::observe(self, inputs, log)
+    }
+    fn map_16(&self, lanes: Lanes<u16>) -> Flags {
+        Accelerated::map_16(self, lanes)
+    }
+    fn map_32(&self, lanes: Lanes<u32>) -> Flags {
+        self.map(lanes)
+    }
+    fn map_64(&self, lanes: Lanes<u64>) -> Flags {
+        self.map(lanes)
+    }
+    fn fits_16_bit_lanes(&self) -> bool {
+        Accelerated::fits_16_bit_lanes(self)
+    }
+    fn needs_64_bit_lanes(&self, settings: Settings) -> bool {
+        Accelerated::needs_64_bit_lanes(self, settings)
+    }
+    fn is_native(&self, settings: Settings) -> bool {
+        Accelerated::is_native(self, settings)
+    }
+}

@@ -1,0 +1,130 @@
+//! Conversions to and from integers, through a host float.
+
+use super::{
+    Accelerated,
+    vector::{
+        Lanes, by_sign,
+        direction::Direction,
+        each,
+        host_float::{integral, widened},
+        narrow::{narrow_all, narrow_inexact},
+    },
+};
+use crate::{
+    Flags,
+    Format::F32,
+    Rounding,
+    format::Word,
+    unit::{FromInteger, RANDOM, ToInteger},
+};
+
+impl Accelerated for ToInteger {
+    fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
+        let (Self { from, flush, to, nan, rounding }, settings) = (*self, lanes.settings);
+        let a = widened((from, flush), lanes.inputs[0], lanes.take_spare(), settings);
+        integral(rounding, [a, lanes.inputs[RANDOM]], lanes.output, settings);
+        let limits = [false, true].map(|negative| W::cut(to.limit(negative)));
+        settings.lanes(&[a], lanes.output).each(
+            #[inline(always)]
+            move |[a, ..], rounded, flags| {
+                let host = W::HOST;
+                let (negative, magnitude) = (host.is_negative(a), host.magnitude_of(rounded));
+                let top = W::cut(host.bias as u64 + u64::from(W::BITS - 1));
+                let binade = magnitude >> host.fraction_bits;
+                let significand =
+                    magnitude << (W::BITS - 1 - host.fraction_bits) | W::cut(host.sign);
+                let whole = significand.shr_by(top.minus(binade));
+                let limit = by_sign(negative, limits);
+                let saturates = (binade > top) | (whole > limit);
+                flags.raise_if(saturates, Flags::INVALID);
+                flags.raise_if(!saturates & (rounded != a), Flags::INEXACT);
+                let whole = if saturates { limit } else { whole };
+                let signed = by_sign(negative, [whole, W::ZERO.minus(whole)]) & W::cut(to.mask());
+                if host.is_nan(a) { W::cut(nan) } else { signed }
+            },
+        )
+    }
+}
+
+impl Accelerated for FromInteger {
+    fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
+        let (rounder, settings) = (self.rounder, lanes.settings);
+        let (to, inputs) = (rounder.layout, lanes.inputs);
+        let is_plain = rounder.rounding == Rounding::NearestEven && !settings.wants_flags;
+        let (in_f32, in_host) = (F32.fraction_bits() + 1, W::HOST.fraction_bits + 1);
+        let digits = match to.format {
+            F32 => (!is_plain).then(|| self.digits(&lanes, in_f32)),
+            format => (!is_plain || format != W::HOST.format).then(|| self.digits(&lanes, in_host)),
+        };
+        // The host's conversion serves if it rounds as asked, or has nothing to round.
+        let serves = |precision| digits.is_none_or(|digits| digits <= precision);
+        if to.format == F32 && serves(in_f32) {
+            return self.nearest::<W, true>(lanes);
+        } else if to.format == W::HOST.format && serves(in_host) {
+            return self.nearest::<W, false>(lanes);
+        } else if to.format == W::HOST.format {
+            return self.rounded(Some(rounder.rounding), lanes);
+        }
+        let floats = lanes.take_spare();
+        let (flags, has_nans) = if serves(in_host) {
+            self.nearest::<W, false>(settings.lanes(&inputs, floats));
+            narrow_all(&rounder, floats, &mut lanes)
+        } else {
+            self.rounded(None, settings.lanes(&inputs, floats));
+            narrow_inexact(self, &rounder, floats, &mut lanes)
+        };
+        if !has_nans {
+            return flags;
+        }
+        flags
+            | lanes.patch_nans(
+                #[inline(always)]
+                move |_, flags| {
+                    *flags = Flags::INVALID;
+                    W::cut(to.nan)
+                },
+            )
+    }
+}
+
+impl FromInteger {
+    /// The bits of the greatest magnitude. The lanes are read only if their type has over `enough`.
+    fn digits<W: Word>(&self, lanes: &Lanes<W>, enough: u32) -> u32 {
+        let from = self.from;
+        if from.bits <= enough {
+            return from.bits;
+        }
+        let greatest: u64 = lanes.greatest(move |[a, ..]| from.split(a).1).into();
+        u64::BITS - greatest.leading_zeros()
+    }
+
+    /// By the host's instruction, which rounds to nearest: to f32 if `TO_F32`, or else to the host float.
+    fn nearest<W: Word, const TO_F32: bool>(&self, mut lanes: Lanes<W>) -> Flags {
+        let (from, sign) = (self.from, if TO_F32 { F32.layout() } else { W::HOST }.sign);
+        each!(lanes, |[a, ..]| {
+            let (negative, magnitude) = from.split(a);
+            let rounded =
+                if TO_F32 { magnitude.unsigned_to_f32() } else { magnitude.unsigned_to_host() };
+            rounded | W::cut(sign).when(negative)
+        })
+    }
+
+    /// Rounds into the host float as asked, or to odd if `rounding` is `None`.
+    fn rounded<W: Word>(&self, rounding: Option<Rounding>, mut lanes: Lanes<W>) -> Flags {
+        let (from, precision) = (self.from, W::HOST.fraction_bits + 1);
+        let direction = Direction::new(rounding.unwrap_or(Rounding::TowardZero));
+        let odd = W::from(rounding.is_none());
+        lanes.each(
+            #[inline(always)]
+            move |[a, .., random], _, flags| {
+                let (negative, magnitude) = from.split(a);
+                let zeros = magnitude.leading_zeros();
+                let dropped = magnitude.shl_by(zeros) << precision;
+                let kept = (magnitude & !(!W::ZERO >> precision).shr_by(zeros)).unsigned_to_host();
+                flags.raise_if(dropped != W::ZERO, Flags::INEXACT);
+                let rounded = direction.round(negative, [kept, dropped], random);
+                rounded | odd.when(dropped != W::ZERO) | W::cut(W::HOST.sign).when(negative)
+            },
+        )
+    }
+}

@@ -1,0 +1,132 @@
+//! A definition without branches is its own vector loop.
+
+use super::{
+    Accelerated,
+    vector::{Lanes, each},
+};
+use crate::{
+    Flags, Format,
+    format::{Bits, Word},
+    unit::*,
+};
+
+/// What may make a [`Logic`] unit's loop quicker still.
+pub(crate) trait FastLogic: Logic {
+    /// Whether it works in 16-bit lanes, and its result fits them, so long as its inputs do.
+    fn fits_16_bit_lanes(self) -> bool {
+        false
+    }
+
+    /// Fills the output and says so, if there is a cheaper way for these lanes, which raises nothing.
+    fn shortcut<W: Bits>(self, _: &mut Lanes<W>) -> bool {
+        false
+    }
+}
+
+impl<L: FastLogic> Accelerated for L {
+    fn map<W: Word>(&self, lanes: Lanes<W>) -> Flags {
+        apply_all(*self, lanes)
+    }
+
+    fn fits_16_bit_lanes(&self) -> bool {
+        FastLogic::fits_16_bit_lanes(*self)
+    }
+
+    fn map_16(&self, lanes: Lanes<u16>) -> Flags {
+        apply_all(*self, lanes)
+    }
+}
+
+fn apply_all<L: FastLogic, W: Bits>(logic: L, mut lanes: Lanes<W>) -> Flags {
+    if logic.shortcut(&mut lanes) {
+        Flags::NONE
+    } else if L::RAISES {
+        lanes.each(
+            #[inline(always)]
+            move |inputs, _, flags| logic.apply(inputs, flags),
+        )
+    } else {
+        each!(lanes, |inputs| logic.apply(inputs, &mut Flags::default()))
+    }
+}
+
+impl FastLogic for MinMax {
+    fn shortcut<W: Bits>(self, lanes: &mut Lanes<W>) -> bool {
+        let layout = self.layout;
+        let magnitude = move |x: W| layout.magnitude_of(x);
+        let serves = layout.has_infinity()
+            && !layout.is_nan(lanes.greatest(move |[a, b, ..]| magnitude(a).max(magnitude(b))));
+        if serves {
+            each!(long lanes, |[a, b, ..]| self.pass_on(if self.key(b) < self.key(a) { b } else { a }));
+        }
+        serves
+    }
+
+    fn fits_16_bit_lanes(self) -> bool {
+        self.layout.bits <= 16
+    }
+}
+
+impl FastLogic for Compare {
+    fn shortcut<W: Bits>(self, lanes: &mut Lanes<W>) -> bool {
+        let (as_f32, as_f64) =
+            (|x: W| f32::from_bits(x.into() as u32), |x: W| f64::from_bits(x.into()));
+        match (self.layout.format, W::BITS) {
+            _ if self.flush || lanes.settings.wants_flags => return false,
+            (Format::F32, 32) => each!(lanes, |[a, b, ..]| self.between(as_f32(a), as_f32(b))),
+            (Format::F64, 64) => each!(lanes, |[a, b, ..]| self.between(as_f64(a), as_f64(b))),
+            _ => return false,
+        };
+        true
+    }
+
+    fn fits_16_bit_lanes(self) -> bool {
+        self.layout.bits <= 16
+    }
+}
+
+impl FastLogic for Classify {
+    fn fits_16_bit_lanes(self) -> bool {
+        self.0.bits <= 16
+    }
+}
+
+impl FastLogic for Move {
+    fn fits_16_bit_lanes(self) -> bool {
+        self.layout.bits <= 16
+    }
+}
+
+impl FastLogic for Clamp {
+    fn fits_16_bit_lanes(self) -> bool {
+        self.layout.bits <= 16
+    }
+}
+
+impl FastLogic for CopySign {
+    fn fits_16_bit_lanes(self) -> bool {
+        self.layout.bits <= 16
+    }
+}
+
+impl FastLogic for Field {
+    fn fits_16_bit_lanes(self) -> bool {
+        self.shift < 16 && self.flip <= u16::MAX.into()
+    }
+}
+
+impl FastLogic for Select {
+    fn fits_16_bit_lanes(self) -> bool {
+        true
+    }
+}
+
+impl FastLogic for Constant {
+    fn fits_16_bit_lanes(self) -> bool {
+        self.0 <= u16::MAX.into()
+    }
+}
+
+impl FastLogic for Pack {}
+impl FastLogic for Raise {}
+impl FastLogic for Denormal {}

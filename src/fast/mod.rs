@@ -1,0 +1,48 @@
+//! Quicker ways to the bits that the definitions in [`crate::unit`] give. Each file here speeds up
+//! the units in the file of the same name there.
+
+mod any_unit;
+mod arithmetic;
+mod convert;
+mod exceptions;
+mod integers;
+mod logic;
+mod rules;
+mod saturating;
+mod scale;
+mod table;
+pub(crate) mod vector;
+
+pub(crate) use any_unit::AnyUnit;
+pub(crate) use logic::FastLogic;
+use vector::{Lanes, Settings};
+
+use crate::{Flags, format::Word, unit::Unit};
+
+/// A unit with its quicker paths. By default, each is the definition.
+pub(crate) trait Accelerated: Unit {
+    /// Runs it over many lanes. It may use the host's floating-point unit.
+    fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
+        lanes.by_definition(self)
+    }
+
+    /// Whether [`Self::map_16`] serves, so long as its inputs fit.
+    fn fits_16_bit_lanes(&self) -> bool {
+        false
+    }
+
+    /// As [`Self::map`], without flags.
+    fn map_16(&self, _: Lanes<u16>) -> Flags {
+        unreachable!("the unit has no 16-bit lanes")
+    }
+
+    /// Whether to run in 64-bit lanes even when all operands and results fit 32 bits.
+    fn needs_64_bit_lanes(&self, _: Settings) -> bool {
+        false
+    }
+
+    /// Whether its vector path is one of the host's instructions.
+    fn is_native(&self, _: Settings) -> bool {
+        false
+    }
+}

@@ -1,0 +1,16 @@
+//! What the vector paths are made of.
+
+pub(super) mod direction;
+pub(super) mod error_term;
+pub(super) mod host_float;
+mod lanes;
+#[cfg(target_arch = "x86_64")]
+pub(super) mod mxcsr;
+pub(super) mod narrow;
+pub(super) mod narrower;
+pub(super) mod native;
+
+pub(crate) use direction::by_sign;
+pub(crate) use host_float::widen;
+pub(crate) use lanes::{Lanes, MOST_BYTES, SPARES, Settings, each, unsure, zeros};
+pub(crate) use narrower::Narrower;
