@@ -9,55 +9,42 @@
 //! # Ok::<(), gpufloat::Error>(())
 //! ```
 
-mod about;
 mod accuracy;
-mod cast;
-mod chips;
-mod decode;
+mod catalog;
 mod diff;
 mod eval;
-mod inspect;
-mod line;
-mod list;
-mod measure;
-mod mode;
-mod operand;
+mod formats;
+mod report;
 mod search;
-mod specials;
-mod survey;
-mod table;
-mod trial;
-mod values;
-mod vectors;
-mod vocabulary;
+mod webgpu;
 
-pub use about::About;
-use about::{caveats, shared_by_chips, write_notes};
 pub use accuracy::{Accuracy, AccuracyReport, Band, Worst, accuracy};
-pub use cast::{Cast, CastReport, cast};
-pub use chips::Chips;
-pub use decode::{DecodeReport, Decoded, decode};
+pub use catalog::list::{
+    ChipEntry, ChipList, InstructionEntry, InstructionList, list_chips, list_instructions,
+};
+pub use catalog::mode::{ModeField, ModeReport, mode};
+pub use catalog::vocabulary::{EvidenceEntry, FormatEntry, Vocabulary, vocabulary};
 pub use diff::{Cause, DiffReport, Finding, Side, Witness, diff};
 #[cfg(feature = "files")]
 pub use eval::eval_on;
+pub use eval::line::{NumberLine, Tick};
+pub use eval::specials::{SpecialCase, SpecialsReport, specials};
+pub use eval::vectors::{VectorOptions, vectors};
 pub use eval::{Answer, Decision, EvalReport, RoundedBits, Step, Term, eval};
-pub use inspect::{Anatomy, BitField, Landmark, Part, inspect};
-pub use line::{NumberLine, Tick};
-pub use list::{
-    ChipEntry, ChipList, InstructionEntry, InstructionList, list_chips, list_instructions,
-};
-pub use measure::Exact;
-pub use mode::{ModeField, ModeReport, mode};
-pub use operand::Operand;
+pub use formats::cast::{Cast, CastReport, cast};
+pub use formats::decode::{DecodeReport, Decoded, decode};
+pub use formats::inspect::{Anatomy, BitField, Landmark, Part, inspect};
+pub use formats::values::{FormatValue, ValuesReport, values};
+pub use report::about::About;
+use report::about::{caveats, shared_by_chips, write_notes};
+pub use report::chips::Chips;
+pub use report::measure::Exact;
+pub use report::operand::Operand;
+pub(crate) use report::table::Table;
 pub use search::{Progress, Search};
 use serde::{Serialize, Serializer};
-pub use specials::{SpecialCase, SpecialsReport, specials};
-pub use survey::{Likeness, Survey};
-pub(crate) use table::Table;
-pub use trial::{Resemblance, Trial};
-pub use values::{FormatValue, ValuesReport, values};
-pub use vectors::{VectorOptions, vectors};
-pub use vocabulary::{EvidenceEntry, FormatEntry, Vocabulary, vocabulary};
+pub use webgpu::survey::{Likeness, Survey};
+pub use webgpu::trial::{Resemblance, Trial};
 
 use crate::{Chip, Class, Evidence, Flags, Float, Format, Overflow, Rounding, Rule, Type, Vendor};
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::{
     About, Chips, Operand, Progress, Search, Shown, Table, joined,
-    measure::{digits, figure},
+    report::measure::{digits, figure},
     search::{Domain, Effort, Subject, USUAL_EFFORT},
     write_notes,
 };

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::{Accuracy, AccuracyReport};
-use crate::query::measure::figure;
+use crate::query::report::measure::figure;
 
 const LEFT: f64 = 80.0;
 const TOP: f64 = 60.0;

@@ -7,7 +7,7 @@ use crate::{
     cases::row,
     exact::{Formula, difference, to_f64},
     query::{
-        measure::{f64_of, last_place, truth, value_of, values_of},
+        report::measure::{f64_of, last_place, truth, value_of, values_of},
         search::{Axis, Batch, Domain, Subject},
     },
     simd::DefaultEnvironment,

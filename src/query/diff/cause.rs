@@ -5,7 +5,7 @@ use std::fmt;
 use super::mismatch::*;
 use crate::{
     Result, Rule,
-    query::{measure::f64_of, search::Subject},
+    query::{report::measure::f64_of, search::Subject},
 };
 
 /// Why two results differ.

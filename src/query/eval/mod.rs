@@ -1,14 +1,17 @@
 //! One set of operands, chip by chip.
 
+pub(super) mod line;
+pub(super) mod specials;
 mod steps;
 mod terms;
 mod text;
+pub(super) mod vectors;
 
 use serde::Serialize;
 pub use steps::{Decision, RoundedBits, Step};
 pub use terms::Term;
 
-use super::{Chips, Exact, Operand, Shown, measure::truth};
+use super::{Chips, Exact, Operand, Shown, report::measure::truth};
 use crate::{
     Chip, Evidence, Flags, Outcome, Result, Type, Vendor,
     program::{Options, Program, Source},

@@ -9,7 +9,7 @@ use crate::{
     program::{Program, Traced},
     query::{
         Exact, Shown,
-        measure::{digits, truth},
+        report::measure::{digits, truth},
     },
     text::decimal,
 };

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use super::{Answer, EvalReport, Step, Term};
 use crate::{
     Rule,
-    query::{Exact, Operand, Table, joined, measure::figure, shared_by_chips, write_notes},
+    query::{Exact, Operand, Table, joined, report::measure::figure, shared_by_chips, write_notes},
 };
 
 impl EvalReport {

@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use super::joined;
 use crate::{
     Result,
     cases::{columns, row},
     program::Program,
+    query::joined,
 };
 
 /// The most random cases that [`vectors`] adds.

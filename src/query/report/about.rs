@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::joined;
 use crate::{
     Chip, Evidence, Vendor,
     program::{Options, Program},
+    query::joined,
 };
 
 /// The program that a report is about.
@@ -18,7 +18,7 @@ pub struct About {
     pub chip: Chip,
     /// What was asked for.
     pub source: String,
-    /// As [`super::Answer::instruction`].
+    /// As [`crate::query::Answer::instruction`].
     pub instruction: String,
     /// AMD's MODE, as it was given.
     pub mode: Option<String>,
@@ -32,7 +32,7 @@ pub struct About {
 }
 
 impl About {
-    pub(super) fn new(program: &Program, options: &Options) -> Self {
+    pub(in crate::query) fn new(program: &Program, options: &Options) -> Self {
         let setting = |(name, value): (&str, Option<String>)| match (name, value) {
             ("mode", mode) => mode.filter(|_| program.chip().vendor() == Vendor::Amd),
             (name, Some(value)) => Some(format!("{name}={value}")),
@@ -64,7 +64,7 @@ impl fmt::Display for About {
 }
 
 /// The notes that hold for any operands.
-pub(super) fn caveats(program: &Program) -> Vec<String> {
+pub(in crate::query) fn caveats(program: &Program) -> Vec<String> {
     let (instruction, mut notes) = (program.instruction(), program.notes().to_vec());
     if instruction.evidence() == Evidence::Bounded {
         notes.push(format!("The real bits are unknown: {}.", instruction.basis()));
@@ -73,7 +73,7 @@ pub(super) fn caveats(program: &Program) -> Vec<String> {
 }
 
 /// Each text once, after the names of the chips that it is for.
-pub(super) fn shared_by_chips<T: PartialEq>(
+pub(in crate::query) fn shared_by_chips<T: PartialEq>(
     texts: impl Iterator<Item = (Chip, T)>,
 ) -> Vec<(String, T)> {
     let mut groups: Vec<(Vec<Chip>, T)> = Vec::new();
@@ -86,7 +86,7 @@ pub(super) fn shared_by_chips<T: PartialEq>(
     groups.into_iter().map(|(chips, text)| (joined(chips, ", "), text)).collect()
 }
 
-pub(super) fn write_notes<'a>(
+pub(in crate::query) fn write_notes<'a>(
     f: &mut fmt::Formatter<'_>,
     notes: impl Iterator<Item = (Chip, &'a Vec<String>)>,
 ) -> fmt::Result {

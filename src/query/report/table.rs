@@ -48,7 +48,7 @@ impl Display for Table {
                 .iter()
                 .zip(&widths)
                 .filter_map(|(cell, width)| Some(format!("{cell:0$}", (*width)?)));
-            writeln!(f, "{:1$}{2}", "", self.indent, super::joined(cells, "  ").trim_end())?;
+            writeln!(f, "{:1$}{2}", "", self.indent, crate::query::joined(cells, "  ").trim_end())?;
         }
         Ok(())
     }

@@ -4,8 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Table, joined};
-use crate::{Chip, Evidence, Result, Type, Vendor};
+use crate::{
+    Chip, Evidence, Result, Type, Vendor,
+    query::{Table, joined},
+};
 
 /// Every chip. As JSON it is the array of entries.
 #[derive(Clone, Debug, Serialize)]

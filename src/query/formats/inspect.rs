@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use super::Shown;
-use crate::{Class, Float, Format, Result, Type, program::constant};
+use crate::{Class, Float, Format, Result, Type, program::constant, query::Shown};
 
 /// A bit pattern, its parts, and the patterns that an editor offers next.
 #[derive(Clone, Debug, Serialize)]
@@ -58,7 +57,7 @@ pub struct Landmark {
     pub number: Shown,
 }
 
-/// Reads an operand as [`super::eval`] does, and takes it apart.
+/// Reads an operand as [`crate::query::eval`] does, and takes it apart.
 pub fn inspect(kind: Type, text: &str) -> Result<Anatomy> {
     let bits = constant(kind, text.trim())?;
     let stride = kind.bits() / kind.elements().count() as u32;
@@ -91,7 +90,7 @@ pub fn inspect(kind: Type, text: &str) -> Result<Anatomy> {
 }
 
 /// How many steps a scalar lies from zero, unless it is a NaN.
-pub(super) fn rank(kind: Type, bits: u64) -> Option<i128> {
+pub(in crate::query) fn rank(kind: Type, bits: u64) -> Option<i128> {
     let Some(layout) = kind.format().map(Format::layout) else {
         return Some(kind.integer().value(bits));
     };
@@ -100,7 +99,7 @@ pub(super) fn rank(kind: Type, bits: u64) -> Option<i128> {
 }
 
 /// The scalar of that [`rank`], if there is one.
-pub(super) fn at_rank(kind: Type, steps: i128) -> Option<u64> {
+pub(in crate::query) fn at_rank(kind: Type, steps: i128) -> Option<u64> {
     let bits = kind.format().map(Format::layout).map_or(steps as u64 & kind.mask(), |layout| {
         layout.with_sign(steps < 0, (steps.unsigned_abs() as u64) << layout.padding)
     });

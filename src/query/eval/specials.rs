@@ -4,11 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{About, Chips, Operand, Shown, Table, joined, search::Axis, write_notes};
 use crate::{
     Result, Type,
     cases::{crossed, row},
     program::{Options, Program, Source},
+    query::{About, Chips, Operand, Shown, Table, joined, search::Axis, write_notes},
 };
 
 const MAX_CASES: usize = 2500;
@@ -34,7 +34,7 @@ pub struct SpecialCase {
 }
 
 /// Runs `source` on zeros, subnormals, ones, the largest values, infinities and NaNs. Operands can
-/// be fixed or limited, as by [`super::Search::ranges`].
+/// be fixed or limited, as by [`crate::query::Search::ranges`].
 pub fn specials(
     source: &Source,
     ranges: &[String],

@@ -165,7 +165,7 @@ impl Trial {
     }
 
     /// The closest first.
-    pub(super) fn resemblances(&self) -> Vec<Resemblance> {
+    pub(in crate::query) fn resemblances(&self) -> Vec<Resemblance> {
         let mut tallies = Vec::from_iter(self.models.iter().map(|(_, tally)| tally.clone()));
         tallies.sort_by_key(|tally| std::cmp::Reverse(tally.matches));
         tallies

@@ -4,11 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Shown, Table};
 use crate::{
     Class, Error, ErrorKind, Flags, Float, Format, Result, Rounding,
     arith::{Rounder, Value},
     exact::difference,
+    query::{Shown, Table},
     text::decimal,
 };
 

@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Shown, joined};
 use crate::{
     Type,
     program::{Program, dot},
+    query::{Shown, joined},
 };
 
 /// One operand, as it was read.
@@ -28,7 +28,7 @@ pub struct Operand {
 }
 
 impl Operand {
-    pub(super) fn each(program: &Program, bits: &[u64]) -> Vec<Self> {
+    pub(in crate::query) fn each(program: &Program, bits: &[u64]) -> Vec<Self> {
         let instruction = program.instruction();
         let mut runs = instruction.dot_shape().into_iter().flat_map(dot::names).map(|(run, _)| run);
         let operand = |((name, &kind), bits): ((&String, _), &u64)| Self {
@@ -41,7 +41,7 @@ impl Operand {
     }
 
     /// In one line, with each list in the shortest form that reads back as it.
-    pub(super) fn listed(operands: &[Self]) -> String {
+    pub(in crate::query) fn listed(operands: &[Self]) -> String {
         let list = |list: &[Self]| {
             let [first @ Self { run: Some(run), .. }, _, ..] = list else {
                 return list[0].to_string();

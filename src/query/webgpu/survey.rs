@@ -4,8 +4,10 @@ use std::{cmp::Reverse, fmt};
 
 use serde::Serialize;
 
-use super::{Resemblance, Table, Trial};
-use crate::Chip;
+use crate::{
+    Chip,
+    query::{Resemblance, Table, Trial},
+};
 
 /// How often a card gave each model's bits. A compiler stands in between, so this is no evidence
 /// about the models.

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::Shown;
 use crate::{
     Flags, Float, Format, Rounding, Type,
     arith::{Kind, Rounder, Value},
     exact::{Formula, RIGHT_BITS, difference, to_f64},
+    query::Shown,
     text::decimal,
 };
 
@@ -28,7 +28,7 @@ pub struct Exact {
 }
 
 impl Exact {
-    pub(super) fn new(truth: Value, kind: Type, result: u64) -> Self {
+    pub(in crate::query) fn new(truth: Value, kind: Type, result: u64) -> Self {
         let neighbour = |rounding| {
             let (format, mut flags) = (kind.format()?, Flags::NONE);
             let bits = Rounder::new(format, rounding).round(truth, 0, &mut flags)?;
@@ -57,21 +57,25 @@ impl Exact {
 }
 
 /// Enough digits to show where a value lies between two of this type.
-pub(super) fn digits(kind: Type) -> usize {
+pub(in crate::query) fn digits(kind: Type) -> usize {
     if kind.bits() > 32 { 24 } else { 14 }
 }
 
 /// The true value, fit for printing.
-pub(super) fn truth(formula: &Formula, types: &[Type], operands: &[u64]) -> Option<Value> {
+pub(in crate::query) fn truth(
+    formula: &Formula,
+    types: &[Type],
+    operands: &[u64],
+) -> Option<Value> {
     formula.strict_value(&values_of(types, operands))
 }
 
-pub(super) fn values_of(types: &[Type], operands: &[u64]) -> Vec<Value> {
+pub(in crate::query) fn values_of(types: &[Type], operands: &[u64]) -> Vec<Value> {
     types.iter().zip(operands).map(|(kind, bits)| value_of(*kind, *bits)).collect()
 }
 
 /// Of a scalar.
-pub(super) fn value_of(kind: Type, bits: u64) -> Value {
+pub(in crate::query) fn value_of(kind: Type, bits: u64) -> Value {
     match kind {
         Type::Float(format) => Value::decode(format.layout(), bits),
         _ => kind.integer().decode(bits),
@@ -79,7 +83,7 @@ pub(super) fn value_of(kind: Type, bits: u64) -> Value {
 }
 
 #[inline]
-pub(super) fn f64_of(kind: Type, bits: u64) -> f64 {
+pub(in crate::query) fn f64_of(kind: Type, bits: u64) -> f64 {
     match kind {
         Type::Float(Format::F32) => f32::from_bits(bits as u32).into(),
         _ => to_f64(value_of(kind, bits)),
@@ -88,7 +92,7 @@ pub(super) fn f64_of(kind: Type, bits: u64) -> f64 {
 
 /// The exponent of one ulp, for a value with this exponent.
 #[inline]
-pub(super) fn last_place(kind: Type, exponent: i32) -> i32 {
+pub(in crate::query) fn last_place(kind: Type, exponent: i32) -> i32 {
     kind.format().map_or(0, |format| {
         let highest = format.max_finite().exponent_field() as i32 - format.bias();
         exponent.clamp(format.layout().min_exponent, highest) - format.fraction_bits() as i32
@@ -96,7 +100,7 @@ pub(super) fn last_place(kind: Type, exponent: i32) -> i32 {
 }
 
 /// Four significant digits.
-pub(super) fn figure(x: f64) -> String {
+pub(in crate::query) fn figure(x: f64) -> String {
     match x.abs() {
         0.0 => "0".into(),
         size @ 1e-3..1e4 => {

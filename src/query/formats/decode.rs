@@ -4,8 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Shown, Table, joined};
-use crate::{Chip, Class, Float, Format, Result, Type, Vendor, program::literal};
+use crate::{
+    Chip, Class, Float, Format, Result, Type, Vendor,
+    program::literal,
+    query::{Shown, Table, joined},
+};
 
 /// One number in one or more formats. As JSON it is the array of entries.
 #[derive(Clone, Debug, Serialize)]

@@ -4,15 +4,15 @@ use std::{cmp::Reverse, collections::BTreeSet};
 
 use serde::Serialize;
 
-use super::{
-    Answer, EvalReport, Shown,
-    inspect::{at_rank, rank},
-    measure::{last_place, value_of},
-};
 use crate::{
     Chip, Type,
     arith::Kind,
     exact::{difference, to_f64},
+    query::{
+        Answer, EvalReport, Shown,
+        formats::inspect::{at_rank, rank},
+        report::measure::{last_place, value_of},
+    },
     text::Literal,
 };
 

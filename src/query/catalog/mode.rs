@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use super::joined;
-use crate::{Chip, Flags, Mode, Result, isa::MODE_FIELDS};
+use crate::{Chip, Flags, Mode, Result, isa::MODE_FIELDS, query::joined};
 
 /// One value of a chip's MODE.
 #[derive(Clone, Debug, Serialize)]

@@ -4,11 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Shown, Table};
 use crate::{
     Flags, Float, Format, Overflow, Result, Rounding,
     arith::{Kind, Rounder, Value},
     program::literal,
+    query::{Shown, Table},
     text::{Literal, bad_number, items},
     unit::Nans,
 };
