@@ -34,7 +34,7 @@ const ROWS: &[Row] = &[
     ("abs|neg : ANY", sign),
     ("copysign : ANY", shared::copysign),
     ("setp CMP {ftz} : ANY", shared::setp),
-    ("testp CLASS : ANY", |form| shared::testp(form, Classify::NORMAL)),
+    ("testp CLASS : ANY", |form| shared::testp(form, Classes::NORMAL)),
 ];
 
 #[rustfmt::skip]

@@ -14,9 +14,11 @@ mod remarks;
 
 use std::{fmt, str::FromStr};
 
+pub(crate) use amd::MODE_FIELDS;
+pub use amd::{Alu, Denormals, Mode};
 use language::Language;
 
-use crate::{Error, ErrorKind, Instruction, Mode, Result, error::Quoted};
+use crate::{Error, ErrorKind, Instruction, Result, error::Quoted};
 
 /// The longest instruction text that is read, in bytes.
 const MAX_INSTRUCTION_BYTES: usize = 256;

@@ -36,7 +36,6 @@
 // What only the optional modules call is unused without them.
 #![cfg_attr(not(feature = "cuda"), allow(dead_code, unused_imports))]
 
-mod alu;
 mod arith;
 mod bulk;
 #[cfg(feature = "query")]
@@ -66,7 +65,6 @@ mod unit;
 #[cfg(feature = "files")]
 pub mod validate;
 
-pub use alu::Alu;
 pub use arith::{Flags, Overflow, Rounding, Rule};
 pub use bulk::{Cpu, Evaluator, Sweep};
 pub use dot::DotShape;
@@ -74,11 +72,9 @@ pub use error::{Error, ErrorKind, Result};
 pub use float8;
 pub use format::{Class, Float, Format};
 pub use half;
-pub use isa::{
-    Denormals, Element, Evidence, Instruction, Mode, OperandSlices, Operands, Outcome, Type,
-};
+pub use isa::{Element, Evidence, Instruction, OperandSlices, Operands, Outcome, Type};
 pub use matrix::{Matmul, Matrix};
-pub use models::{Chip, Vendor, chip};
+pub use models::{Alu, Chip, Denormals, Mode, Vendor, chip};
 pub use simd::Simd;
 
 #[cfg(doctest)]

@@ -79,7 +79,7 @@ impl FastLogic for AnyNan {
 
 /// a if it lies below (or above) b, and otherwise b.
 pub(super) fn min_max_legacy(valu: &mut Valu) {
-    let relations = if valu.operation() == "max" { Compare::GREATER } else { Compare::LESS };
+    let relations = if valu.operation() == "max" { Relations::GREATER } else { Relations::LESS };
     let unit = Compare { layout: *valu.format().layout(), flush: false, relations, signals: false };
     valu.elementwise(2, |valu, x| {
         let takes_a = valu.step(unit, x);
@@ -91,9 +91,8 @@ pub(super) fn min_max_legacy(valu: &mut Valu) {
 pub(super) fn compare(valu: &mut Valu) {
     let format = valu.format();
     let relation = if valu.words[1] == "t" { "tru" } else { valu.words[1] };
-    let relations =
-        RELATIONS.iter().position(|name| *name == relation).expect("the row names a relation")
-            as u8;
+    let place = RELATIONS.iter().position(|name| *name == relation);
+    let relations = Relations::from_bits_retain(place.expect("the row names a relation") as u8);
     let signals = valu.modifiers.clamp || valu.operation().starts_with("cmps");
     let x = valu.sources(&[Type::Float(format); 2]);
     let result = valu.step(

@@ -1,9 +1,11 @@
 //! AMD's vector ALU, from Southern Islands to RDNA4.
 
+mod alu;
 mod arithmetic;
 mod chips;
 mod compare;
 mod convert;
+mod denormal;
 mod division;
 mod evidence;
 mod exponent;
@@ -12,12 +14,17 @@ mod language;
 mod matrix;
 mod microscaling;
 mod mode;
+mod mode_register;
 mod modifiers;
 mod rows;
 mod sequences;
 mod transcendental;
 pub(super) mod unmodelled;
 mod valu;
+
+pub use alu::Alu;
+pub(crate) use mode_register::FIELDS as MODE_FIELDS;
+pub use mode_register::{Denormals, Mode};
 
 use std::sync::LazyLock;
 
@@ -28,7 +35,7 @@ use rows::{ROWS, Row};
 use valu::Valu;
 
 use super::name_patterns::expand;
-use crate::{Chip, Instruction, Mode, Result, isa::Circuit};
+use crate::{Chip, Instruction, Result, isa::Circuit};
 
 /// Every mnemonic, with its row.
 static MNEMONICS: LazyLock<Vec<(String, &Row)>> = LazyLock::new(|| {

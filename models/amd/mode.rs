@@ -1,7 +1,7 @@
 //! Which MODE a chip starts with, and which it can have.
 
 use crate::{
-    Chip, Error, ErrorKind, Mode, Result, error::Quoted, isa::MODE_FIELDS, text::parse_hex,
+    Chip, Error, ErrorKind, Mode, Result, error::Quoted, models::MODE_FIELDS, text::parse_hex,
 };
 
 impl Mode {

@@ -15,7 +15,7 @@ fn capped(valu: &mut Valu, format: Format, x: Wire, value: Wire) -> Wire {
     let cap = valu.circuit.constant(layout.power_of_two(0) - 1);
     let limited = extreme(valu, format, false, [value, cap]);
     let is_nan = valu.step(
-        Compare { layout, flush: false, relations: Compare::UNORDERED, signals: false },
+        Compare { layout, flush: false, relations: Relations::UNORDERED, signals: false },
         &[x, x],
     );
     valu.step(Select, &[is_nan, x, limited])

@@ -1,6 +1,6 @@
 //! What every instruction shares: source modifiers, MODE's say in each unit, and output modifiers.
 
-use super::{Generation, Modifiers};
+use super::{Generation, Modifiers, denormal::Denormal};
 use crate::{
     Denormals, Flags,
     Format::{self, Bf16, F16, F32},

@@ -21,8 +21,8 @@ pub(super) fn instructions(fpu: Fpu, offer: Offer) {
         offer(format!("vfmadd213{s}"), Some("b * a + c"), &|| fused(fpu, format, [false, false]));
         offer(format!("vfmsub213{s}"), Some("b * a - c"), &|| fused(fpu, format, [false, true]));
         offer(format!("vfnmadd213{s}"), Some("c - b * a"), &|| fused(fpu, format, [true, false]));
-        offer(format!("min{s}"), Some("min(a, b)"), &|| choose(fpu, format, Compare::LESS));
-        offer(format!("max{s}"), Some("max(a, b)"), &|| choose(fpu, format, Compare::GREATER));
+        offer(format!("min{s}"), Some("min(a, b)"), &|| choose(fpu, format, Relations::LESS));
+        offer(format!("max{s}"), Some("max(a, b)"), &|| choose(fpu, format, Relations::GREATER));
         offer(format!("round{s}"), None, &|| fpu.integral(format, fpu.rounding));
         for (q, bits) in [("", 32), ("q", 64)] {
             let integer = Type::Integer { signed: true, bits };
@@ -56,7 +56,7 @@ fn fused(fpu: Fpu, format: Format, [negate_product, negate_c]: [bool; 2]) -> Cir
     })
 }
 
-fn choose(fpu: Fpu, format: Format, relations: u8) -> Circuit {
+fn choose(fpu: Fpu, format: Format, relations: Relations) -> Circuit {
     let layout = *format.layout();
     uniform(format, 2, |circuit, x| {
         let [a, b] = [0, 1].map(|i| pass(circuit, format, fpu.flush, false, x[i]));
@@ -84,7 +84,7 @@ fn truncate(fpu: Fpu, to: Type, from: Format) -> Circuit {
         let reaches = Compare {
             layout,
             flush: false,
-            relations: Compare::GREATER | Compare::EQUAL,
+            relations: Relations::GREATER | Relations::EQUAL,
             signals: false,
         };
         let beyond =

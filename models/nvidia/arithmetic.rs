@@ -138,5 +138,5 @@ impl FastLogic for XorSign {
 
 /// Zero counts as normal.
 pub(super) fn testp(form: &Form) -> Circuit {
-    shared::testp(form, Classify::NORMAL | Classify::ZERO)
+    shared::testp(form, Classes::NORMAL | Classes::ZERO)
 }

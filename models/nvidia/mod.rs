@@ -6,6 +6,7 @@ mod chips;
 mod convert;
 mod language;
 mod mufu;
+mod presets;
 mod rows;
 mod tensor;
 pub(super) mod unmodelled;

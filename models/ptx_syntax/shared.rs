@@ -4,23 +4,23 @@ use super::Form;
 use crate::{
     Type,
     isa::Circuit,
-    unit::{Classify, Compare, CopySign},
+    unit::{Classes, Classify, Compare, CopySign, Relations},
 };
 
 pub(in crate::models) fn setp(form: &Form) -> Circuit {
     let (ordered, unordered) = match form.selector().strip_suffix('u') {
-        Some(ordered) => (ordered, Compare::UNORDERED),
-        None => (form.selector(), 0),
+        Some(ordered) => (ordered, Relations::UNORDERED),
+        None => (form.selector(), Relations::empty()),
     };
     let relations = match ordered {
-        "eq" => Compare::EQUAL,
-        "ne" => Compare::LESS | Compare::GREATER,
-        "lt" => Compare::LESS,
-        "le" => Compare::LESS | Compare::EQUAL,
-        "gt" => Compare::GREATER,
-        "ge" => Compare::GREATER | Compare::EQUAL,
-        "num" => Compare::LESS | Compare::EQUAL | Compare::GREATER,
-        _ => Compare::UNORDERED,
+        "eq" => Relations::EQUAL,
+        "ne" => Relations::LESS | Relations::GREATER,
+        "lt" => Relations::LESS,
+        "le" => Relations::LESS | Relations::EQUAL,
+        "gt" => Relations::GREATER,
+        "ge" => Relations::GREATER | Relations::EQUAL,
+        "num" => Relations::LESS | Relations::EQUAL | Relations::GREATER,
+        _ => Relations::UNORDERED,
     };
     let unit = Compare {
         layout: form.layout(),
@@ -34,18 +34,18 @@ pub(in crate::models) fn setp(form: &Form) -> Circuit {
 }
 
 /// `normal` is the classes that the chip counts as normal.
-pub(in crate::models) fn testp(form: &Form, normal: u64) -> Circuit {
-    let finite = Classify::ZERO | Classify::SUBNORMAL | Classify::NORMAL;
+pub(in crate::models) fn testp(form: &Form, normal: Classes) -> Circuit {
+    let finite = Classes::ZERO | Classes::SUBNORMAL | Classes::NORMAL;
     let classes = match form.selector() {
         "finite" => finite,
-        "infinite" => Classify::INFINITE,
-        "number" => finite | Classify::INFINITE,
-        "notanumber" => Classify::NAN,
+        "infinite" => Classes::INFINITE,
+        "number" => finite | Classes::INFINITE,
+        "notanumber" => Classes::NAN,
         "normal" => normal,
-        _ => Classify::SUBNORMAL,
+        _ => Classes::SUBNORMAL,
     };
     Circuit::elementwise(&[form.source()], Type::Predicate, |circuit, operands| {
-        let classes = circuit.constant(classes);
+        let classes = circuit.constant(classes.bits());
         circuit.step(Classify(form.layout()), &[operands[0], classes])
     })
 }

@@ -3,6 +3,7 @@
 mod bytes;
 mod call;
 mod column;
+mod digest;
 mod dot;
 mod evaluator;
 mod interpret;

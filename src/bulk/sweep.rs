@@ -1,22 +1,10 @@
-//! Sweeps over every input, reduced to one digest per block.
+//! Sweeps over every input, and the hash that reduces a block of results to a digest.
 
 use std::{fmt, ops::RangeInclusive, str::FromStr};
 
-use super::{
-    Cpu,
-    evaluator::digest_by_slices,
-    runner::{CHUNK_BYTES, Lane, Runner, needs_64_bit_lanes},
-    scratch::Scratch,
-    threads::in_parallel,
-};
-use crate::{
-    Error, ErrorKind, Instruction, Result,
-    fast::vector::Settings,
-    format::Bits,
-    isa::{Column, ColumnMut},
-};
+use crate::{Error, ErrorKind, Instruction, Result, format::Bits};
 
-const BLOCK_BITS: u32 = 23;
+pub(super) const BLOCK_BITS: u32 = 23;
 
 /// A way to make operands from an index i.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,7 +80,7 @@ impl Sweep {
 
     /// Operands a and b for an index.
     #[inline(always)]
-    fn operands<W: Bits>(self, index: u32) -> [W; 2] {
+    pub(super) fn operands<W: Bits>(self, index: u32) -> [W; 2] {
         let (index, (right, left, mask)) = (W::cut(index.into()), self.shifts_and_mask());
         [index >> right << left, index & W::cut(mask)]
     }
@@ -120,61 +108,6 @@ pub(super) fn hash(index: u64, result: u64) -> u64 {
     let mixed =
         (result ^ index.wrapping_mul(0x9E37_79B9_7F4A_7C15)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     mixed ^ mixed >> 32
-}
-
-impl Cpu {
-    /// The digest of each of these blocks of the instruction's [`Sweep`].
-    ///
-    /// ```
-    /// let truncate = gpufloat::chip("sm_90")?.instruction("cvt.rzi.f32.f32")?;
-    /// assert_eq!(gpufloat::Cpu::detect()?.digests(&truncate, &[127])?, [0x1792a2781fae3430]);
-    /// # Ok::<(), gpufloat::Error>(())
-    /// ```
-    pub fn digests(self, instruction: &Instruction, blocks: &[u32]) -> Result<Vec<u64>> {
-        let sweep = Sweep::with_blocks(instruction, blocks)?;
-        let settings = Settings { simd: self.simd, wants_flags: false };
-        let wide = needs_64_bit_lanes(instruction.circuit(), settings);
-        let digest = if wide { digest::<u64> } else { digest::<u32> };
-        let digests =
-            in_parallel(self.threads, blocks.iter(), |block| match instruction.interpreter() {
-                Some(_) => digest_by_slices(&self, instruction, sweep, *block),
-                None => Ok(digest(instruction, settings, sweep, *block)),
-            });
-        digests.into_iter().collect()
-    }
-}
-
-fn digest<W: Lane>(instruction: &Instruction, settings: Settings, sweep: Sweep, block: u32) -> u64 {
-    let (mut runner, chunk) = (Runner::new(instruction, settings), CHUNK_BYTES / size_of::<W>());
-    let mut scratches = [(); 3].map(|()| Scratch::new());
-    let [a, b, results] = scratches.each_mut().map(|scratch| scratch.lanes::<W>(chunk));
-    let mut digest = 0u64;
-    for first in (0..sweep.block_length()).step_by(chunk).map(|offset| block << BLOCK_BITS | offset)
-    {
-        settings.simd.run(
-            #[inline(always)]
-            || {
-                let (sweep, first) = (sweep, first);
-                for (offset, (a, b)) in a.iter_mut().zip(b.iter_mut()).enumerate() {
-                    [*a, *b] = sweep.operands(first + offset as u32);
-                }
-            },
-        );
-        let operands = [Column::of(a), Column::of(b)];
-        runner.run::<W>(&operands[..instruction.operands().len()], &mut [ColumnMut::of(results)]);
-        digest = settings.simd.run(
-            #[inline(always)]
-            || {
-                let mut sum = digest;
-                for (offset, result) in results.iter().enumerate() {
-                    sum =
-                        sum.wrapping_add(hash(u64::from(first) + offset as u64, (*result).into()));
-                }
-                sum
-            },
-        );
-    }
-    digest
 }
 
 impl FromStr for Sweep {

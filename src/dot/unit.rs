@@ -6,7 +6,7 @@ use super::{DotShape, Exponents, LANES, Number, Term, Wide};
 use crate::{
     Flags, Float, Rounding, Simd,
     arith::{Event, Log, Observer, Rounder, Value},
-    fast::vector::Narrower,
+    fast::vector::{Case, Narrower},
     format::Layout,
 };
 
@@ -163,15 +163,7 @@ impl DotUnit {
     /// The definition.
     pub fn eval(&self, operands: &[u64], mut log: Option<&mut Log>) -> u64 {
         let shape = &self.shape;
-        let mut read = |side, k| {
-            let (place, scale) = shape.places(side, k);
-            self.read::<Value>(
-                side,
-                |_| operands[place],
-                |_| scale.map_or(0, |place| operands[place]),
-                &mut log,
-            )
-        };
+        let mut read = |side, k| self.read_factor(side, k, |place| operands[place], &mut log);
         let factors: Vec<_> = (0..shape.length).map(|k| [read(0, k), read(1, k)]).collect();
         let c = operands[shape.place_of_c()];
         let sum =
@@ -194,12 +186,20 @@ impl DotUnit {
 
     /// The bits of a result that is known to be a NaN, given each operand by its place.
     pub fn nan(&self, operand: impl Fn(usize) -> u64) -> u64 {
-        let factor = |side, k| {
-            let (place, scale) = self.shape.places(side, k);
-            let scale = |_| scale.map_or(0, &operand);
-            self.read::<Value>(side, |_| operand(place), scale, &mut Flags::default()).value
-        };
+        let factor = |side, k| self.read_factor(side, k, &operand, &mut Flags::default()).value;
         self.adder.nan(&|k| [factor(0, k), factor(1, k)], operand(self.shape.place_of_c()))
+    }
+
+    /// Factor k of a or b, with its scale. `operand` gives the bits at a place among the operands.
+    fn read_factor(
+        &self,
+        side: usize,
+        k: usize,
+        operand: impl Fn(usize) -> u64,
+        observer: &mut impl Observer,
+    ) -> Term<Value> {
+        let (place, scale) = self.shape.places(side, k);
+        self.read(side, |_| operand(place), |_| scale.map_or(0, &operand), observer)
     }
 
     fn rounder(&self) -> Rounder {
@@ -254,7 +254,12 @@ impl DotUnit {
             move || {
                 let mut all = [0; LANES];
                 for (bits, sum) in all.iter_mut().zip(sums.0) {
-                    let number = narrower.narrow(sum.to_bits(), &mut Flags::default());
+                    let number = narrower.narrow(
+                        Case::Deterministic,
+                        sum.to_bits(),
+                        0,
+                        &mut Flags::default(),
+                    );
                     *bits = if sum.is_nan() { nan } else { number };
                 }
                 all

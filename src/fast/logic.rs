@@ -129,4 +129,3 @@ impl FastLogic for Constant {
 
 impl FastLogic for Pack {}
 impl FastLogic for Raise {}
-impl FastLogic for Denormal {}

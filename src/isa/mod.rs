@@ -5,7 +5,6 @@ mod dot;
 mod element;
 mod evidence;
 mod instruction;
-mod mode;
 mod plan;
 mod types;
 
@@ -15,7 +14,5 @@ pub use element::{Element, OperandSlices, Operands};
 pub use evidence::Evidence;
 pub(crate) use instruction::Interpreter;
 pub use instruction::{Instruction, Outcome};
-pub(crate) use mode::FIELDS as MODE_FIELDS;
-pub use mode::{Denormals, Mode};
 pub(crate) use plan::Plan;
 pub use types::Type;

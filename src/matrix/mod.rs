@@ -1,8 +1,8 @@
 //! Whole matrix products, made of one instruction.
 
 mod chain;
+mod factors;
 mod ordinary;
-mod presets;
 mod product;
 mod view;
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::chain::Factors;
+use super::factors::Factors;
 use crate::{
     Cpu, Simd,
     bulk::in_parallel,
@@ -90,7 +90,9 @@ impl Ordinary {
                     #[inline(always)]
                     || {
                         for (sums, a) in lanes.iter_mut().zip(a.chunks_exact(step)) {
-                            *sums = add(cutting, a, b, *sums);
+                            // SAFETY: `new` checked the factors and the count. Sums begin within
+                            // reach, and no K that fits in memory takes one to infinity.
+                            *sums = unsafe { add(cutting, a, b, *sums) };
                         }
                     },
                 );
@@ -131,9 +133,19 @@ fn is_within(x: f64, reach: i32) -> bool {
 }
 
 /// One step, on the bits of f32 sums.
+///
+/// # Safety
+///
+/// Factors and sums must be finite, with their true exponents, and a count of
+/// 2^(`kept_bits` + 2) units must fit an `i32`.
 #[inline(always)]
 #[expect(clippy::needless_range_loop, reason = "loops over a constant count are vectorised whole")]
-fn add(cutting: Cutting, a: &[(f32, i16)], b: &[Line], mut sums: [u32; WIDTH]) -> [u32; WIDTH] {
+unsafe fn add(
+    cutting: Cutting,
+    a: &[(f32, i16)],
+    b: &[Line],
+    mut sums: [u32; WIDTH],
+) -> [u32; WIDTH] {
     let mut per_unit = [0.0; WIDTH];
     for half in 0..2 {
         let mut top = Exponents::all(-SUM_REACH);
@@ -150,9 +162,8 @@ fn add(cutting: Cutting, a: &[(f32, i16)], b: &[Line], mut sums: [u32; WIDTH]) -
                 f32::from_bits((254 + cutting.kept_bits).wrapping_sub(field) << 23);
         }
     }
-    // SAFETY: factors and sums begin within reach, and no K that fits in memory takes a sum to
-    // infinity. Every term is below four times the largest exponent's power of two, so it counts less
-    // than 2^(kept_bits + 2) units, and `Ordinary::new` checked that these fit an `i32`.
+    // SAFETY: every term is below four times the largest exponent's power of two, so it counts
+    // less than 2^(kept_bits + 2) units.
     let count = |term: f32, i: usize| unsafe { (term * per_unit[i]).to_int_unchecked::<i32>() };
     let mut products = [0i32; WIDTH];
     for ((value, _), line) in a.iter().zip(b) {

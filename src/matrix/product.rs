@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use super::{
-    Matmul, Matrix,
-    chain::{Chain, Factors},
-};
+use super::{Matmul, Matrix, chain::Chain, factors::Factors};
 use crate::{
     Cpu, Evidence, Format, Instruction, Overflow, Result, Rounding, Type,
     arith::Rounder,

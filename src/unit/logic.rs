@@ -1,5 +1,7 @@
 //! Units that choose, compare and move bits, and never round.
 
+use bitflags::bitflags;
+
 use super::{Inputs, Logic, Nans, Prefer};
 use crate::{
     Flags,
@@ -77,32 +79,39 @@ impl Logic for MinMax {
     }
 }
 
+bitflags! {
+    /// How one value can stand to another.
+    #[derive(Clone, Copy, Debug)]
+    pub(crate) struct Relations: u8 {
+        const LESS = 1;
+        const EQUAL = 2;
+        const GREATER = 4;
+        const UNORDERED = 8;
+    }
+}
+
 /// 1 if a stands to b in one of the given relations, and otherwise 0.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Compare {
     pub layout: Layout,
     pub flush: bool,
-    pub relations: u8,
+    pub relations: Relations,
     /// Whether a quiet NaN is invalid too.
     pub signals: bool,
 }
 
 impl Compare {
-    pub const LESS: u8 = 1;
-    pub const EQUAL: u8 = 2;
-    pub const GREATER: u8 = 4;
-    pub const UNORDERED: u8 = 8;
-
     #[inline(always)]
-    fn holds<W: Bits>(self, relation: u8) -> W {
-        W::from(self.relations & relation != 0)
+    fn holds<W: Bits>(self, relation: Relations) -> W {
+        W::from(self.relations.intersects(relation))
     }
 
     #[inline(always)]
     pub fn between<W: Bits, T: PartialOrd>(self, a: T, b: T) -> W {
-        let otherwise = if a > b { self.holds(Self::GREATER) } else { self.holds(Self::UNORDERED) };
-        let unequal = if a < b { self.holds(Self::LESS) } else { otherwise };
-        if a == b { self.holds(Self::EQUAL) } else { unequal }
+        let otherwise =
+            if a > b { self.holds(Relations::GREATER) } else { self.holds(Relations::UNORDERED) };
+        let unequal = if a < b { self.holds(Relations::LESS) } else { otherwise };
+        if a == b { self.holds(Relations::EQUAL) } else { unequal }
     }
 }
 
@@ -115,12 +124,12 @@ impl Logic for Compare {
         let unordered = layout.is_nan(a) | layout.is_nan(b);
         let signalling = layout.is_signalling(a) | layout.is_signalling(b);
         flags.raise_if(signalling | unordered & self.signals, Flags::INVALID);
-        let (least, middle) = (W::cut(layout.min_normal.when(self.flush)), W::ONE << (W::BITS - 1));
+        let middle = W::ONE << (W::BITS - 1);
         let key = |x: W| {
-            let magnitude = layout.magnitude_of(x).when(layout.magnitude_of(x) >= least);
+            let magnitude = layout.magnitude_of(x).when(!layout.vanishes(self.flush, x));
             if layout.is_negative(x) { middle.minus(magnitude) } else { middle.plus(magnitude) }
         };
-        if unordered { self.holds(Self::UNORDERED) } else { self.between(key(a), key(b)) }
+        if unordered { self.holds(Relations::UNORDERED) } else { self.between(key(a), key(b)) }
     }
 
     fn describe(self, [a, b, ..]: Inputs, _: u64, log: &mut Log) {
@@ -139,12 +148,16 @@ impl Logic for Compare {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Classify(pub Layout);
 
-impl Classify {
-    pub const NAN: u64 = 0b00_0000_0011;
-    pub const INFINITE: u64 = 0b10_0000_0100;
-    pub const NORMAL: u64 = 0b01_0000_1000;
-    pub const SUBNORMAL: u64 = 0b00_1001_0000;
-    pub const ZERO: u64 = 0b00_0110_0000;
+bitflags! {
+    /// The classes that [`Classify`] asks about, of either sign.
+    #[derive(Clone, Copy, Debug)]
+    pub(crate) struct Classes: u64 {
+        const NAN = 0b00_0000_0011;
+        const INFINITE = 0b10_0000_0100;
+        const NORMAL = 0b01_0000_1000;
+        const SUBNORMAL = 0b00_1001_0000;
+        const ZERO = 0b00_0110_0000;
+    }
 }
 
 impl Logic for Classify {

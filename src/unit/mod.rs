@@ -15,7 +15,7 @@ mod table;
 
 pub(crate) use arithmetic::{Arithmetic, Operation};
 pub(crate) use convert::Convert;
-pub(crate) use exceptions::{Denormal, ExactAt, Exceptions, Raise};
+pub(crate) use exceptions::{ExactAt, Exceptions, Raise};
 pub(crate) use integers::{FromInteger, ToInteger};
 pub(crate) use logic::*;
 pub(crate) use nans::{Nans, Prefer};

@@ -13,4 +13,4 @@ pub(super) mod native;
 pub(crate) use direction::by_sign;
 pub(crate) use host_float::widen;
 pub(crate) use lanes::{Lanes, MOST_BYTES, SPARES, Settings, each, unsure, zeros};
-pub(crate) use narrower::Narrower;
+pub(crate) use narrower::{Case, Narrower};

@@ -1,7 +1,7 @@
 //! The last pass of the vector paths: from the host float into a format.
 
 use super::{
-    Lanes, Narrower,
+    Case, Lanes, Narrower,
     host_float::has_digits_for,
     lanes::{each, has_nans, unsure},
 };
@@ -22,7 +22,16 @@ pub(in crate::fast) fn narrow_all<W: Word>(
     input: &[W],
     lanes: &mut Lanes<W>,
 ) -> (Flags, bool) {
-    let (narrower, settings, to) = (Narrower::new(rounder), lanes.settings, &rounder.layout);
+    narrow_with(Narrower::new(rounder), rounder, input, lanes)
+}
+
+fn narrow_with<W: Word>(
+    narrower: Narrower<W>,
+    rounder: &Rounder,
+    input: &[W],
+    lanes: &mut Lanes<W>,
+) -> (Flags, bool) {
+    let (settings, to) = (lanes.settings, &rounder.layout);
     let mut pass = settings.lanes(&[input, lanes.inputs[RANDOM]], lanes.output);
     let (rounding, has_flags) = (rounder.rounding, settings.wants_flags);
     let is_bare = !has_flags && !rounder.flush;
@@ -53,12 +62,19 @@ pub(in crate::fast) fn narrow_all<W: Word>(
             with_flags!(|x, random, flags| narrower.narrow_to_scale(x, random, flags))
         }
         _ if shares_range => {
-            each!(long pass, |[x, random, ..]| narrower.narrow_in_range(x, random))
+            each!(long pass, |[x, random, ..]| narrower.narrow(Case::SameRange, x, random, &mut Flags::default()))
         }
         Stochastic if is_simple => {
-            simply!(|[x, random, ..]| narrower.narrow_simply_at_random(x, random))
+            simply!(|[x, random, ..]| narrower.narrow(
+                Case::SimpleStochastic,
+                x,
+                random,
+                &mut Flags::default()
+            ))
         }
-        Stochastic => with_flags!(|x, random, flags| narrower.narrow_at_random(x, random, flags)),
+        Stochastic => {
+            with_flags!(|x, random, flags| narrower.narrow(Case::Stochastic, x, random, flags))
+        }
         NearestEven if is_bare && host_can => {
             each!(pass, |[x, ..]| if W::HOST.is_nan(x) { x } else { x.narrow_to_f32() })
         }
@@ -68,7 +84,7 @@ pub(in crate::fast) fn narrow_all<W: Word>(
         _ if host_can && rounding != NearestAway => {
             each!(long pass, |[x, ..]| narrower.narrow_by_host(x))
         }
-        _ => with_flags!(|x, _, flags| narrower.narrow(x, flags)),
+        _ => with_flags!(|x, _, flags| narrower.narrow(Case::Deterministic, x, W::ZERO, flags)),
     };
     (flags, pass.has_nans())
 }
@@ -88,7 +104,7 @@ pub(in crate::fast) fn narrow_inexact<W: Word>(
     each!(lanes.settings.lanes(&[lanes.inputs[RANDOM]], input), |[random, ..], x| {
         if narrower.is_close(x, random) { unsure() } else { x }
     });
-    match narrow_all(rounder, input, lanes) {
+    match narrow_with(narrower, rounder, input, lanes) {
         (flags, true) => (flags | lanes.settle(unit), lanes.has_nans()),
         sure => sure,
     }

@@ -13,6 +13,18 @@ pub(in crate::fast) fn keeps_host_float<W: Word>(rounder: &Rounder) -> bool {
     rounder.layout.format == W::HOST.format && rounder.overflow != Overflow::SaturateInfinity
 }
 
+/// What a loop knows of all its lanes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Case {
+    /// Any rounding but the stochastic one.
+    Deterministic,
+    Stochastic,
+    /// Stochastic, where [`Narrower::is_simple`] and no lane is a NaN.
+    SimpleStochastic,
+    /// Any rounding, into a format that is subnormal just where the host float is.
+    SameRange,
+}
+
 /// A [`Rounder`] whose source is the host float.
 #[derive(Clone, Copy)]
 pub(crate) struct Narrower<W> {
@@ -48,25 +60,31 @@ impl<W: Word> Narrower<W> {
         }
     }
 
-    /// In any way but stochastically.
+    /// The general rounder. Each loop passes a constant `case`, so the other cases are compiled away.
     #[inline(always)]
-    pub fn narrow(&self, x: W, flags: &mut Flags) -> W {
-        let (rebiased, count) = self.align(x);
-        let count = count.min(W::cut((W::BITS - 1).into()));
-        let parts = [rebiased.shr_by(count), rebiased.shl_by(W::cut(W::BITS.into()).minus(count))];
-        self.finish(x, parts, parts[1] != W::ZERO, W::ZERO, flags)
+    pub fn narrow(&self, case: Case, x: W, random: W, flags: &mut Flags) -> W {
+        let (width, (rebiased, count)) = (W::cut(W::BITS.into()), self.align(x));
+        let (mut this, surplus) = (*self, W::HOST.fraction_bits - self.to.fraction_bits);
+        let (parts, inexact) = if case == Case::SameRange {
+            let magnitude = W::HOST.magnitude_of(x);
+            let dropped = magnitude << 1 << (W::BITS - 1 - surplus);
+            ([magnitude >> surplus, dropped], dropped != W::ZERO)
+        } else if case != Case::Deterministic {
+            this.direction = Direction::stochastic();
+            let parts = cut_at(count, rebiased);
+            (parts, parts[0].shl_by(count) != rebiased)
+        } else {
+            let count = count.min(width.minus(W::ONE));
+            let dropped = rebiased.shl_by(width.minus(count));
+            ([rebiased.shr_by(count), dropped], dropped != W::ZERO)
+        };
+        if case == Case::SimpleStochastic {
+            return this.signed(x, this.direction.round(false, parts, random));
+        }
+        this.finish(x, parts, inexact, random, flags)
     }
 
-    #[inline(always)]
-    pub fn narrow_at_random(&self, x: W, random: W, flags: &mut Flags) -> W {
-        let (rebiased, count) = self.align(x);
-        let parts = cut_at(count, rebiased);
-        let inexact = parts[0].shl_by(count) != rebiased;
-        Self { direction: Direction::stochastic(), ..*self }
-            .finish(x, parts, inexact, random, flags)
-    }
-
-    /// Whether an error of one unit in the last place of x could change [`Self::narrow_at_random`]. What
+    /// Whether an error of one unit in the last place of x could change a stochastic rounding. What
     /// falls on a value of the format must be exact.
     #[inline(always)]
     pub fn is_close(&self, x: W, random: W) -> bool {
@@ -77,15 +95,6 @@ impl<W: Word> Narrower<W> {
         let parts = cut_at(count, rebiased);
         let is_close = this.direction.is_close(false, parts, random, margin);
         (parts[1] != W::ZERO) & (is_close | (from_tiny.plus(W::ONE) <= W::cut(2)))
-    }
-
-    /// Without flags, where the format is subnormal just where the host float is.
-    #[inline(always)]
-    pub fn narrow_in_range(&self, x: W, random: W) -> W {
-        let (surplus, magnitude) =
-            (W::HOST.fraction_bits - self.to.fraction_bits, W::HOST.magnitude_of(x));
-        let parts = [magnitude >> surplus, magnitude << 1 << (W::BITS - 1 - surplus)];
-        self.finish(x, parts, false, random, &mut Flags::default())
     }
 
     /// A scale has no sign and no subnormals, and its one significand is odd.
@@ -130,16 +139,13 @@ impl<W: Word> Narrower<W> {
         code.min(self.infinity) | x >> (W::BITS - self.to.bits) & W::cut(self.to.sign)
     }
 
-    /// Half the work, where [`Self::is_simple`] and x is no NaN.
-    #[inline(always)]
-    pub fn narrow_simply_at_random(&self, x: W, random: W) -> W {
-        let (rebiased, count) = self.align(x);
-        self.signed(x, Direction::stochastic().round(false, cut_at(count, rebiased), random))
-    }
-
-    /// A third of the work, to nearest even, where [`Self::is_simple`], the host float computes the format
-    /// and x is no NaN. A sum with a large power of two has the last place of the result, so the host's
-    /// adder does the rounding. The exponent field rides along in the low bits.
+    /// To nearest even, in a third of the work. It needs [`Self::is_simple`], a host float that is
+    /// far more precise than the format, and an x that is no NaN.
+    ///
+    /// It adds a power of two so large that the sum's last place is the result's last place. The
+    /// host's adder then does the rounding, and the sum's low bits are the result's significand. The
+    /// addend's own low bits are preset to the result's exponent field, so the sum ends in the whole
+    /// pattern.
     #[inline(always)]
     pub fn narrow_by_adding(&self, x: W) -> W {
         let (host, to, smallest) = (W::HOST, &self.to, self.smallest);

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Chip, Flags, Mode, Result, isa::MODE_FIELDS, query::joined};
+use crate::{Chip, Flags, Mode, Result, models::MODE_FIELDS, query::joined};
 
 /// One value of a chip's MODE.
 #[derive(Clone, Debug, Serialize)]

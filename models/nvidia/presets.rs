@@ -1,10 +1,9 @@
 //! What PyTorch's calls were seen to do on an H200.
 
-use super::Matmul;
 use crate::{
     Error,
     Format::{self, Bf16, F16, F32},
-    Result, Rounding,
+    Matmul, Result, Rounding,
 };
 
 /// The name, the instruction, the products between promotions, and the result's format.
@@ -30,8 +29,13 @@ impl Matmul {
             PRESETS.iter().find(|(known, ..)| known.eq_ignore_ascii_case(&name.replace('_', "-")));
         let &(_, instruction, promotion, output) =
             found.ok_or_else(|| Error::unknown("preset", name, Self::preset_names()))?;
-        let plain = Self::new(&crate::chip("sm_90a")?.instruction(instruction)?)?;
-        let input_rounding = (plain.shape.a == Format::Tf32).then_some(Rounding::NearestEven);
-        Ok(Self { input_rounding, promotion, output, ..plain })
+        let mut matmul = Self::new(&crate::chip("sm_90a")?.instruction(instruction)?)?;
+        if matmul.shape().a == Format::Tf32 {
+            matmul = matmul.with_input_rounding(Rounding::NearestEven)?;
+        }
+        if let Some(products) = promotion {
+            matmul = matmul.with_promotion(products)?;
+        }
+        Ok(matmul.with_output(output))
     }
 }

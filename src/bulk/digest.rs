@@ -1,0 +1,70 @@
+//! Runs sweeps on the host's processor.
+
+use super::{
+    Cpu, Sweep,
+    evaluator::digest_by_slices,
+    runner::{CHUNK_BYTES, Lane, Runner, needs_64_bit_lanes},
+    scratch::Scratch,
+    sweep::{BLOCK_BITS, hash},
+    threads::in_parallel,
+};
+use crate::{
+    Instruction, Result,
+    fast::vector::Settings,
+    isa::{Column, ColumnMut},
+};
+
+impl Cpu {
+    /// The digest of each of these blocks of the instruction's [`Sweep`].
+    ///
+    /// ```
+    /// let truncate = gpufloat::chip("sm_90")?.instruction("cvt.rzi.f32.f32")?;
+    /// assert_eq!(gpufloat::Cpu::detect()?.digests(&truncate, &[127])?, [0x1792a2781fae3430]);
+    /// # Ok::<(), gpufloat::Error>(())
+    /// ```
+    pub fn digests(self, instruction: &Instruction, blocks: &[u32]) -> Result<Vec<u64>> {
+        let sweep = Sweep::with_blocks(instruction, blocks)?;
+        let settings = Settings { simd: self.simd, wants_flags: false };
+        let wide = needs_64_bit_lanes(instruction.circuit(), settings);
+        let digest = if wide { digest::<u64> } else { digest::<u32> };
+        let digests =
+            in_parallel(self.threads, blocks.iter(), |block| match instruction.interpreter() {
+                Some(_) => digest_by_slices(&self, instruction, sweep, *block),
+                None => Ok(digest(instruction, settings, sweep, *block)),
+            });
+        digests.into_iter().collect()
+    }
+}
+
+fn digest<W: Lane>(instruction: &Instruction, settings: Settings, sweep: Sweep, block: u32) -> u64 {
+    let (mut runner, chunk) = (Runner::new(instruction, settings), CHUNK_BYTES / size_of::<W>());
+    let mut scratches = [(); 3].map(|()| Scratch::new());
+    let [a, b, results] = scratches.each_mut().map(|scratch| scratch.lanes::<W>(chunk));
+    let mut digest = 0u64;
+    for first in (0..sweep.block_length()).step_by(chunk).map(|offset| block << BLOCK_BITS | offset)
+    {
+        settings.simd.run(
+            #[inline(always)]
+            || {
+                let (sweep, first) = (sweep, first);
+                for (offset, (a, b)) in a.iter_mut().zip(b.iter_mut()).enumerate() {
+                    [*a, *b] = sweep.operands(first + offset as u32);
+                }
+            },
+        );
+        let operands = [Column::of(a), Column::of(b)];
+        runner.run::<W>(&operands[..instruction.operands().len()], &mut [ColumnMut::of(results)]);
+        digest = settings.simd.run(
+            #[inline(always)]
+            || {
+                let mut sum = digest;
+                for (offset, result) in results.iter().enumerate() {
+                    sum =
+                        sum.wrapping_add(hash(u64::from(first) + offset as u64, (*result).into()));
+                }
+                sum
+            },
+        );
+    }
+    digest
+}
