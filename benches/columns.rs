@@ -136,6 +136,16 @@ impl Columns {
         (self.operands.iter().map(Column::read).collect(), results)
     }
 
+    /// Each operand as raw bits, given its type.
+    pub fn words(&self, kinds: &[Type]) -> Vec<Vec<u64>> {
+        let word =
+            |bytes: &[u8]| bytes.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte));
+        let words = |(column, kind): (&Column, &Type)| {
+            column.read().chunks(kind.size()).map(word).collect()
+        };
+        self.operands.iter().zip(kinds).map(words).collect()
+    }
+
     /// Three operands, of which those that it lacks repeat the last, and the first result.
     pub fn typed<T: Pod, R: Pod>(&mut self) -> ([&[T]; 3], &mut [R]) {
         let operand = |i: usize| self.operands[i.min(self.operands.len() - 1)].read();

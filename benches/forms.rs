@@ -28,7 +28,8 @@ pub enum Work {
 
 /// What SoftFloat and the host can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Operation {
+#[expect(missing_docs)]
+pub enum Operation {
     Add,
     Mul,
     Fma,
@@ -148,20 +149,43 @@ impl Form {
         .unwrap()
     }
 
+    /// One scalar call for each case. It does nothing for a matrix instruction.
+    pub fn call_by_call(&self, columns: &[Vec<u64>], results: &mut [u64]) {
+        let instruction = &self.instruction;
+        macro_rules! each {
+            ($($column:ident),*) => {{
+                $(let $column = &$column[..results.len()];)*
+                for (i, result) in results.iter_mut().enumerate() {
+                    *result = instruction.eval(($($column[i]),*)).unwrap();
+                }
+            }};
+        }
+        match columns {
+            [a] => each!(a),
+            [a, b] => each!(a, b),
+            [a, b, c] => each!(a, b, c),
+            [a, b, c, d] => each!(a, b, c, d),
+            _ => {}
+        }
+    }
+
+    /// SoftFloat's nearest operation.
+    pub fn softfloat(&self) -> Peer {
+        let (operation, bits) = self.nearest();
+        Peer::softfloat(operation, bits)
+    }
+
     /// The loops that its goal names.
     pub fn peers(&self) -> Vec<Peer> {
         if matches!(self.work, Work::NvidiaApproximate | Work::AmdApproximate) {
             return vec![Peer::exp2f()];
         }
         let (operation, bits) = self.nearest();
-        [Peer::softfloat(operation, bits)]
-            .into_iter()
-            .chain(Peer::native(operation, bits))
-            .collect()
+        [self.softfloat()].into_iter().chain(Peer::native(operation, bits)).collect()
     }
 
     /// The nearest plain operation, and the width of its floats.
-    fn nearest(&self) -> (Operation, u32) {
+    pub fn nearest(&self) -> (Operation, u32) {
         let (name, operands) = (self.instruction.name(), self.instruction.operands());
         let result = self.instruction.results()[0];
         let [from, to] =

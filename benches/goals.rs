@@ -6,17 +6,13 @@
 use std::{
     collections::{BTreeMap, HashMap},
     hint::black_box,
-    time::{Duration, Instant},
 };
 
 use gpufloat::Cpu;
-use gpufloat_benches::{Columns, Form, Operands, Peer, Work};
+use gpufloat_benches::{Columns, ENOUGH, Form, Operands, Peer, Work, time};
 
 const SIZES: [u32; 3] = [10, 20, 25];
-/// A peer that is bound by its arithmetic costs the same for each element past so many.
-const ENOUGH: usize = 1 << 15;
 const THINNING: usize = 16;
-const BUDGET: Duration = Duration::from_micros(500);
 /// A shared machine is slow for seconds at a time, so all is timed so often, and the best counts.
 const ROUNDS: usize = 3;
 
@@ -97,18 +93,6 @@ impl Goal {
         };
         format!("{} ({}), {verdict}", shown(median), shown(worst))
     }
-}
-
-/// The best of as many runs as fit the budget. Short ones are timed in batches.
-fn time(elements: usize, mut work: impl FnMut()) -> f64 {
-    let (batch, start, mut best) = (ENOUGH.div_ceil(elements), Instant::now(), Duration::MAX);
-    let least_runs = if elements > 1 << 20 { 2 } else { 3 };
-    for _ in (0..).take_while(|runs| *runs < least_runs || start.elapsed() < BUDGET) {
-        let start = Instant::now();
-        (0..batch).for_each(|_| work());
-        best = best.min(start.elapsed());
-    }
-    best.as_secs_f64() * 1e9 / (batch * elements) as f64
 }
 
 /// Forms with the same types share their columns.

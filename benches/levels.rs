@@ -1,4 +1,4 @@
-//! A few forms under criterion, at each vector level and one call at a time, beside their peers.
+//! A few forms under criterion, at each vector level, beside their peers.
 //! It ends with a table of the ratios, since only those carry over from one run to the next.
 
 use std::{fs, hint::black_box, path::Path, time::Duration};
@@ -8,7 +8,6 @@ use gpufloat::{Cpu, Simd};
 use gpufloat_benches::{Columns, Form, Peer};
 
 const LENGTH: usize = 1 << 20;
-const ONE_CALL: &str = "one call";
 const TO_FP8: &str = "IEEE cvt.e4m3.f32";
 const LABELS: [&str; 12] = [
     "NVIDIA add.rn.f32",
@@ -24,28 +23,6 @@ const LABELS: [&str; 12] = [
     "NVIDIA ex2.approx.ftz.f32",
     "AMD v_exp_f32",
 ];
-
-fn call_by_call(form: &Form, columns: &mut Columns) {
-    macro_rules! each {
-        ($operand:ty, $result:ty) => {{
-            let ([a, b, c], results) = columns.typed::<$operand, $result>();
-            for (((result, a), b), c) in results.iter_mut().zip(a).zip(b).zip(c) {
-                *result = match form.instruction.operands().len() {
-                    1 => form.instruction.eval(*a),
-                    2 => form.instruction.eval((*a, *b)),
-                    _ => form.instruction.eval((*a, *b, *c)),
-                }
-                .unwrap();
-            }
-        }};
-    }
-    match form.instruction.results()[0].bits() {
-        8 => each!(u32, u8),
-        16 => each!(u16, u16),
-        32 => each!(u32, u32),
-        _ => each!(u64, u64),
-    }
-}
 
 fn peers(form: &Form) -> Vec<Peer> {
     if form.label == TO_FP8 { vec![Peer::float8()] } else { form.peers() }
@@ -66,7 +43,6 @@ fn compare(criterion: &mut Criterion, form: &Form) {
         let cpu = Cpu::detect().unwrap().with_simd(simd).with_threads(1);
         time(&simd.to_string(), ours(), &|columns| form.run(cpu, columns));
     }
-    time(ONE_CALL, ours(), &|columns| call_by_call(form, columns));
     for peer in peers(form) {
         time(peer.name, peer.columns(LENGTH), &peer.run);
     }
@@ -79,8 +55,7 @@ fn print_ratios(output: &Path, forms: &[&Form]) {
         serde_json::from_slice::<serde_json::Value>(&text).ok()?["median"]["point_estimate"]
             .as_f64()
     };
-    let ours: Vec<_> =
-        [ONE_CALL.into()].into_iter().chain(levels().map(|simd| simd.to_string())).collect();
+    let ours = Vec::from_iter(levels().map(|simd| simd.to_string()));
     println!("| form | peer | {} |\n|---|---|{}", ours.join(" | "), "---|".repeat(ours.len()));
     for (form, peer) in
         forms.iter().flat_map(|form| peers(form).into_iter().map(move |peer| (form, peer)))

@@ -3,7 +3,9 @@
 mod columns;
 mod forms;
 mod peers;
+mod timing;
 
 pub use columns::{Columns, Operands};
-pub use forms::{Form, Work};
+pub use forms::{Form, Operation, Work};
 pub use peers::Peer;
+pub use timing::{ENOUGH, time};

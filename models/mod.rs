@@ -18,7 +18,7 @@ pub(crate) use amd::MODE_FIELDS;
 pub use amd::{Alu, Denormals, Mode};
 use language::Language;
 
-use crate::{Error, ErrorKind, Instruction, Result, error::Quoted};
+use crate::{Error, ErrorKind, Format, Instruction, Result, error::Quoted};
 
 /// The longest instruction text that is read, in bytes.
 const MAX_INSTRUCTION_BYTES: usize = 256;
@@ -153,6 +153,18 @@ impl Chip {
             Family::Amd(generation) => generation.names(),
             Family::Cpu(host) => host.names(),
         }
+    }
+
+    /// The names of those matrix and dot instructions that may take these formats, and perhaps of
+    /// a few more. The one that libraries prefer comes first.
+    pub(crate) fn dot_names(self, formats: [Format; 2]) -> Vec<&'static str> {
+        let mut names: Vec<_> = match self.0.family {
+            Family::Nvidia(target) => target.dot_names(formats).collect(),
+            Family::Amd(generation) => generation.dot_names(formats).collect(),
+            Family::Ieee | Family::Cpu(_) => Vec::new(),
+        };
+        names.reverse();
+        names
     }
 
     pub(crate) fn language(self) -> &'static Language {

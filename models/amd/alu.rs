@@ -1,8 +1,9 @@
 //! The floating-point state of one AMD wave.
 
-use std::collections::HashMap;
+use std::mem::replace;
 
 use bytemuck::Pod;
+use foldhash::HashMap;
 
 use crate::{
     Chip, Cpu, Element, Error, ErrorKind, Flags, Instruction, Mode, OperandSlices, Operands,
@@ -29,13 +30,17 @@ pub struct Alu {
     traps: Flags,
     /// The instructions that have run under this mode.
     resolved: HashMap<String, Instruction>,
+    /// Those of earlier modes. Programs switch between a few, and often: around each division, say.
+    earlier: HashMap<Mode, HashMap<String, Instruction>>,
 }
+
+const MOST_EARLIER_MODES: usize = 64;
 
 impl Alu {
     /// Under [`Mode::compute`], with no flag set.
     pub fn new(chip: Chip) -> Result<Self> {
-        let (flags, traps, resolved) = Default::default();
-        Ok(Self { chip, mode: Mode::compute(chip)?, flags, traps, resolved })
+        let (flags, traps, resolved, earlier) = Default::default();
+        Ok(Self { chip, mode: Mode::compute(chip)?, flags, traps, resolved, earlier })
     }
 
     /// The chip.
@@ -51,29 +56,49 @@ impl Alu {
     /// It is an error to set a field that the chip lacks.
     pub fn set_mode(&mut self, mode: Mode) -> Result<()> {
         mode.check(self.chip)?;
-        if std::mem::replace(&mut self.mode, mode) != mode {
-            self.resolved.clear();
-        }
+        self.switch_to(mode);
         Ok(())
     }
 
-    fn resolve(&mut self, text: &str) -> Result<&Instruction> {
-        if !self.resolved.contains_key(text) {
-            self.resolved.insert(text.into(), self.chip.instruction_in(text, self.mode)?);
+    fn switch_to(&mut self, mode: Mode) {
+        if mode != self.mode {
+            let resolved = self.earlier.remove(&mode).unwrap_or_default();
+            if self.earlier.len() == MOST_EARLIER_MODES {
+                self.earlier.clear();
+            }
+            self.earlier
+                .insert(replace(&mut self.mode, mode), replace(&mut self.resolved, resolved));
         }
-        Ok(&self.resolved[text])
+    }
+
+    #[inline]
+    fn with_resolved<R>(
+        &mut self,
+        text: &str,
+        run: impl FnOnce(&Instruction) -> Result<R>,
+    ) -> Result<R> {
+        run(match self.resolved.get(text) {
+            Some(instruction) => instruction,
+            None => self.resolve(text)?,
+        })
+    }
+
+    #[cold]
+    fn resolve(&mut self, text: &str) -> Result<&Instruction> {
+        let instruction = self.chip.instruction_in(text, self.mode)?;
+        Ok(self.resolved.entry(text.into()).or_insert(instruction))
     }
 
     /// Runs an instruction on one lane, as [`Instruction::eval`] does.
     pub fn run<A: Operands, R: Element>(&mut self, instruction: &str, operands: A) -> Result<R> {
-        let (result, flags) = self.resolve(instruction)?.eval_with_flags(operands)?;
+        let (result, flags) = self.with_resolved(instruction, |it| it.eval_with_flags(operands))?;
         self.raise_flags(flags);
         Ok(result)
     }
 
     /// Runs an instruction on one lane, as [`Instruction::eval_bits`] does.
     pub fn run_bits(&mut self, instruction: &str, operands: &[u64]) -> Result<Outcome> {
-        let outcome = self.resolve(instruction)?.eval_bits(operands)?;
+        let outcome = self.with_resolved(instruction, |it| it.eval_bits(operands))?;
         self.raise_flags(outcome.flags);
         Ok(outcome)
     }
@@ -94,13 +119,10 @@ impl Alu {
                 format!("a wave of {} has {} lanes, not {lanes}", self.chip, sizes.join(" or "));
             return Err(Error::new(ErrorKind::BadOperands, message));
         }
-        let instruction = self.resolve(instruction)?;
-        let flags = Cpu::detect()?.map_active(
-            instruction,
-            exec,
-            &operands.columns(),
-            ColumnMut::of(results),
-        )?;
+        let flags = self.with_resolved(instruction, |instruction| {
+            let results = &mut [ColumnMut::of(results)];
+            Cpu::detect()?.run_wave(instruction, exec, &operands.columns(), results, true)
+        })?;
         self.raise_flags(flags);
         Ok(())
     }
@@ -155,8 +177,8 @@ impl Alu {
     /// `feholdexcept`: gives the environment, then clears the flags and disables every trap.
     pub fn hold_environment(&mut self) -> u64 {
         let saved = self.environment();
-        (self.mode, self.flags) = (self.mode.with_excp_en(Flags::NONE), Flags::NONE);
-        self.resolved.clear();
+        self.switch_to(self.mode.with_excp_en(Flags::NONE));
+        self.flags = Flags::NONE;
         saved
     }
 

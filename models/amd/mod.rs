@@ -35,7 +35,7 @@ use rows::{ROWS, Row};
 use valu::Valu;
 
 use super::name_patterns::expand;
-use crate::{Chip, Instruction, Result, isa::Circuit};
+use crate::{Chip, Format, Instruction, Result, isa::Circuit};
 
 /// Every mnemonic, with its row.
 static MNEMONICS: LazyLock<Vec<(String, &Row)>> = LazyLock::new(|| {
@@ -55,6 +55,22 @@ impl Generation {
 
     pub(super) fn names(self) -> Vec<String> {
         self.mnemonics().map(|(name, _)| name.clone()).collect()
+    }
+
+    pub(super) fn dot_names(self, [_, b]: [Format; 2]) -> impl Iterator<Item = &'static str> {
+        let word = match b {
+            Format::Tf32 => "xf32",
+            _ if b == self.eight_bit_formats()[0] => "fp8",
+            _ if b == self.eight_bit_formats()[1] => "bf8",
+            _ => b.names()[0],
+        };
+        // The operands' format comes last, but for a suffix that chooses a variant.
+        let takes_b = move |name: &&str| {
+            let stem = name.split('.').next().unwrap_or(name).trim_end_matches("_1k");
+            stem.strip_suffix(word).is_some_and(|rest| !rest.ends_with(['b', 'x']))
+                && ["v_dot", "v_mfma", "v_wmma"].iter().any(|kind| name.starts_with(kind))
+        };
+        self.mnemonics().map(|(name, _)| name.as_str()).filter(takes_b)
     }
 
     pub(super) fn find(self, chip: Chip, text: &str, mode: Mode) -> Result<Option<Instruction>> {

@@ -41,14 +41,16 @@ impl Target {
     }
 
     pub fn find(self, text: &str) -> Option<Instruction> {
+        if text.to_ascii_lowercase().contains("mma") {
+            return self.find_matrix(text);
+        }
         let request = Request::new(text);
-        let scalar = self.rows().find_map(|row| {
+        self.rows().find_map(|row| {
             let form = Pattern(row.pattern).matching(&request)?;
             let circuit = Circuit { meaning: form.meaning(), ..(row.build)(&form) };
             let evidence = self.evidence(row.basis, &circuit);
             Some(Instruction::new(form.name(), circuit, evidence))
-        });
-        scalar.or_else(|| self.find_matrix(text))
+        })
     }
 
     pub fn names(self) -> Vec<String> {

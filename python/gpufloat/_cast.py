@@ -28,7 +28,6 @@ _ROUNDINGS = {
 _OVERFLOWS = {"ieee": "", "saturate": ".saturate", "satfinite": ".satfinite"}
 
 _FP4 = Type("e2m1")
-_resolved = lru_cache(maxsize=256)(Instruction)
 
 
 def cast(
@@ -54,23 +53,40 @@ def cast(
     if source is None:
         x = np.asarray(x)
         source = x.dtype
+    if (rounding == "stochastic") != (random is not None):
+        raise Error('rounding="stochastic" and random= go together')
+    instruction = _instruction(source, to, rounding, overflow, ftz, chip)
+    if chip is not None:
+        warn_of(instruction._program.stand_in)
+    if out is None and random is None:
+        result = instruction._on_plain((x,), threads)
+        if result is not None:
+            return result
+    operands = (x,) if random is None else (x, random)
+    return instruction(*operands, out=out, threads=threads)
+
+
+# `typed`, since a dtype equals its own name and other strings too.
+@lru_cache(maxsize=256, typed=True)
+def _instruction(
+    source: TypeLike,
+    to: TypeLike,
+    rounding: Rounding | None,
+    overflow: Overflow,
+    ftz: bool,
+    chip: str | None,
+) -> Instruction:
     origin, target = type_named(source), type_named(to)
     if not origin.is_float and not target.is_float:
         raise Error(
             f"a cast needs a floating-point format: {origin.name} and {target.name} are none"
         )
-    if (rounding == "stochastic") != (random is not None):
-        raise Error('rounding="stochastic" and random= go together')
     if chip is None:
         modifiers = _modifiers(target, rounding, overflow) + (".ftz" if ftz else "")
-        instruction = _resolved(f"cvt{modifiers}.{target.name}.{origin.name}", "ieee")
-    elif rounding is None and overflow == "ieee":
-        instruction = _resolved(f"{target.name}(x)", chip, types=origin.name, ftz=ftz)
-        warn_of(instruction._program.stand_in)
-    else:
+        return Instruction(f"cvt{modifiers}.{target.name}.{origin.name}", "ieee")
+    if rounding is not None or overflow != "ieee":
         raise Error("a chip's cast has its own rounding and overflow: name an Instruction instead")
-    operands = (x,) if random is None else (x, random)
-    return instruction(*operands, out=out, threads=threads)
+    return Instruction(f"{target.name}(x)", chip, types=origin.name, ftz=ftz)
 
 
 def _modifiers(target: Type, rounding: Rounding | None, overflow: Overflow) -> str:

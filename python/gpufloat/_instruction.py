@@ -12,6 +12,8 @@ from ._native import Program, Type
 from ._source import Options, Ptx, compiled, encoded
 from ._types import Array, dtype_of, holds, raw_dtype, raw_view, typed, vectors_of
 
+_BYTE = np.dtype(np.uint8)
+
 
 class Instruction:
     """An instruction, an expression or a PTX kernel on one chip, resolved once.
@@ -21,7 +23,11 @@ class Instruction:
 
     def __init__(self, source: str | Ptx, chip: str, **options: Unpack[Options]) -> None:
         self._source, self._chip, self._options = source, Program.target(chip), options
-        self._program = compiled(source, chip, options)
+        self._program = program = compiled(source, chip, options)
+        # Only what has one result and no vectors can take the short way.
+        is_simple = len(program.results) == 1 and not any(n for *_, n in program.operands)
+        self._dtypes = [dtype_of(kind) for _, kind, _ in program.operands] if is_simple else []
+        self._dtype = dtype_of(program.results[0])
 
     @property
     def source(self) -> str | Ptx:
@@ -54,7 +60,7 @@ class Instruction:
     @property
     def dtype(self) -> np.dtype[Any]:
         """The dtype of the first result."""
-        return dtype_of(self._program.results[0])
+        return self._dtype
 
     @property
     def evidence(self) -> str:
@@ -85,6 +91,8 @@ class Instruction:
         size. Python's numbers, and text such as `"0.1"` or `"0x3c00"`, are rounded once. The
         vectors of a matrix or dot instruction lie along the last axis.
         """
+        if out is None and not named and (result := self._on_plain(operands, threads)) is not None:
+            return result
         vectors, kinds = self._inputs(operands, named), self._program.results
         inputs = [bits[..., k] for bits in vectors for k in range(bits.shape[-1])]
         given = out if isinstance(out, tuple) else () if out is None else (out,)
@@ -96,6 +104,22 @@ class Instruction:
                 self._program.map(columns[: len(inputs)], columns[len(inputs) :], threads)
             results = given or tuple(map(typed, runs.operands[len(inputs) :], kinds))
         return results[0] if len(results) == 1 else results
+
+    def _on_plain(self, operands: Sequence[Any], threads: int | None) -> Array | None:
+        """The short way, for contiguous arrays of one shape and of the operands' own dtypes."""
+        if not operands or len(operands) != len(self._dtypes):
+            return None
+        columns = []
+        for x, dtype in zip(operands, self._dtypes, strict=False):
+            if type(x) is not np.ndarray or x.dtype is not dtype or x.shape != operands[0].shape:
+                return None
+            flags = x.flags
+            if not (flags.c_contiguous and flags.aligned and x.ndim):
+                return None
+            columns.append(x.ravel().view(_BYTE))
+        result = np.empty(operands[0].shape, self._dtype)
+        self._program.map(columns, [result.ravel().view(_BYTE)], threads)
+        return result
 
     def _inputs(self, operands: Sequence[ArrayLike], named: Mapping[str, ArrayLike]) -> list[Array]:
         """The bits of each operand, with a last axis of its length, or of 1 if it is no vector."""

@@ -1,7 +1,6 @@
 """Matrix products, as a chip's matrix unit computes them."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -15,8 +14,6 @@ from ._types import Array, TypeLike, bits_of, raw_dtype, type_named, typed
 from ._warnings import warn_of
 
 _MULTIPLY = Instruction("mul.f32", "ieee")
-# The search through a chip's instructions takes longer than a small product.
-_for_formats = lru_cache(maxsize=256)(Matmul.for_formats)
 
 
 def matmul(
@@ -73,7 +70,7 @@ def _plan(
             return Matmul(instruction._program)
         case str(chip), None, None:
             scale = type_named(a.scales.dtype).name if isinstance(a, Quantized) else None
-            return _for_formats(chip, _format("a", a).name, _format("b", b).name, scale)
+            return Matmul.for_formats(chip, _format("a", a).name, _format("b", b).name, scale)
     raise TypeError("matmul needs just one of chip=NAME, preset=NAME and instruction=Instruction")
 
 

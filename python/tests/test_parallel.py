@@ -1,5 +1,6 @@
 """What lets work spread over threads, processes and machines."""
 
+import multiprocessing
 import pickle
 import sys
 import threading
@@ -70,6 +71,14 @@ def test_calls_release_the_gil(call):
         sys.setswitchinterval(interval)
         worker.join()
     assert seen.is_set()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_has_threads_of_its_own():
+    expected = RCP(X)
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        for result in pool.map_async(RCP, [X] * 4).get(timeout=60):
+            assert_bits_equal(result, expected)
 
 
 def test_work_runs_on_a_dask_cluster():

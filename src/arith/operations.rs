@@ -101,7 +101,7 @@ impl Value {
             return Self { exponent, significand, ..self };
         }
         let radicand = self.significand >> halved;
-        let mut root = radicand.isqrt();
+        let mut root = long_isqrt(radicand);
         let mut rest = radicand - root * root;
         for _ in 64..digits {
             let fits = rest > root;
@@ -138,11 +138,48 @@ impl Value {
     }
 }
 
-/// Several times faster than `u64::isqrt`. The host's root is only a first guess, right or one
-/// too large, so the host's rounding mode cannot show in the result.
+/// Roots of the top byte, to eight bits.
+static ROOTS: [u16; 256] = {
+    let (mut roots, mut top) = ([0; 256], 0);
+    while top < 256 {
+        roots[top] = (((2 * top + 1) << 23) as u32).isqrt() as u16;
+        top += 1;
+    }
+    roots
+};
+
+/// Several times faster than `u64::isqrt`, for a radicand with one of its top two bits set. Each of
+/// Heron's steps doubles the right bits, and never falls below the root.
 #[inline(always)]
 fn isqrt(radicand: u64) -> u64 {
-    let guess =
-        ((((radicand >> 2) as i64 as f64).sqrt() * 2.0 + 0.5) as i64 as u64).min(u32::MAX.into());
+    let step = |guess: u64| (guess + radicand / guess) / 2;
+    let guess = step(step(u64::from(ROOTS[(radicand >> 56) as usize]) << 16)).min(u32::MAX.into());
     guess - u64::from(guess * guess > radicand)
+}
+
+/// The same, in twice the bits.
+#[inline(always)]
+fn long_isqrt(radicand: u128) -> u128 {
+    let guess = u128::from(isqrt((radicand >> 64) as u64) << 32 | u64::from(u32::MAX));
+    let root = ((guess + radicand / guess) / 2).min(u64::MAX.into());
+    root - u128::from(root * root > radicand)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{isqrt, long_isqrt};
+
+    #[test]
+    fn roots_are_right_on_both_sides_of_squares() {
+        let roots = (0..1_u64 << 20).map(|i| i.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1 << 63);
+        for root in roots.chain([1 << 63 | 1, u64::MAX]) {
+            let (long, short) = (u128::from(root), root >> 32);
+            for x in [long * long - 1, long * long, long * long + 2 * long] {
+                assert_eq!(long_isqrt(x), x.isqrt(), "{x:#x}");
+            }
+            for x in [(short * short - 1).max(1 << 62), short * short, short * short + 2 * short] {
+                assert_eq!(isqrt(x), x.isqrt(), "{x:#x}");
+            }
+        }
+    }
 }

@@ -2,8 +2,8 @@
 
 use super::Cpu;
 use crate::{
-    Instruction, Result, Type,
-    isa::{Column, ColumnMut, Holder},
+    Flags, Instruction, Result, Type,
+    isa::{Column, ColumnMut, Columns, Holder},
 };
 
 impl Cpu {
@@ -24,12 +24,24 @@ impl Cpu {
         operands: &[&[u8]],
         results: &mut [&mut [u8]],
     ) -> Result<()> {
+        self.map_lanes(instruction, None, operands, results, None)
+    }
+
+    /// As [`Self::map_bytes`], with what an emulator needs.
+    ///
+    /// With `exec`, the columns are a wave of at most 64 lanes, and a lane whose bit is clear keeps
+    /// its results and raises nothing. If `flags` is given, those that were raised and recorded are
+    /// added to it; otherwise none is worked out.
+    pub fn map_lanes(
+        self,
+        instruction: &Instruction,
+        exec: Option<u64>,
+        operands: &[&[u8]],
+        results: &mut [&mut [u8]],
+        flags: Option<&mut Flags>,
+    ) -> Result<()> {
         instruction.check_count(operands.len())?;
-        let (wanted, given) = (instruction.results().len(), results.len());
-        if given != wanted {
-            let how = format_args!("needs a column for each result: {wanted}, not {given}");
-            return Err(instruction.misused(how));
-        }
+        instruction.check_result_count(results.len())?;
         if operands.iter().all(|bytes| bytes.is_empty()) && results.iter().all(|r| r.is_empty()) {
             // The address of an empty slice of bytes need not suit a wider type.
             return Ok(());
@@ -43,13 +55,22 @@ impl Cpu {
         };
         let operands = (instruction.operands().iter().zip(operands))
             .map(|(kind, bytes)| Ok(Column { holder: holder(kind, bytes)?, bytes }))
-            .collect::<Result<Vec<_>>>()?;
+            .collect::<Result<Columns<_>>>()?;
         let mut results = (instruction.results().iter().zip(results))
             .map(|(kind, bytes)| Ok(ColumnMut { holder: holder(kind, bytes)?, bytes }))
-            .collect::<Result<Vec<_>>>()?;
+            .collect::<Result<Columns<_>>>()?;
         if results.iter().any(|column| column.len() != results[0].len()) {
             return Err(instruction.misused("needs columns of one length for its results"));
         }
-        self.run(instruction, &operands, &mut results, false).map(drop)
+        let raised = match exec {
+            Some(exec) => {
+                self.run_wave(instruction, exec, &operands, &mut results, flags.is_some())
+            }
+            None => self.run(instruction, &operands, &mut results, flags.is_some()),
+        }?;
+        if let Some(flags) = flags {
+            *flags |= raised;
+        }
+        Ok(())
     }
 }

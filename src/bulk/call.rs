@@ -4,7 +4,7 @@ use super::{dot, in_parallel, interpret::interpret, lookup, runner::run_circuit}
 use crate::{
     Flags, Instruction, Result, Simd,
     fast::vector::Settings,
-    isa::{Column, ColumnMut, Holder},
+    isa::{Column, ColumnMut, Columns, Holder},
 };
 
 /// Fewer elements would not pay for a thread.
@@ -62,7 +62,7 @@ impl Call<'_> {
         operands: &[Column],
         results: &mut ColumnMut,
     ) -> Result<Flags> {
-        let operands = Vec::from_iter(
+        let operands = Columns::from_iter(
             operands
                 .iter()
                 .zip(element.operands())

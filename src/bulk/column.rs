@@ -28,6 +28,7 @@ macro_rules! with_raw {
 pub(crate) use with_raw;
 
 impl<'a> Column<'a> {
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.bytes.len() >> self.holder.bytes.trailing_zeros()
     }
@@ -69,6 +70,7 @@ impl<'a> Column<'a> {
 }
 
 impl<'a> ColumnMut<'a> {
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.bytes.len() >> self.holder.bytes.trailing_zeros()
     }

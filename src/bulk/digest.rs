@@ -3,7 +3,7 @@
 use super::{
     Cpu, Sweep,
     evaluator::digest_by_slices,
-    runner::{CHUNK_BYTES, Lane, Runner, needs_64_bit_lanes},
+    runner::{CHUNK_BYTES, Lane, Runner},
     scratch::Scratch,
     sweep::{BLOCK_BITS, hash},
     threads::in_parallel,
@@ -25,8 +25,8 @@ impl Cpu {
     pub fn digests(self, instruction: &Instruction, blocks: &[u32]) -> Result<Vec<u64>> {
         let sweep = Sweep::with_blocks(instruction, blocks)?;
         let settings = Settings { simd: self.simd, wants_flags: false };
-        let wide = needs_64_bit_lanes(instruction.circuit(), settings);
-        let digest = if wide { digest::<u64> } else { digest::<u32> };
+        let is_wide = instruction.plan().route(self.simd, false).lane_bytes == 8;
+        let digest = if is_wide { digest::<u64> } else { digest::<u32> };
         let digests =
             in_parallel(self.threads, blocks.iter(), |block| match instruction.interpreter() {
                 Some(_) => digest_by_slices(&self, instruction, sweep, *block),

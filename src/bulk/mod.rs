@@ -11,7 +11,9 @@ mod lookup;
 mod runner;
 mod scratch;
 mod sweep;
+#[cfg_attr(target_family = "wasm", path = "no_threads.rs")]
 mod threads;
+mod wave;
 
 use std::sync::LazyLock;
 
@@ -26,7 +28,7 @@ pub(crate) use threads::in_parallel;
 
 use crate::{
     Element, Flags, Instruction, OperandSlices, Result, Simd,
-    fast::vector::Settings,
+    fast::vector::MOST_BYTES,
     isa::{Column, ColumnMut},
 };
 
@@ -50,6 +52,7 @@ pub struct Cpu {
 
 impl Cpu {
     /// Every core, at the best vector level that the variable `GPUFLOAT_SIMD` allows.
+    #[inline]
     pub fn detect() -> Result<Self> {
         static DETECTED: LazyLock<Result<Cpu>> = LazyLock::new(|| {
             let threads = std::thread::available_parallelism().map_or(1, usize::from);
@@ -71,6 +74,7 @@ impl Cpu {
 
     /// Caps the number of threads.
     #[must_use]
+    #[inline]
     pub fn with_threads(self, cap: usize) -> Self {
         Self { threads: self.threads.min(cap).max(1), ..self }
     }
@@ -86,6 +90,7 @@ impl Cpu {
     }
 
     /// As [`Instruction::map`].
+    #[inline]
     pub fn map<'a, R: Element + Pod>(
         self,
         instruction: &Instruction,
@@ -96,6 +101,7 @@ impl Cpu {
     }
 
     /// As [`Instruction::map_with_flags`].
+    #[inline]
     pub fn map_with_flags<'a, R: Element + Pod>(
         self,
         instruction: &Instruction,
@@ -119,26 +125,7 @@ impl Cpu {
         Ok(results)
     }
 
-    /// Runs only the lanes whose bit is set in `exec`.
-    pub(crate) fn map_active(
-        self,
-        instruction: &Instruction,
-        exec: u64,
-        operands: &[Column],
-        mut results: ColumnMut,
-    ) -> Result<Flags> {
-        let length =
-            instruction.check_columns(operands, std::slice::from_ref(&results), self.simd)?;
-        let mut flags = Flags::NONE;
-        for lane in (0..length).filter(|lane| exec >> lane & 1 == 1) {
-            let operands: Vec<_> =
-                operands.iter().map(|column| column.slice(lane..lane + 1)).collect();
-            flags |=
-                self.run(instruction, &operands, &mut [results.slice(lane..lane + 1)], true)?;
-        }
-        Ok(flags)
-    }
-
+    #[inline(always)]
     pub(crate) fn run(
         self,
         instruction: &Instruction,
@@ -146,15 +133,32 @@ impl Cpu {
         results: &mut [ColumnMut],
         wants_flags: bool,
     ) -> Result<Flags> {
-        let length = instruction.check_columns(operands, results, self.simd)?;
-        let settings = Settings { simd: self.simd, wants_flags };
-        Call { instruction, settings, threads: self.threads, length }.run(operands, results)
+        let plan = instruction.plan();
+        let (route, accepted) =
+            (plan.route(self.simd, wants_flags), plan.accepts(operands, results));
+        // A short column that is one instruction of the host goes straight there. A NaN needs the
+        // chip's own rule, so then it starts again the long way.
+        if let (Some(host), Some(_), [output]) = (&route.host_loop, accepted, &mut *results)
+            && output.holder.bytes == host.lane_bytes
+            && output.bytes.len() <= MOST_BYTES
+            && let inputs = [0, 1, 2].map(|i| operands.get(i).unwrap_or(&operands[0]).bytes)
+            && let Some((flags, false)) = host.run(inputs, output.bytes)
+        {
+            return Ok(flags & !instruction.circuit().hidden);
+        }
+        let length = match accepted {
+            Some(length) => length,
+            None => instruction.check_columns(operands, results, self.simd)?,
+        };
+        let (settings, threads) = (route.settings, self.threads);
+        Call { instruction, settings, threads, length }.run(operands, results)
     }
 }
 
 impl Instruction {
     /// Fills `results` with the first result for each element of `operands`: one slice, or a
     /// tuple of slices of one length. See [`Element`] for the types, and [`Cpu`] for how it runs.
+    #[inline]
     pub fn map<'a, R: Element + Pod>(
         &self,
         operands: impl OperandSlices<'a>,
@@ -164,6 +168,7 @@ impl Instruction {
     }
 
     /// As [`Self::map`], and gives the flags that any element raised.
+    #[inline]
     pub fn map_with_flags<'a, R: Element + Pod>(
         &self,
         operands: impl OperandSlices<'a>,

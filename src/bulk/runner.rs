@@ -38,26 +38,16 @@ impl Lane for u64 {
     }
 }
 
-pub(super) fn needs_64_bit_lanes(circuit: &Circuit, settings: Settings) -> bool {
-    settings.simd == Simd::Scalar
-        || circuit.is_wide()
-        || circuit.steps.iter().any(|step| {
-            step.runs(settings) && step.unit.needs_64_bit_lanes(step.settings(settings))
-        })
-}
-
 pub(super) fn run_circuit(
     instruction: &Instruction,
     operands: &[Column],
     results: &mut [ColumnMut],
     settings: Settings,
 ) -> Flags {
-    let run = match needs_64_bit_lanes(instruction.circuit(), settings) {
-        true => Runner::run::<u64>,
-        false if instruction.plan().fits_16_bit_lanes && !settings.wants_flags => {
-            Runner::run::<u16>
-        }
-        false => Runner::run::<u32>,
+    let run = match instruction.plan().route(settings.simd, settings.wants_flags).lane_bytes {
+        2 => Runner::run::<u16>,
+        4 => Runner::run::<u32>,
+        _ => Runner::run::<u64>,
     };
     run(&mut Runner::new(instruction, settings), operands, results)
 }
@@ -84,8 +74,7 @@ impl<'a> Runner<'a> {
     /// Fills as many of the circuit's results as are given.
     pub fn run<W: Lane>(&mut self, operands: &[Column], results: &mut [ColumnMut]) -> Flags {
         // A lone instruction of the host passes nothing on through the cache, so it can take more.
-        let is_lone =
-            matches!(&self.circuit.steps[..], [step] if step.unit.is_native(self.settings));
+        let is_lone = self.plan.route(self.settings.simd, self.settings.wants_flags).is_native;
         let (length, mut flags) = (results[0].len(), Flags::NONE);
         let chunk = if is_lone { MOST_BYTES } else { CHUNK_BYTES } / size_of::<W>();
         for start in (0..length).step_by(chunk) {
@@ -128,8 +117,7 @@ impl<'a> Runner<'a> {
                     .load(&mut wires[start(wire)..][..length], settings.simd);
             }
         }
-        let steps = circuit.steps.iter().zip((operands.len() + 1..slots.len()).map(Wire));
-        let steps = steps.filter(|(step, _)| step.runs(settings));
+        let steps = circuit.running(settings.wants_flags);
         let ends_in_place = matches!(results, [only] if only.holder.bytes == size_of::<W>())
             && steps.clone().next_back().is_some_and(|(_, wire)| wire == circuit.result_wires[0]);
 

@@ -1,8 +1,11 @@
 //! Units whose type is known only at run time.
 
+use std::sync::Arc;
+
 use super::{
     Accelerated,
-    vector::{Lanes, Settings},
+    scalar::{Ready, as_defined},
+    vector::{HostLoop, Lanes, Settings},
 };
 use crate::{
     Flags,
@@ -14,6 +17,8 @@ use crate::{
 pub(crate) trait AnyUnit: Send + Sync {
     fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64;
     fn observe(&self, inputs: Inputs, log: &mut Log) -> u64;
+    fn ready(self: Arc<Self>, wants_flags: bool) -> Ready;
+    fn host_loop(&self, settings: Settings) -> Option<HostLoop>;
     fn map_16(&self, lanes: Lanes<u16>) -> Flags;
     fn map_32(&self, lanes: Lanes<u32>) -> Flags;
     fn map_64(&self, lanes: Lanes<u64>) -> Flags;
@@ -28,6 +33,12 @@ impl<U: Accelerated> AnyUnit for U {
     }
     fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
         Unit::observe(self, inputs, log)
+    }
+    fn ready(self: Arc<Self>, wants_flags: bool) -> Ready {
+        self.specialised(wants_flags).unwrap_or_else(|| as_defined(self))
+    }
+    fn host_loop(&self, settings: Settings) -> Option<HostLoop> {
+        Accelerated::host_loop(self, settings)
     }
     fn map_16(&self, lanes: Lanes<u16>) -> Flags {
         Accelerated::map_16(self, lanes)

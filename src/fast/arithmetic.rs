@@ -1,9 +1,12 @@
-//! The correctly rounded operations, on the host's floats.
+//! The correctly rounded operations: one case in a 64-bit word, or many on the host's floats.
 
 use super::{
     Accelerated,
+    scalar::{Normal, Ready, shortcut},
     vector::{
-        Lanes, Settings, each, error_term,
+        HostLoop, Lanes, Settings,
+        direction::Direction,
+        each, error_term,
         host_float::{has_digits_for, odd_sum, widen_all, widened},
         narrow::{narrow_all, narrow_inexact},
         native,
@@ -11,14 +14,51 @@ use super::{
 };
 use crate::{
     Flags,
-    Format::Bf16,
+    Format::{Bf16, F32, F64},
     Overflow, Rounding,
     arith::Rounder,
-    format::Word,
-    unit::{Arithmetic, Nans, Operation, Prefer},
+    format::{Layout, Word},
+    unit::{Arithmetic, Inputs, Nans, Operation, Prefer},
 };
 
 impl Accelerated for Arithmetic {
+    fn specialised(&self, wants_flags: bool) -> Option<Ready> {
+        let (unit, rounding) = (*self, self.rounder.rounding);
+        let product_is_exact = 2 * (unit.from.fraction_bits + 1) <= Normal::DIGITS;
+        if unit.rounder.digits() > Normal::DIGITS
+            || unit.rounder.layout.is_scale()
+            || unit.operation == Operation::Fma && !product_is_exact
+        {
+            return None;
+        }
+        // The same rule each time. In the copies, the operation and the commonest formats are constants.
+        macro_rules! copies {
+            ($from:expr, $to:expr, $direction:expr) => {
+                copies!($from, $to, $direction; Add, Sub, Mul, Fma, Div, Sqrt)
+            };
+            ($from:expr, $to:expr, $direction:expr; $($operation:ident),*) => {
+                match unit.operation {
+                    $(Operation::$operation => shortcut!(unit, wants_flags, |inputs| {
+                        unit.on_normal_values(Operation::$operation, [$from, $to], $direction, inputs)
+                    }),)*
+                }
+            };
+        }
+        let direction = Direction::new(rounding);
+        Some(match (unit.from.format, unit.rounder.layout.format) {
+            (F32, F32) if rounding == Rounding::NearestEven => {
+                copies!(F32.layout(), F32.layout(), &Direction::nearest_even())
+            }
+            (F32, F32) => copies!(F32.layout(), F32.layout(), &direction),
+            (F64, F64) => copies!(F64.layout(), F64.layout(), &direction),
+            _ => copies!(&unit.from, &unit.rounder.layout, &direction),
+        })
+    }
+
+    fn host_loop(&self, settings: Settings) -> Option<HostLoop> {
+        HostLoop::new::<false>(self, settings)
+    }
+
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
         let settings = lanes.settings;
         let (flags, has_nans) = if native::serves::<W>(self, settings) {
@@ -45,6 +85,33 @@ impl Accelerated for Arithmetic {
 }
 
 impl Arithmetic {
+    #[inline(always)]
+    fn on_normal_values(
+        &self,
+        operation: Operation,
+        [from, to]: [&Layout; 2],
+        direction: &Direction<u64>,
+        [a, b, c, random]: Inputs,
+    ) -> Option<(u64, Flags)> {
+        let (x, digits) = (Normal::read(from, a)?, self.rounder.digits());
+        let exact = match operation {
+            Operation::Add => x.add(Normal::read(from, b)?)?,
+            Operation::Sub => {
+                let y = Normal::read(from, b)?;
+                x.add(Normal { negative: !y.negative, ..y })?
+            }
+            Operation::Mul => x.mul(Normal::read(from, b)?),
+            Operation::Fma => x.mul(Normal::read(from, b)?).add(Normal::read(from, c)?)?,
+            Operation::Div => Normal::of(x.value().div(
+                Normal::read(from, b)?.value(),
+                digits,
+                &mut Flags::default(),
+            ))?,
+            Operation::Sqrt => Normal::of(x.value().sqrt(digits))?,
+        };
+        exact.round(to, direction, random)
+    }
+
     /// Whether the host's own rounding does no harm. With twice the precision and two bits more,
     /// rounding to nearest twice is as good as once, except in an fma.
     fn may_round_twice(&self, settings: Settings) -> bool {

@@ -1,7 +1,10 @@
-//! Conversions to and from integers, through a host float.
+//! Conversions to and from integers: one case in a 64-bit word, or many through a host float.
+
+use std::hint::select_unpredictable;
 
 use super::{
     Accelerated,
+    scalar::{Normal, Ready, shortcut},
     vector::{
         Lanes, by_sign,
         direction::Direction,
@@ -14,11 +17,42 @@ use crate::{
     Flags,
     Format::F32,
     Rounding,
-    format::Word,
+    format::{Layout, Word},
     unit::{FromInteger, RANDOM, ToInteger},
 };
 
+impl ToInteger {
+    #[inline(always)]
+    fn on_normal_value(
+        &self,
+        from: &Layout,
+        direction: &Direction<u64>,
+        a: u64,
+        random: u64,
+    ) -> Option<(u64, Flags)> {
+        let x = Normal::read(from, a)?;
+        let parts = x.whole_and_fraction()?;
+        let whole = direction.round(x.negative, parts, random);
+        let limit = select_unpredictable(x.negative, self.to.limit(true), self.to.limit(false));
+        let mut flags = Flags::NONE;
+        flags.raise_if(whole > limit, Flags::INVALID);
+        flags.raise_if((whole <= limit) & (parts[1] != 0), Flags::INEXACT);
+        let whole = whole.min(limit);
+        Some((
+            select_unpredictable(x.negative, whole.wrapping_neg(), whole) & self.to.mask(),
+            flags,
+        ))
+    }
+}
+
 impl Accelerated for ToInteger {
+    fn specialised(&self, wants_flags: bool) -> Option<Ready> {
+        let (unit, direction) = (*self, Direction::new(self.rounding));
+        Some(shortcut!(unit, wants_flags, |[a, .., random]| {
+            unit.on_normal_value(&unit.from, &direction, a, random)
+        }))
+    }
+
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
         let (Self { from, flush, to, nan, rounding }, settings) = (*self, lanes.settings);
         let a = widened((from, flush), lanes.inputs[0], lanes.take_spare(), settings);
@@ -47,6 +81,17 @@ impl Accelerated for ToInteger {
 }
 
 impl Accelerated for FromInteger {
+    fn specialised(&self, wants_flags: bool) -> Option<Ready> {
+        let (unit, direction) = (*self, Direction::new(self.rounder.rounding));
+        (!unit.rounder.layout.is_scale()).then(|| {
+            shortcut!(unit, wants_flags, |[a, .., random]| {
+                let (negative, magnitude) = unit.from.split(a);
+                Normal::scaled(negative, magnitude, 0)
+                    .and_then(|x| x.round(&unit.rounder.layout, &direction, random))
+            })
+        })
+    }
+
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
         let (rounder, settings) = (self.rounder, lanes.settings);
         let (to, inputs) = (rounder.layout, lanes.inputs);

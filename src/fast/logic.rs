@@ -2,6 +2,7 @@
 
 use super::{
     Accelerated,
+    scalar::{Ready, evaluate, ready},
     vector::{Lanes, each},
 };
 use crate::{
@@ -24,6 +25,17 @@ pub(crate) trait FastLogic: Logic {
 }
 
 impl<L: FastLogic> Accelerated for L {
+    fn specialised(&self, wants_flags: bool) -> Option<Ready> {
+        let logic = *self;
+        L::RAISES.then(|| {
+            ready(
+                wants_flags,
+                #[inline(always)]
+                move |inputs| evaluate(&logic, inputs),
+            )
+        })
+    }
+
     fn map<W: Word>(&self, lanes: Lanes<W>) -> Flags {
         apply_all(*self, lanes)
     }

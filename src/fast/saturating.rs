@@ -2,19 +2,31 @@
 
 use super::{
     Accelerated,
-    vector::{Lanes, Settings},
+    scalar::Ready,
+    vector::{HostLoop, Lanes, Settings},
 };
-use crate::{Flags, format::Word, unit::Saturating};
+use crate::{
+    Flags,
+    format::Word,
+    unit::{Logic, Saturating},
+};
 
 impl Accelerated for Saturating {
+    fn specialised(&self, wants_flags: bool) -> Option<Ready> {
+        let (operation, clamp) = (self.0.specialised(wants_flags)?, self.clamp());
+        Some(Box::new(move |a, b, c, d| {
+            let (result, mut flags) = operation(a, b, c, d);
+            (clamp.apply([result, 0, 0, 0], &mut flags), flags)
+        }))
+    }
+
+    fn host_loop(&self, settings: Settings) -> Option<HostLoop> {
+        HostLoop::new::<true>(&self.0, settings).filter(|_| !settings.wants_flags)
+    }
+
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
         let settings = lanes.settings;
-        #[cfg(target_arch = "x86_64")]
-        if super::vector::native::serves::<W>(&self.0, settings)
-            && !settings.wants_flags
-            && let Some((flags, _)) =
-                super::vector::mxcsr::run::<W, true>(&self.0, self, &mut lanes)
-        {
+        if let Some((flags, _)) = self.host_loop(settings).and_then(|host| host.fill(&mut lanes)) {
             return flags;
         }
         let unclamped = lanes.take_spare();

@@ -1,14 +1,28 @@
-//! Conversion with a power of two on the way, through a host float.
+//! Conversion with a power of two on the way.
 
 use super::{
     Accelerated,
+    scalar::{Normal, Ready, shortcut},
     vector::{
-        Lanes, each, host_float::widened, narrow::narrow_all, narrower::keeps_host_float, unsure,
+        Lanes, direction::Direction, each, host_float::widened, narrow::narrow_all,
+        narrower::keeps_host_float, unsure,
     },
 };
 use crate::{Flags, Overflow, Rounding, format::Word, unit::Scale};
 
 impl Accelerated for Scale {
+    fn specialised(&self, wants_flags: bool) -> Option<Ready> {
+        let (unit, direction) = (*self, Direction::new(self.0.rounder.rounding));
+        (!unit.0.rounder.layout.is_scale()).then(|| {
+            shortcut!(unit, wants_flags, |[a, power, void, random]| {
+                Normal::read(&unit.0.from, a).filter(|_| void == 0).and_then(|x| {
+                    let exponent = x.exponent + (power as i32).clamp(-9999, 9999);
+                    Normal { exponent, ..x }.round(&unit.0.rounder.layout, &direction, random)
+                })
+            })
+        })
+    }
+
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
         let (Self(unit), [a, b, c, _], settings) = (self, lanes.inputs, lanes.settings);
         let (rounder, to, host) = (&unit.rounder, &unit.rounder.layout, W::HOST);

@@ -6,7 +6,7 @@ use super::{Type, dot::Dot};
 use crate::{
     Flags,
     arith::{Event, Log, Observer, Rule},
-    fast::{Accelerated, AnyUnit, vector::Settings},
+    fast::{Accelerated, AnyUnit, scalar::Ready, vector::Settings},
     unit::{Constant, Field, Inputs, Pack},
 };
 
@@ -36,8 +36,8 @@ impl Step {
         Settings { wants_flags: call.wants_flags && !self.reports.is_empty(), ..call }
     }
 
-    pub fn runs(&self, call: Settings) -> bool {
-        !self.only_watches || self.settings(call).wants_flags
+    pub fn ready(&self, wants_flags: bool) -> Ready {
+        self.unit.clone().ready(wants_flags && !self.reports.is_empty())
     }
 }
 
@@ -220,11 +220,25 @@ impl Circuit {
         circuit
     }
 
-    /// Whether one unit, fed the operands as they come, is the whole circuit.
-    pub fn is_direct(&self) -> bool {
+    /// The steps that a call runs, each with its output.
+    pub fn running(
+        &self,
+        wants_flags: bool,
+    ) -> impl DoubleEndedIterator<Item = (&Step, Wire)> + Clone {
+        let steps =
+            self.steps.iter().zip((self.operands.len() + 1..self.last_wire().0 + 1).map(Wire));
+        steps.filter(move |(step, _)| !step.only_watches || wants_flags && !step.reports.is_empty())
+    }
+
+    /// Whether the step is fed the operands as they come, and nothing else.
+    pub fn takes_operands(&self, step: &Step) -> bool {
         let operand = |i: usize| if i < self.operands.len() { Wire(i + 1) } else { Wire::ZERO };
-        matches!(&self.steps[..], [step] if step.inputs == std::array::from_fn(operand) && step.reports == Flags::ALL)
-            && self.result_wires == [self.last_wire()]
+        self.operands.len() <= step.inputs.len() && step.inputs == std::array::from_fn(operand)
+    }
+
+    /// Whether the chip's mode lets any flag be recorded.
+    pub fn records_flags(&self) -> bool {
+        self.hidden != Flags::ALL
     }
 
     /// Runs the definition, and shows `read` the value of every wire.

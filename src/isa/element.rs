@@ -9,6 +9,9 @@ use crate::Format;
 
 pub(crate) use sealed::{Column, ColumnMut, Holder};
 
+/// One for each operand or result of a call. Only a matrix instruction has enough to need the heap.
+pub(crate) type Columns<T> = smallvec::SmallVec<[T; 4]>;
+
 /// A Rust type that holds an operand or a result.
 ///
 /// `f64`, `f32` (also for tf32), [`half`]'s and [`float8`]'s types, the signed integers and `bool`
@@ -32,6 +35,8 @@ pub(super) mod sealed {
         /// This holder's own bit, in sets of them.
         pub bit: u16,
         pub bytes: usize,
+        /// Whether it holds the bits of any type that fits, so that a value may be too wide.
+        pub is_raw: bool,
         pub holds: fn(Type) -> bool,
     }
 
@@ -60,10 +65,11 @@ pub(super) mod sealed {
     }
 
     pub trait OperandSlices<'a>: Sized {
-        fn add_to(self, columns: &mut Vec<Column<'a>>);
+        fn add_to(self, columns: &mut Columns<Column<'a>>);
 
-        fn columns(self) -> Vec<Column<'a>> {
-            let mut columns = Vec::with_capacity(4);
+        #[inline(always)]
+        fn columns(self) -> Columns<Column<'a>> {
+            let mut columns = Columns::new();
             self.add_to(&mut columns);
             columns
         }
@@ -99,6 +105,7 @@ macro_rules! elements {
                     name: stringify!($element),
                     bit: 1 << $bit,
                     bytes: size_of::<$raw>(),
+                    is_raw: stringify!($element).as_bytes()[0] == b'u',
                     holds: |$kind| $holds,
                 };
                 #[inline(always)]
@@ -112,12 +119,19 @@ macro_rules! elements {
             }
         )*
 
-        /// The set of the holders that can stand for `kind`.
-        pub(super) fn holders_of(kind: Type) -> u16 {
-            let holders = [$(<$element as sealed::Element>::HOLDER),*];
-            holders.iter().filter(|holder| (holder.holds)(kind)).map(|holder| holder.bit).sum()
-        }
+        const HOLDERS: &[&Holder] = &[$(<$element as sealed::Element>::HOLDER),*];
     };
+}
+
+/// The set of the holders that can stand for `kind`.
+pub(super) fn holders_of(kind: Type) -> u16 {
+    HOLDERS.iter().filter(|holder| (holder.holds)(kind)).map(|holder| holder.bit).sum()
+}
+
+/// Those of them whose every value fits it.
+pub(super) fn exact_holders_of(kind: Type) -> u16 {
+    let exact = HOLDERS.iter().filter(|holder| 8 * holder.bytes == kind.bits() as usize);
+    holders_of(kind) & exact.map(|holder| holder.bit).sum::<u16>()
 }
 
 elements! {
@@ -152,7 +166,8 @@ macro_rules! slices {
     ($($slice:ty $(, $length:ident)?;)*) => {$(
         impl<'a, T: Element + Pod $(, const $length: usize)?> OperandSlices<'a> for &'a $slice {}
         impl<'a, T: Element + Pod $(, const $length: usize)?> sealed::OperandSlices<'a> for &'a $slice {
-            fn add_to(self, columns: &mut Vec<Column<'a>>) {
+            #[inline(always)]
+            fn add_to(self, columns: &mut Columns<Column<'a>>) {
                 columns.push(Column::of(self));
             }
         }
@@ -177,7 +192,8 @@ macro_rules! tuples {
 
         impl<'a, $($name: OperandSlices<'a>),+> OperandSlices<'a> for ($($name,)+) {}
         impl<'a, $($name: OperandSlices<'a>),+> sealed::OperandSlices<'a> for ($($name,)+) {
-            fn add_to(self, columns: &mut Vec<Column<'a>>) {
+            #[inline(always)]
+            fn add_to(self, columns: &mut Columns<Column<'a>>) {
                 $(self.$index.add_to(columns);)+
             }
         }

@@ -1,14 +1,11 @@
-//! A resolved instruction, and its scalar calls.
+//! A resolved instruction, and what it checks of its operands.
 
 use std::{
     fmt,
     sync::{Arc, OnceLock},
 };
 
-use super::{
-    Circuit, Element, Evidence, Operands, Plan, Type,
-    element::{Holder, holders_of},
-};
+use super::{Circuit, Evidence, Plan, Type, element::Holder, scalar_calls::ScalarCalls};
 use crate::{Error, ErrorKind, Flags, Result};
 
 /// One instruction of one chip, resolved once and ready to run. It is cheap to clone.
@@ -35,11 +32,7 @@ struct Resolved {
     /// With this, the circuit only declares the types.
     interpreter: Option<Interpreter>,
     plan: OnceLock<Plan>,
-    // What scalar calls check, worked out ahead.
-    direct: bool,
-    operand_holders: [u16; 4],
-    operand_masks: [u64; 4],
-    result_holders: u16,
+    scalar: ScalarCalls,
 }
 
 /// What one evaluation gave.
@@ -70,16 +63,12 @@ impl Instruction {
         interpreter: Option<Interpreter>,
         (evidence, basis): (Evidence, &'static str),
     ) -> Self {
-        let operands = [0, 1, 2, 3].map(|i| circuit.operands.get(i).copied());
         Self(Arc::new(Resolved {
             name,
             evidence,
             basis,
             plan: OnceLock::new(),
-            direct: circuit.is_direct(),
-            operand_holders: operands.map(|kind| kind.map_or(0, holders_of)),
-            operand_masks: operands.map(|kind| kind.map_or(0, Type::mask)),
-            result_holders: holders_of(circuit.results[0]),
+            scalar: ScalarCalls::new(&circuit, interpreter.is_none()),
             circuit,
             interpreter,
         }))
@@ -133,10 +122,17 @@ impl Instruction {
         self.0.circuit.notes.iter().copied()
     }
 
+    #[inline]
     pub(crate) fn circuit(&self) -> &Circuit {
         &self.0.circuit
     }
 
+    #[inline]
+    pub(super) fn scalar(&self) -> &ScalarCalls {
+        &self.0.scalar
+    }
+
+    #[inline]
     pub(crate) fn plan(&self) -> &Plan {
         self.0.plan.get_or_init(|| Plan::new(self.circuit()))
     }
@@ -145,51 +141,11 @@ impl Instruction {
         self.0.interpreter.as_ref()
     }
 
-    /// The first result, for one operand or a tuple of them. See [`Element`] for the types.
-    #[inline]
-    pub fn eval<A: Operands, R: Element>(&self, operands: A) -> Result<R> {
-        Ok(self.eval_with_flags(operands)?.0)
-    }
-
-    /// As [`Self::eval`], with the flags that were raised. Where a chip has none in hardware,
-    /// they are those that IEEE 754 would raise.
-    #[inline]
-    pub fn eval_with_flags<A: Operands, R: Element>(&self, operands: A) -> Result<(R, Flags)> {
-        let (this, raw) = (&*self.0, operands.to_raw());
-        let fits = |(i, holder): (usize, &&Holder)| {
-            (this.operand_holders[i] & holder.bit != 0) & (raw[i] <= this.operand_masks[i])
-        };
-        let typed =
-            A::HOLDERS.iter().enumerate().all(fits) && this.result_holders & R::HOLDER.bit != 0;
-        if !typed || A::HOLDERS.len() != this.circuit.operands.len() {
-            self.check_holders(A::HOLDERS.iter().copied(), [R::HOLDER].into_iter())?;
-            self.check_bits(&raw[..A::HOLDERS.len()])?;
-        }
-        let mut flags = Flags::NONE;
-        let bits = match &this.circuit.steps[..] {
-            [step] if this.direct => step.unit.eval(raw, &mut flags),
-            _ => self.first_result(&raw[..A::HOLDERS.len()], &mut flags)?,
-        };
-        Ok((R::from_raw(bits), flags & !this.circuit.hidden))
-    }
-
-    pub(crate) fn first_result(&self, operands: &[u64], flags: &mut Flags) -> Result<u64> {
-        let circuit = self.circuit();
-        Ok(match self.interpreter() {
-            Some(interpret) => interpret(operands, flags)?[0],
-            None => circuit.eval(operands, flags, |wires| wires[circuit.result_wires[0].0]),
-        })
-    }
-
-    /// Every result and the flags, for operands given as raw bits.
+    /// Every result and the flags, for operands given as raw bits. This runs the definition itself, and
+    /// allocates; [`Self::eval`] and [`Self::eval_into`] are several times quicker.
     pub fn eval_bits(&self, operands: &[u64]) -> Result<Outcome> {
-        self.check_bits(operands)?;
-        let (circuit, mut flags) = (self.circuit(), Flags::NONE);
-        let read = |wires: &[u64]| circuit.result_wires.iter().map(|wire| wires[wire.0]).collect();
-        let results = match self.interpreter() {
-            Some(interpret) => interpret(operands, &mut flags)?,
-            None => circuit.eval(operands, &mut flags, read),
-        };
+        let mut results = vec![0; self.results().len()];
+        let (circuit, flags) = (self.circuit(), self.define_into(operands, &mut results)?);
         let (flags, suppressed_flags) = (flags & !circuit.hidden, flags & circuit.hidden);
         Ok(Outcome { results, flags, suppressed_flags, traps: flags & circuit.trapping })
     }
@@ -221,6 +177,13 @@ impl Instruction {
         };
         let noun = if wanted == 1 { "operand" } else { "operands" };
         Err(self.misused(format_args!("takes {wanted} {noun} ({}), not {given}", types.join(", "))))
+    }
+
+    pub(crate) fn check_result_count(&self, given: usize) -> Result<()> {
+        let wanted = self.results().len();
+        let wrong =
+            || self.misused(format_args!("needs a place for each result: {wanted}, not {given}"));
+        (given == wanted).then_some(()).ok_or_else(wrong)
     }
 
     pub(crate) fn check_bits(&self, operands: &[u64]) -> Result<()> {

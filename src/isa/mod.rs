@@ -6,10 +6,12 @@ mod element;
 mod evidence;
 mod instruction;
 mod plan;
+mod ready;
+mod scalar_calls;
 mod types;
 
 pub(crate) use circuit::{Circuit, Wire};
-pub(crate) use element::{Column, ColumnMut, Holder};
+pub(crate) use element::{Column, ColumnMut, Columns, Holder};
 pub use element::{Element, OperandSlices, Operands};
 pub use evidence::Evidence;
 pub(crate) use instruction::Interpreter;

@@ -77,18 +77,15 @@ impl Matmul {
     }
 
     fn widest(chip: Chip, a: Format, b: Format, scale: Option<Format>) -> Result<Self> {
-        let all: Vec<_> = chip
-            .instruction_names()
-            .iter()
-            .rev()
-            .flat_map(|name| Self::new(&chip.instruction(name)?))
-            .collect();
         let find = |formats: [Format; 2]| {
             let fits = |shape: DotShape| {
                 let own_scale = shape.scales.map(|(format, _)| format);
                 [shape.a, shape.b] == formats && own_scale == scale && shape.sum.bits() >= 32
             };
-            all.iter().find(|matmul| fits(matmul.shape)).cloned()
+            let candidates = chip.dot_names(formats).into_iter();
+            candidates
+                .flat_map(|name| Self::new(&chip.instruction(name)?))
+                .find(|it| fits(it.shape))
         };
         let found = find([a, b]).or_else(|| {
             find([a, b].map(|format| if format == Format::F32 { Format::Tf32 } else { format }))

@@ -31,7 +31,7 @@ type Control = u64;
 
 /// On x86, MXCSR with every exception masked and no flag set.
 pub(crate) const DEFAULT_CONTROL: Control = if cfg!(target_arch = "x86_64") { 0x1f80 } else { 0 };
-const STICKY_FLAGS: Control = if cfg!(target_arch = "x86_64") { 0x3f } else { 0 };
+pub(crate) const STICKY_FLAGS: Control = if cfg!(target_arch = "x86_64") { 0x3f } else { 0 };
 
 fn control() -> Control {
     cfg_select! {

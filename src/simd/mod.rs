@@ -5,9 +5,9 @@ mod prefetch;
 
 use std::{fmt, str::FromStr, sync::LazyLock};
 
-#[cfg(target_arch = "x86_64")]
-pub(crate) use environment::DEFAULT_CONTROL;
 pub(crate) use environment::DefaultEnvironment;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use environment::{DEFAULT_CONTROL, STICKY_FLAGS};
 pub(crate) use prefetch::{CACHE_LINE, Prefetch};
 
 use crate::{Error, Result};
@@ -35,10 +35,11 @@ const NAMES: [(&str, Simd); 5] = [
 ];
 
 impl Simd {
+    pub(crate) const LEVELS: [Self; 4] = [Self::Scalar, Self::Portable, Self::Avx2, Self::Avx512];
+
     /// The levels that this processor has, lowest first.
     pub fn available() -> impl Iterator<Item = Self> {
-        let levels = [Self::Scalar, Self::Portable, Self::Avx2, Self::Avx512];
-        levels.into_iter().filter(|level| *level <= Self::best())
+        Self::LEVELS.into_iter().filter(|level| *level <= Self::best())
     }
 
     pub(crate) fn best() -> Self {

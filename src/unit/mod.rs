@@ -53,6 +53,7 @@ pub(crate) trait Logic: Copy + Send + Sync + 'static {
 }
 
 impl<L: Logic> Unit for L {
+    #[inline(always)]
     fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
         self.apply(inputs, flags)
     }

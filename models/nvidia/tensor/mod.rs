@@ -91,6 +91,12 @@ impl Target {
         self.matrix_rows().filter(move |(_, row)| self.models(row)).map(|(name, _)| name.clone())
     }
 
+    pub fn dot_names(self, [a, b]: [Format; 2]) -> impl Iterator<Item = &'static str> {
+        let rows = self.matrix_rows().filter(move |(_, row)| self.models(row));
+        let formats = format!(".{a}.{b}");
+        rows.map(|(name, _)| name.as_str()).filter(move |name| name.contains(&formats))
+    }
+
     /// Every matrix instruction that ptxas takes for this target.
     fn matrix_rows(self) -> impl Iterator<Item = &'static (String, &'static Row)> {
         NAMES.iter().filter(move |(_, row)| {
@@ -106,9 +112,12 @@ impl Target {
         let wanted =
             Spelling::of(text).filter(|wanted| wanted.has("mma") || wanted.has("wgmma"))?;
         let stem = format!(".{}.{}.{}", wanted.formats[0], wanted.formats[1], wanted.formats[2]);
-        let (name, row) = self.matrix_rows().find(|(name, _)| {
-            name.contains(&stem) && Spelling::of(name).as_ref() == Some(&wanted)
-        })?;
+        let respelled = || {
+            self.matrix_rows().find(|(name, _)| {
+                name.contains(&stem) && Spelling::of(name).as_ref() == Some(&wanted)
+            })
+        };
+        let (name, row) = self.matrix_rows().find(|(name, _)| name == text).or_else(respelled)?;
         Some((wanted, name, row))
     }
 

@@ -27,6 +27,12 @@ impl<W: Word> Direction<W> {
         }
     }
 
+    /// Rounding to nearest even as constants.
+    #[inline(always)]
+    pub fn nearest_even() -> Self {
+        Self { increments: [!W::ZERO >> 1; 2], parity: W::ONE, random: W::ZERO }
+    }
+
     /// Stochastic rounding as constants, for a loop of its own.
     #[inline(always)]
     pub fn stochastic() -> Self {

@@ -2,16 +2,68 @@
 //! flags, and judges tininess as GPUs do. Rust code must not run under a changed MXCSR, so the
 //! whole loop is one `asm!` block.
 
-use super::Lanes;
+use std::arch::x86_64::{__m256i, _mm256_movemask_epi8, _mm256_setzero_si256};
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::{Lanes, Settings, native};
 use crate::{
     Flags, Rounding, Simd,
     format::Word,
-    simd::DEFAULT_CONTROL,
-    unit::{Arithmetic, Operation, Unit},
+    simd::{DEFAULT_CONTROL, STICKY_FLAGS},
+    unit::{Arithmetic, Operation},
 };
 
 /// Two vectors go round the loop at a time.
 const STRIDE: usize = 64;
+
+/// One of the host's instructions over columns, ready to run. It sets MXCSR itself and puts it back,
+/// so it needs no [`crate::simd::DefaultEnvironment`].
+#[derive(Clone, Copy)]
+pub(crate) struct HostLoop {
+    operation: Operation,
+    control: u32,
+    wants_flags: bool,
+    pub lane_bytes: usize,
+    run: unsafe fn(&Self, *const u8, *const u8, *const u8, &mut [u8]) -> (Flags, bool),
+}
+
+impl HostLoop {
+    /// Nothing, if the host's instruction cannot serve. With `SATURATES`, results are clamped to the
+    /// range from +0 to 1.
+    pub fn new<const SATURATES: bool>(unit: &Arithmetic, settings: Settings) -> Option<Self> {
+        // The clamp would take a subnormal result for zero wherever operands are flushed.
+        let flushes_alike = match unit.rounder.flush {
+            true => !unit.rounder.tininess_before_rounding,
+            false => !(SATURATES && unit.flush),
+        };
+        let (lane_bytes, run): (_, unsafe fn(&Self, _, _, _, &mut [u8]) -> _) = match () {
+            _ if !flushes_alike || settings.simd.min(Simd::best()) < Simd::Avx2 => return None,
+            _ if native::serves::<u32>(unit, settings) => (4, with_avx2::<u32, SATURATES>),
+            _ if native::serves::<u64>(unit, settings) => (8, with_avx2::<u64, SATURATES>),
+            _ => return None,
+        };
+        let (operation, wants_flags) = (unit.operation, settings.wants_flags);
+        Some(Self { operation, control: control(unit), wants_flags, lane_bytes, run })
+    }
+
+    /// Gives the flags, and whether any of the host's NaNs is left in the output. It does nothing
+    /// unless the output fills a stride and the inputs are as long.
+    #[inline]
+    pub fn run(&self, inputs: [&[u8]; 3], output: &mut [u8]) -> Option<(Flags, bool)> {
+        let [a, b, c] = inputs;
+        let fits = output.len() >= STRIDE && a.len().min(b.len()).min(c.len()) >= output.len();
+        // SAFETY: `new` detected AVX2 and FMA, and the lengths were just checked.
+        fits.then(|| unsafe { (self.run)(self, a.as_ptr(), b.as_ptr(), c.as_ptr(), output) })
+    }
+
+    /// As [`Self::run`], for lanes of its own width.
+    pub fn fill<W: Word>(&self, lanes: &mut Lanes<W>) -> Option<(Flags, bool)> {
+        let [a, b, c, _] = lanes.inputs.map(cast_slice);
+        (self.lane_bytes == size_of::<W>())
+            .then(|| self.run([a, b, c], cast_slice_mut(lanes.output)))?
+    }
+}
 
 fn control(unit: &Arithmetic) -> u32 {
     let rounding = match unit.rounder.rounding {
@@ -27,41 +79,24 @@ fn control(unit: &Arithmetic) -> u32 {
         | u32::from(flush_to_zero) << 15
 }
 
-/// Gives the flags, and whether any of the host's NaNs is left in the output; or nothing, if it cannot serve.
-/// The lanes that do not fill a stride go to `definition`.
-pub(in crate::fast) fn run<W: Word, const SATURATES: bool>(
-    unit: &Arithmetic,
-    definition: &impl Unit,
-    lanes: &mut Lanes<W>,
-) -> Option<(Flags, bool)> {
-    let has_avx2 = lanes.settings.simd.min(Simd::best()) >= Simd::Avx2;
-    // The clamp would take a subnormal result for zero wherever operands are flushed.
-    let flushes_alike = if unit.rounder.flush {
-        !unit.rounder.tininess_before_rounding
-    } else {
-        !(SATURATES && unit.flush)
-    };
-    // SAFETY: AVX2 and FMA were detected.
-    (has_avx2 && flushes_alike)
-        .then(|| unsafe { with_avx2::<W, SATURATES>(unit, definition, lanes) })
-}
-
+/// # Safety
+///
+/// The output must fill a stride, and each input be good for as many bytes.
 #[target_feature(enable = "avx2,fma")]
-fn with_avx2<W: Word, const SATURATES: bool>(
-    unit: &Arithmetic,
-    definition: &impl Unit,
-    lanes: &mut Lanes<W>,
+unsafe fn with_avx2<W: Word, const SATURATES: bool>(
+    host: &HostLoop,
+    a: *const u8,
+    b: *const u8,
+    c: *const u8,
+    output: &mut [u8],
 ) -> (Flags, bool) {
-    let bytes = size_of_val(lanes.output) / STRIDE * STRIDE;
-    let whole = bytes / size_of::<W>();
-    let [a, b, c, _] = lanes.inputs.map(|input| input[..whole].as_ptr());
-    let mut mxcsr = [control(unit), 0];
-    // Slice calls run under the default, and swapping it would be much of a short one.
-    let swaps = u32::from(mxcsr[0] != DEFAULT_CONTROL || lanes.settings.wants_flags);
-    let mut nans = std::arch::x86_64::_mm256_setzero_si256();
-    let one: std::arch::x86_64::__m256i = bytemuck::pod_read_unaligned(
-        &bytemuck::cast_slice(&[W::cut(W::HOST.power_of_two(0)); 8])[..32],
-    );
+    // The register as it was found, and as the loop left it.
+    let mut mxcsr = [0_u32; 2];
+    // Flags that are wanted must start clear. Others may stay, which spares a slow write.
+    let compared = if host.wants_flags { !0 } else { !STICKY_FLAGS };
+    let mut nans = _mm256_setzero_si256();
+    let one: __m256i =
+        bytemuck::pod_read_unaligned(&cast_slice(&[W::cut(W::HOST.power_of_two(0)); 8])[..32]);
     macro_rules! vector_loop {
         ($($operation:literal),+) => {
             match W::BITS {
@@ -70,14 +105,16 @@ fn with_avx2<W: Word, const SATURATES: bool>(
             }
         };
         ($width:literal: $mnemonic:literal, $sources0:literal, $sources1:literal) => {
-            // SAFETY: every pointer is good for `bytes` bytes, and MXCSR is put back.
+            // SAFETY: no stride passes the end of the output, and MXCSR is put back.
             unsafe {
                 std::arch::asm!(
-                    "test {swaps:e}, {swaps:e}",
-                    "jz 3f",
-                    "vstmxcsr [{mxcsr} + 4]",
-                    "vldmxcsr [{mxcsr}]",
-                    "jmp 3f",
+                    "vstmxcsr [{mxcsr}]",
+                    "and {i:e}, [{mxcsr}]",
+                    "cmp {i:e}, [{control}]",
+                    "mov {i:e}, 0",
+                    "je 2f",
+                    "vldmxcsr [{control}]",
+                    "jmp 2f",
                     ".p2align 6",
                     "2: vmovups {x0}, [{a} + {i}]",
                     "vmovups {y}, [{b} + {i}] /* {c} */",
@@ -98,23 +135,28 @@ fn with_avx2<W: Word, const SATURATES: bool>(
                     "vmovups [{output} + {i}], {x0}",
                     "vmovups [{output} + {i} + 32], {x1}",
                     "add {i}, 64",
-                    "3: cmp {i}, {bytes}",
+                    "cmp {i}, {last}",
+                    "jbe 2b",
+                    // Lanes that fill no stride get one that overlaps the one before.
+                    "sub {i}, 64",
+                    "cmp {i}, {last}",
+                    "mov {i}, {last}",
                     "jb 2b",
-                    "test {swaps:e}, {swaps:e}",
-                    "jz 4f",
-                    "vstmxcsr [{mxcsr}]",
-                    "vldmxcsr [{mxcsr} + 4]",
-                    "4:",
-                    swaps = in(reg) swaps,
+                    "test {wants_flags:e}, {wants_flags:e}",
+                    "jz 3f",
+                    "vstmxcsr [{mxcsr} + 4]",
+                    "3: vldmxcsr [{mxcsr}]",
+                    wants_flags = in(reg) u32::from(host.wants_flags),
+                    control = in(reg) &host.control,
                     mxcsr = in(reg) mxcsr.as_mut_ptr(),
                     saturates = const SATURATES as u8,
                     one = in(ymm_reg) one,
                     a = in(reg) a,
                     b = in(reg) b,
                     c = in(reg) c,
-                    output = in(reg) lanes.output.as_mut_ptr(),
-                    bytes = in(reg) bytes,
-                    i = inout(reg) 0usize => _,
+                    output = in(reg) output.as_mut_ptr(),
+                    last = in(reg) output.len() - STRIDE,
+                    i = inout(reg) u64::from(compared) => _,
                     x0 = out(ymm_reg) _,
                     x1 = out(ymm_reg) _,
                     y = out(ymm_reg) _,
@@ -124,7 +166,7 @@ fn with_avx2<W: Word, const SATURATES: bool>(
             }
         };
     }
-    match unit.operation {
+    match host.operation {
         Operation::Add => vector_loop!("vadd", "{x0}, {y}", "{x1}, {y}"),
         Operation::Sub => vector_loop!("vsub", "{x0}, {y}", "{x1}, {y}"),
         Operation::Mul => vector_loop!("vmul", "{x0}, {y}", "{x1}, {y}"),
@@ -134,11 +176,7 @@ fn with_avx2<W: Word, const SATURATES: bool>(
             vector_loop!("vfmadd213", "{y}, [{c} + {i}]", "{y}, [{c} + {i} + 32]")
         }
     }
-    let mut tail = lanes
-        .settings
-        .lanes(&lanes.inputs.map(|input| &input[whole..]), &mut lanes.output[whole..]);
     // The flags lie in AMD's order. Invalid is left to the chip's NaN rule.
     let numeric = Flags::DIVIDE_BY_ZERO | Flags::OVERFLOW | Flags::UNDERFLOW | Flags::INEXACT;
-    let flags = Flags::from_bits(mxcsr[0] as u8) & numeric | tail.by_definition(definition);
-    (flags, std::arch::x86_64::_mm256_movemask_epi8(nans) != 0)
+    (Flags::from_bits(mxcsr[1] as u8) & numeric, _mm256_movemask_epi8(nans) != 0)
 }

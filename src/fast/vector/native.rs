@@ -1,6 +1,6 @@
 //! f32 and f64 arithmetic, done by the host's own instructions where they give the very result.
 
-use super::{Lanes, Settings, each, host_float::widened, unsure};
+use super::{HostLoop, Lanes, Settings, each, host_float::widened, unsure};
 use crate::{
     Flags, Overflow, Rounding, Simd,
     format::Word,
@@ -22,9 +22,8 @@ pub(in crate::fast) fn serves<W: Word>(unit: &Arithmetic, settings: Settings) ->
 
 /// Gives the flags, and whether any of the host's NaNs is left in the output.
 pub(in crate::fast) fn run<W: Word>(unit: &Arithmetic, lanes: &mut Lanes<W>) -> (Flags, bool) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(outcome) = super::mxcsr::run::<W, false>(unit, unit, lanes) {
-        return outcome;
+    if let Some(host) = HostLoop::new::<false>(unit, lanes.settings) {
+        return host.fill(lanes).unwrap_or_else(|| (lanes.by_definition(unit), false));
     }
     let (mut inputs, settings) = (lanes.inputs, lanes.settings);
     for input in &mut inputs[..unit.operation.arity()] {

@@ -378,3 +378,26 @@ fn an_element_of_a_large_product_is_that_of_its_own_row_and_column() {
         }
     }
 }
+
+#[test]
+fn the_instruction_for_formats_is_the_last_that_fits() {
+    for chip in gpufloat::Chip::all() {
+        let names = chip.instruction_names().into_iter();
+        let names =
+            names.filter(|name| ["mma", "mfma", "dot"].iter().any(|kind| name.contains(kind)));
+        let mut last = std::collections::HashMap::new();
+        for instruction in names.map(|name| chip.instruction(&name).unwrap()) {
+            let shape = instruction.dot_shape().unwrap();
+            if shape.sum.bits() >= 32 {
+                last.insert((shape.a, shape.b, shape.scales.map(|scales| scales.0)), instruction);
+            }
+        }
+        for ((a, b, scale), instruction) in last {
+            let found = match scale {
+                Some(scale) => Matmul::for_scaled_formats(chip, a, b, scale),
+                None => Matmul::for_formats(chip, a, b),
+            };
+            assert_eq!(found.unwrap().instruction().name(), instruction.name(), "{chip}");
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! On hosts other than x86-64, no loop sets the floating-point environment itself.
+
+use super::{Lanes, Settings};
+use crate::{Flags, unit::Arithmetic};
+
+/// There is never one.
+#[derive(Clone, Copy)]
+pub(crate) struct HostLoop {
+    pub lane_bytes: usize,
+    never: std::convert::Infallible,
+}
+
+impl HostLoop {
+    pub fn new<const SATURATES: bool>(_: &Arithmetic, _: Settings) -> Option<Self> {
+        None
+    }
+
+    pub fn run(&self, _: [&[u8]; 3], _: &mut [u8]) -> Option<(Flags, bool)> {
+        match self.never {}
+    }
+
+    pub fn fill<W>(&self, _: &mut Lanes<W>) -> Option<(Flags, bool)> {
+        match self.never {}
+    }
+}
