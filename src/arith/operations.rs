@@ -157,11 +157,12 @@ fn isqrt(radicand: u64) -> u64 {
     guess - u64::from(guess * guess > radicand)
 }
 
-/// The same, in twice the bits.
+/// The same, in twice the bits. The low half is one step of long division by the high half.
 #[inline(always)]
 fn long_isqrt(radicand: u128) -> u128 {
-    let guess = u128::from(isqrt((radicand >> 64) as u64) << 32 | u64::from(u32::MAX));
-    let root = ((guess + radicand / guess) / 2).min(u64::MAX.into());
+    let (top, high) = ((radicand >> 64) as u64, isqrt((radicand >> 64) as u64));
+    let low = ((top - high * high) << 31 | radicand as u64 >> 33) / high;
+    let root = u128::from((high << 32).saturating_add(low));
     root - u128::from(root * root > radicand)
 }
 

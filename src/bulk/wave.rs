@@ -113,10 +113,12 @@ fn blend(exec: u64, from: &[u8], to: ColumnMut, simd: Simd) {
                 let from = cast_slice::<_, Raw>(from).chunks(32);
                 let halves = cast_slice_mut::<_, Raw>(to.bytes).chunks_mut(32).zip(from);
                 for ((to, from), mask) in halves.zip([exec as u32, (exec >> 32) as u32]) {
-                    for ((to, from), bit) in to.iter_mut().zip(from).zip(&LANE_BITS) {
-                        let taken = Raw::from(mask & bit != 0).wrapping_neg();
-                        *to ^= (*to ^ from) & taken;
+                    // Merging in place would become a masked store, which is slow on AMD's hosts.
+                    let mut merged = [0; 32];
+                    for (((merged, old), new), bit) in merged.iter_mut().zip(&*to).zip(from).zip(&LANE_BITS) {
+                        *merged = std::hint::select_unpredictable(mask & bit != 0, *new, *old);
                     }
+                    to.copy_from_slice(&merged[..to.len()]);
                 }
             })
         },

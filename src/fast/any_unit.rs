@@ -35,7 +35,7 @@ impl<U: Accelerated> AnyUnit for U {
         Unit::observe(self, inputs, log)
     }
     fn ready(self: Arc<Self>, wants_flags: bool) -> Ready {
-        self.specialised(wants_flags).unwrap_or_else(|| as_defined(self))
+        Accelerated::specialised(&*self, wants_flags).unwrap_or_else(|| as_defined(self))
     }
     fn host_loop(&self, settings: Settings) -> Option<HostLoop> {
         Accelerated::host_loop(self, settings)

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Flags,
-    Format::{Bf16, F32, F64},
+    Format::{Bf16, F16, F32, F64},
     Overflow, Rounding,
     arith::Rounder,
     format::{Layout, Word},
@@ -26,6 +26,7 @@ impl Accelerated for Arithmetic {
         let (unit, rounding) = (*self, self.rounder.rounding);
         let product_is_exact = 2 * (unit.from.fraction_bits + 1) <= Normal::DIGITS;
         if unit.rounder.digits() > Normal::DIGITS
+            || unit.from.is_scale()
             || unit.rounder.layout.is_scale()
             || unit.operation == Operation::Fma && !product_is_exact
         {
@@ -45,14 +46,15 @@ impl Accelerated for Arithmetic {
             };
         }
         let direction = Direction::new(rounding);
-        Some(match (unit.from.format, unit.rounder.layout.format) {
+        match (unit.from.format, unit.rounder.layout.format) {
             (F32, F32) if rounding == Rounding::NearestEven => {
                 copies!(F32.layout(), F32.layout(), &Direction::nearest_even())
             }
             (F32, F32) => copies!(F32.layout(), F32.layout(), &direction),
+            (F16, F16) => copies!(F16.layout(), F16.layout(), &direction),
             (F64, F64) => copies!(F64.layout(), F64.layout(), &direction),
             _ => copies!(&unit.from, &unit.rounder.layout, &direction),
-        })
+        }
     }
 
     fn host_loop(&self, settings: Settings) -> Option<HostLoop> {
@@ -93,23 +95,18 @@ impl Arithmetic {
         direction: &Direction<u64>,
         [a, b, c, random]: Inputs,
     ) -> Option<(u64, Flags)> {
-        let (x, digits) = (Normal::read(from, a)?, self.rounder.digits());
+        let (read, digits) = (|bits| Normal::read(from, bits), self.rounder.digits());
         let exact = match operation {
-            Operation::Add => x.add(Normal::read(from, b)?)?,
-            Operation::Sub => {
-                let y = Normal::read(from, b)?;
-                x.add(Normal { negative: !y.negative, ..y })?
+            Operation::Add => Normal::sum(from, a, b)?,
+            Operation::Sub => Normal::sum(from, a, b ^ from.sign)?,
+            Operation::Mul => read(a)?.mul(read(b)?),
+            Operation::Fma => read(a)?.mul(read(b)?).add(read(c)?)?,
+            Operation::Div => {
+                Normal::of(read(a)?.value().div(read(b)?.value(), digits, &mut Flags::default()))?
             }
-            Operation::Mul => x.mul(Normal::read(from, b)?),
-            Operation::Fma => x.mul(Normal::read(from, b)?).add(Normal::read(from, c)?)?,
-            Operation::Div => Normal::of(x.value().div(
-                Normal::read(from, b)?.value(),
-                digits,
-                &mut Flags::default(),
-            ))?,
-            Operation::Sqrt => Normal::of(x.value().sqrt(digits))?,
+            Operation::Sqrt => Normal::of(read(a)?.value().sqrt(digits))?,
         };
-        exact.round(to, direction, random)
+        exact.round(to, direction, random, false)
     }
 
     /// Whether the host's own rounding does no harm. With twice the precision and two bits more,

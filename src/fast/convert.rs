@@ -2,7 +2,7 @@
 
 use super::{
     Accelerated,
-    scalar::{Normal, Ready, shortcut},
+    scalar::{Normal, Ready, shortcut, tabulated, with_layout},
     vector::{
         Lanes,
         direction::Direction,
@@ -13,9 +13,9 @@ use super::{
 };
 use crate::{
     Flags,
-    Format::{F16, F32, F64},
+    Format::{F32, F64},
     Rounding,
-    format::{Bits, Layout, Word},
+    format::{Layout, Word},
     unit::{Convert, Nans, Prefer},
 };
 
@@ -23,30 +23,27 @@ impl Accelerated for Convert {
     fn specialised(&self, wants_flags: bool) -> Option<Ready> {
         let (unit, direction) = (*self, Direction::new(self.rounder.rounding));
         let (from, to) = (&self.from, &self.rounder.layout);
-        let is_widening = to.fraction_bits >= from.fraction_bits
-            && to.min_exponent <= from.min_exponent
-            && to.bias > from.bias;
-        // The same rules each time. In the copies, the commonest formats are constants.
-        macro_rules! copy {
-            ($rule:ident, $from:expr, $to:expr) => {
-                shortcut!(unit, wants_flags, |[a, .., random]| $rule(
-                    [$from, $to],
-                    &direction,
-                    a,
-                    random
-                ))
+        let ignores_random =
+            self.rounder.rounding != Rounding::Stochastic || self.keeps_digits() && !self.integral;
+        if from.bits <= 8 && ignores_random {
+            return Some(tabulated(unit));
+        } else if to.is_scale() || unit.integral && from.format != to.format {
+            return None;
+        } else if unit.integral {
+            return with_layout!(from.format, LAYOUT => shortcut!(unit, wants_flags, |[a, .., random]| {
+                to_integral(LAYOUT, &direction, a, random)
+            }));
+        }
+        // In the formats of fewest bits, everyday results are subnormal.
+        let gradual = to.bits <= 8 && !wants_flags && !self.rounder.flush;
+        macro_rules! from {
+            ($from:expr) => {
+                with_layout!(to.format, TO => shortcut!(unit, wants_flags, |[a, .., random]| {
+                    Normal::read($from, a).and_then(|x| x.round(TO, &direction, random, TO.bits <= 8 && gradual))
+                }))
             };
         }
-        Some(match (from.format, to.format) {
-            _ if to.is_scale() || unit.integral && from.format != to.format => return None,
-            (F32, _) if unit.integral => copy!(to_integral, F32.layout(), F32.layout()),
-            _ if unit.integral => copy!(to_integral, &unit.from, &unit.from),
-            (F16, F32) => copy!(widen, F16.layout(), F32.layout()),
-            (F32, F64) => copy!(widen, F32.layout(), F64.layout()),
-            _ if is_widening && to.has_infinity() => copy!(widen, &unit.from, &unit.rounder.layout),
-            (F32, _) => copy!(round, F32.layout(), &unit.rounder.layout),
-            _ => copy!(round, &unit.from, &unit.rounder.layout),
-        })
+        with_layout!(from.format, FROM => from!(FROM); F64 F32 F16 Bf16; _ => from!(&unit.from))
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
@@ -56,6 +53,12 @@ impl Accelerated for Convert {
 }
 
 impl Convert {
+    /// Whether no value of the source has a digit that the destination lacks.
+    fn keeps_digits(&self) -> bool {
+        let (from, to) = (&self.from, &self.rounder.layout);
+        to.fraction_bits >= from.fraction_bits && to.least_exponent() <= from.least_exponent()
+    }
+
     /// Gives the flags, and whether any NaN of the host float is left.
     fn in_host_float<W: Word>(&self, lanes: &mut Lanes<W>) -> (Flags, bool) {
         let (source, mut rounder, settings) =
@@ -79,9 +82,7 @@ impl Convert {
                 rounder.rounding = Rounding::NearestEven;
             }
         }
-        let keeps_digits = to.fraction_bits >= self.from.fraction_bits
-            && to.least_exponent() <= self.from.least_exponent();
-        if keeps_digits && rounder.rounding == Rounding::Stochastic {
+        if self.keeps_digits() && rounder.rounding == Rounding::Stochastic {
             rounder.rounding = Rounding::NearestEven;
         }
         narrow_all(&rounder, exact, lanes)
@@ -119,29 +120,14 @@ impl Convert {
     }
 }
 
-type Outcome = Option<(u64, Flags)>;
-
-#[inline(always)]
-fn round([from, to]: [&Layout; 2], direction: &Direction<u64>, a: u64, random: u64) -> Outcome {
-    Normal::read(from, a)?.round(to, direction, random)
-}
-
-/// Into a format that holds every normal value of the source as a normal one.
-#[inline(always)]
-fn widen([from, to]: [&Layout; 2], _: &Direction<u64>, a: u64, _: u64) -> Outcome {
-    let negative = Normal::read(from, a)?.negative;
-    let moved = from.magnitude_of(a) >> from.padding << (to.exponent_shift() - from.fraction_bits);
-    Some(((moved + to.power_of_two(-from.bias)) | to.sign.when(negative), Flags::NONE))
-}
-
 /// Within one format.
 #[inline(always)]
 fn to_integral(
-    [layout, _]: [&Layout; 2],
+    layout: &Layout,
     direction: &Direction<u64>,
     a: u64,
     random: u64,
-) -> Outcome {
+) -> Option<(u64, Flags)> {
     let x = Normal::read(layout, a)?;
     let parts = x.whole_and_fraction()?;
     let away = direction.round(x.negative, parts, random) - parts[0];

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use super::{
     Accelerated,
-    scalar::{Normal, Ready, shortcut},
+    scalar::{Normal, Ready, shortcut, with_layout},
     vector::{
         Lanes, by_sign,
         direction::Direction,
@@ -17,7 +17,7 @@ use crate::{
     Flags,
     Format::F32,
     Rounding,
-    format::{Layout, Word},
+    format::{Bits, Layout, Word},
     unit::{FromInteger, RANDOM, ToInteger},
 };
 
@@ -48,8 +48,8 @@ impl ToInteger {
 impl Accelerated for ToInteger {
     fn specialised(&self, wants_flags: bool) -> Option<Ready> {
         let (unit, direction) = (*self, Direction::new(self.rounding));
-        Some(shortcut!(unit, wants_flags, |[a, .., random]| {
-            unit.on_normal_value(&unit.from, &direction, a, random)
+        with_layout!(unit.from.format, FROM => shortcut!(unit, wants_flags, |[a, .., random]| {
+            unit.on_normal_value(FROM, &direction, a, random)
         }))
     }
 
@@ -83,13 +83,18 @@ impl Accelerated for ToInteger {
 impl Accelerated for FromInteger {
     fn specialised(&self, wants_flags: bool) -> Option<Ready> {
         let (unit, direction) = (*self, Direction::new(self.rounder.rounding));
-        (!unit.rounder.layout.is_scale()).then(|| {
-            shortcut!(unit, wants_flags, |[a, .., random]| {
-                let (negative, magnitude) = unit.from.split(a);
-                Normal::scaled(negative, magnitude, 0)
-                    .and_then(|x| x.round(&unit.rounder.layout, &direction, random))
-            })
-        })
+        let format = Some(unit.rounder.layout).filter(|layout| !layout.is_scale())?.format;
+        let is_exact = unit.from.bits <= format.fraction_bits() + 1;
+        with_layout!(format, TO => shortcut!(unit, wants_flags, |[a, .., random]| {
+            let (negative, magnitude) = unit.from.split(a);
+            // A zero is too common to leave to the definition.
+            let x = Normal::scaled(negative, magnitude.max(1), 0);
+            let rounded = match TO.fraction_bits >= 23 && is_exact {
+                true => x.map(|x| (x.exactly(TO), Flags::NONE)),
+                false => x.and_then(|x| x.round(TO, &direction, random, false)),
+            };
+            rounded.map(|(bits, flags)| (bits.when(magnitude != 0), flags))
+        }))
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {

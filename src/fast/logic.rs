@@ -2,7 +2,7 @@
 
 use super::{
     Accelerated,
-    scalar::{Ready, evaluate, ready},
+    scalar::{Ready, evaluate, ready, shortcut, with_layout},
     vector::{Lanes, each},
 };
 use crate::{
@@ -11,8 +11,13 @@ use crate::{
     unit::*,
 };
 
-/// What may make a [`Logic`] unit's loop quicker still.
+/// What may make a [`Logic`] unit quicker still.
 pub(crate) trait FastLogic: Logic {
+    /// As [`Accelerated::specialised`].
+    fn specialised(self, _wants_flags: bool) -> Option<Ready> {
+        None
+    }
+
     /// Whether it works in 16-bit lanes, and its result fits them, so long as its inputs do.
     fn fits_16_bit_lanes(self) -> bool {
         false
@@ -26,14 +31,7 @@ pub(crate) trait FastLogic: Logic {
 
 impl<L: FastLogic> Accelerated for L {
     fn specialised(&self, wants_flags: bool) -> Option<Ready> {
-        let logic = *self;
-        L::RAISES.then(|| {
-            ready(
-                wants_flags,
-                #[inline(always)]
-                move |inputs| evaluate(&logic, inputs),
-            )
-        })
+        FastLogic::specialised(*self, wants_flags)
     }
 
     fn map<W: Word>(&self, lanes: Lanes<W>) -> Flags {
@@ -62,14 +60,34 @@ fn apply_all<L: FastLogic, W: Bits>(logic: L, mut lanes: Lanes<W>) -> Flags {
     }
 }
 
+/// The definition, in a copy for each format.
+macro_rules! specialised_by_format {
+    () => {
+        fn specialised(self, wants_flags: bool) -> Option<Ready> {
+            with_layout!(self.layout.format, LAYOUT => ready(
+                wants_flags,
+                #[inline(always)]
+                move |inputs| evaluate(&Self { layout: *LAYOUT, ..self }, inputs),
+            ))
+        }
+    };
+}
+
 impl FastLogic for MinMax {
+    fn specialised(self, wants_flags: bool) -> Option<Ready> {
+        with_layout!(self.layout.format, LAYOUT => shortcut!(self, wants_flags, |[a, b, ..]| {
+            let has_nan = LAYOUT.is_nan(a) | LAYOUT.is_nan(b);
+            (!has_nan).then(|| (Self { layout: *LAYOUT, ..self }.of_numbers(a, b), Flags::NONE))
+        }))
+    }
+
     fn shortcut<W: Bits>(self, lanes: &mut Lanes<W>) -> bool {
         let layout = self.layout;
         let magnitude = move |x: W| layout.magnitude_of(x);
         let serves = layout.has_infinity()
             && !layout.is_nan(lanes.greatest(move |[a, b, ..]| magnitude(a).max(magnitude(b))));
         if serves {
-            each!(long lanes, |[a, b, ..]| self.pass_on(if self.key(b) < self.key(a) { b } else { a }));
+            each!(long lanes, |[a, b, ..]| self.of_numbers(a, b));
         }
         serves
     }
@@ -80,6 +98,8 @@ impl FastLogic for MinMax {
 }
 
 impl FastLogic for Compare {
+    specialised_by_format!();
+
     fn shortcut<W: Bits>(self, lanes: &mut Lanes<W>) -> bool {
         let (as_f32, as_f64) =
             (|x: W| f32::from_bits(x.into() as u32), |x: W| f64::from_bits(x.into()));
@@ -104,18 +124,24 @@ impl FastLogic for Classify {
 }
 
 impl FastLogic for Move {
+    specialised_by_format!();
+
     fn fits_16_bit_lanes(self) -> bool {
         self.layout.bits <= 16
     }
 }
 
 impl FastLogic for Clamp {
+    specialised_by_format!();
+
     fn fits_16_bit_lanes(self) -> bool {
         self.layout.bits <= 16
     }
 }
 
 impl FastLogic for CopySign {
+    specialised_by_format!();
+
     fn fits_16_bit_lanes(self) -> bool {
         self.layout.bits <= 16
     }

@@ -17,10 +17,15 @@ impl Accelerated for Scale {
             shortcut!(unit, wants_flags, |[a, power, void, random]| {
                 Normal::read(&unit.0.from, a).filter(|_| void == 0).and_then(|x| {
                     let exponent = x.exponent + (power as i32).clamp(-9999, 9999);
-                    Normal { exponent, ..x }.round(&unit.0.rounder.layout, &direction, random)
+                    Normal { exponent, ..x }.round(
+                        &unit.0.rounder.layout,
+                        &direction,
+                        random,
+                        false,
+                    )
                 })
             })
-        })
+        })?
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {

@@ -37,7 +37,7 @@ pub(crate) trait Bits:
     /// `self` where `condition` holds, and zero elsewhere.
     #[inline(always)]
     fn when(self, condition: bool) -> Self {
-        if condition { self } else { Self::ZERO }
+        std::hint::select_unpredictable(condition, self, Self::ZERO)
     }
 }
 

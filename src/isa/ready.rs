@@ -1,6 +1,6 @@
 //! Joins the ready functions of a circuit's units into one for the whole circuit.
 
-use super::{Circuit, Type, Wire, circuit::Step};
+use super::{Circuit, Type, Wire};
 use crate::{Flags, fast::scalar::Ready, unit::Inputs};
 
 impl Circuit {
@@ -13,16 +13,38 @@ impl Circuit {
         if let Some(element) = &self.element {
             return Some(self.on_both_halves(element.ready(wants_flags)?));
         }
-        let steps = Vec::from_iter(self.running(wants_flags));
-        if let Some(chain) = self.chain(&steps, wants_flags) {
-            return Some(chain);
+        let result = u8::try_from(self.result_wires[0].0).ok();
+        let (links, result) = (self.links(wants_flags)?, result?);
+        Some(match self.last_wire().0 {
+            _ if self.is_chain(&links, result) => self.chain(links),
+            ..16 => walker::<16>(links, result),
+            16..64 => walker::<64>(links, result),
+            _ => walker::<256>(links, result),
+        })
+    }
+
+    /// The steps that run. Those that only give a constant are worked out here.
+    fn links(&self, wants_flags: bool) -> Option<Vec<Link>> {
+        let wires = u8::try_from(self.last_wire().0).ok()?;
+        let (mut constants, mut links) = (vec![None; usize::from(wires) + 1], Vec::new());
+        for (step, output) in self.running(wants_flags) {
+            let ready = step.ready(wants_flags);
+            let is_constant = step.inputs == [Wire::ZERO; 4] && output != self.result_wires[0];
+            if let Some((constant, Flags::NONE)) = is_constant.then(|| ready(0, 0, 0, 0)) {
+                constants[output.0] = Some(constant);
+                continue;
+            }
+            links.push(Link {
+                ready,
+                inputs: step
+                    .inputs
+                    .map(|wire| if constants[wire.0].is_some() { 0 } else { wire.0 as u8 }),
+                constants: step.inputs.map(|wire| constants[wire.0].unwrap_or(0)),
+                output: output.0 as u8,
+                reports: if wants_flags { step.reports } else { Flags::ALL },
+            });
         }
-        match self.last_wire().0 {
-            ..16 => Some(self.walker::<16>(&steps, wants_flags)),
-            16..64 => Some(self.walker::<64>(&steps, wants_flags)),
-            64..256 => Some(self.walker::<256>(&steps, wants_flags)),
-            _ => None,
-        }
+        Some(links)
     }
 
     fn on_both_halves(&self, element: Ready) -> Ready {
@@ -37,64 +59,69 @@ impl Circuit {
         })
     }
 
-    /// Where the operands go into one step, and each later step reads only the one before, nothing
-    /// needs to be kept in memory.
-    fn chain(&self, steps: &[(&Step, Wire)], wants_flags: bool) -> Option<Ready> {
-        let [(first, _), later @ ..] = steps else { return None };
-        let follows = |((step, _), (_, before)): (&(&Step, Wire), &(&Step, Wire))| {
-            step.inputs == [*before, Wire::ZERO, Wire::ZERO, Wire::ZERO]
-        };
-        let is_chain = self.takes_operands(first)
-            && later.iter().zip(steps).all(follows)
-            && steps.last()?.1 == self.result_wires[0]
-            && steps.iter().all(|(step, _)| !wants_flags || step.reports == Flags::ALL);
-        let then = |before: Ready, (step, _): &(&Step, Wire)| -> Ready {
-            let step = step.ready(wants_flags);
-            Box::new(move |a, b, c, d| {
-                let (x, flags) = before(a, b, c, d);
-                let (y, more_flags) = step(x, 0, 0, 0);
-                (y, flags | more_flags)
-            })
-        };
-        (is_chain && steps.len() <= 4).then(|| later.iter().fold(first.ready(wants_flags), then))
+    /// Whether each of a few steps after the first reads only the one before.
+    fn is_chain(&self, links: &[Link], result: u8) -> bool {
+        let follows = |[before, link]: &[Link; 2]| link.reads([before.output, 0, 0, 0]);
+        links.len() <= 4
+            && links.last().is_some_and(|last| last.output == result)
+            && links.array_windows().all(follows)
+            && links.iter().all(|link| link.reports == Flags::ALL)
     }
 
-    /// Keeps the wires on the stack, in so many words. Constants are worked out ahead.
-    fn walker<const WIRES: usize>(&self, steps: &[(&Step, Wire)], wants_flags: bool) -> Ready {
-        let (mut constants, mut links) = ([0; WIRES], Vec::new());
-        for (step, output) in steps {
-            let (ready, inputs) = (step.ready(wants_flags), step.inputs.map(|wire| wire.0 as u8));
-            match (inputs == [0; 4]).then(|| ready(0, 0, 0, 0)) {
-                Some((constant, Flags::NONE)) => constants[output.0] = constant,
-                _ => links.push(Link {
-                    ready,
-                    inputs,
-                    output: output.0 as u8,
-                    reports: step.reports,
-                }),
-            }
-        }
-        let result = self.result_wires[0].0;
-        Box::new(move |a, b, c, d| {
-            let (mut wires, mut flags) = (constants, Flags::NONE);
-            // Past the last operand they are zeros, which must not replace a constant.
-            for (wire, operand) in wires[1..].iter_mut().zip([a, b, c, d]) {
-                *wire |= operand;
-            }
-            for link in &links {
-                let [a, b, c, d] = link.inputs.map(|wire| wires[usize::from(wire) % WIRES]);
-                let (output, raised) = (link.ready)(a, b, c, d);
-                wires[usize::from(link.output) % WIRES] = output;
-                flags |= raised & link.reports;
-            }
-            (wires[result % WIRES], flags)
+    /// No wire needs to be kept in memory.
+    fn chain(&self, links: Vec<Link>) -> Ready {
+        let mut links = links.into_iter();
+        let first = links.next().expect("a chain has a step");
+        let in_order = [1, 2, 3, 4]
+            .map(|wire| if usize::from(wire) <= self.operands.len() { wire } else { 0 });
+        let first: Ready = match first {
+            _ if first.reads(in_order) => first.ready,
+            // A conversion, with its random bits.
+            _ if first.reads([1, 0, 0, 2]) => Box::new(move |a, b, _, _| (first.ready)(a, 0, 0, b)),
+            _ => Box::new(move |a, b, c, d| first.run(&[0, a, b, c, d, 0, 0, 0])),
+        };
+        links.fold(first, |before, Link { ready, .. }| {
+            Box::new(move |a, b, c, d| {
+                let (x, flags) = before(a, b, c, d);
+                let (y, more_flags) = ready(x, 0, 0, 0);
+                (y, flags | more_flags)
+            })
         })
     }
 }
 
+/// A step, ready to run. Each input is a constant, or else a wire.
 struct Link {
     ready: Ready,
     inputs: Inputs<u8>,
+    constants: Inputs,
     output: u8,
     reports: Flags,
+}
+
+impl Link {
+    fn reads(&self, wires: Inputs<u8>) -> bool {
+        self.inputs == wires && self.constants == [0; 4]
+    }
+
+    /// The remainder spares a check of bounds.
+    #[inline(always)]
+    fn run<const WIRES: usize>(&self, wires: &[u64; WIRES]) -> (u64, Flags) {
+        let input = |i: usize| wires[usize::from(self.inputs[i]) % WIRES] | self.constants[i];
+        (self.ready)(input(0), input(1), input(2), input(3))
+    }
+}
+
+/// Keeps the wires on the stack, in so many words.
+fn walker<const WIRES: usize>(links: Vec<Link>, result: u8) -> Ready {
+    Box::new(move |a, b, c, d| {
+        let (mut wires, mut flags) = ([0; WIRES], Flags::NONE);
+        wires[1..5].copy_from_slice(&[a, b, c, d]);
+        for link in &links {
+            let (output, raised) = link.run(&wires);
+            wires[usize::from(link.output) % WIRES] = output;
+            flags |= raised & link.reports;
+        }
+        (wires[usize::from(result) % WIRES], flags)
+    })
 }

@@ -33,12 +33,18 @@ pub(crate) struct MinMax {
 impl MinMax {
     /// The lower key wins.
     #[inline(always)]
-    pub fn key<W: Bits>(self, number: W) -> W {
+    fn key<W: Bits>(self, number: W) -> W {
         self.layout.rank(number) ^ (!W::ZERO).when(self.max)
     }
 
+    /// The result where neither operand is a NaN.
     #[inline(always)]
-    pub fn pass_on<W: Bits>(self, number: W) -> W {
+    pub fn of_numbers<W: Bits>(self, a: W, b: W) -> W {
+        self.pass_on(std::hint::select_unpredictable(self.key(b) < self.key(a), b, a))
+    }
+
+    #[inline(always)]
+    fn pass_on<W: Bits>(self, number: W) -> W {
         self.layout.flush_if(self.flush, number) & W::cut(self.layout.sign | self.layout.magnitude)
     }
 }

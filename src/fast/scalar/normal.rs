@@ -6,7 +6,7 @@ use std::hint::select_unpredictable;
 use crate::{
     Flags,
     arith::{Kind, Value},
-    fast::vector::direction::{Direction, cut_at},
+    fast::vector::direction::Direction,
     format::{Bits, Layout},
 };
 
@@ -54,19 +54,39 @@ impl Normal {
         (value.kind == Kind::Finite).then_some(Self { negative, exponent, significand })
     }
 
-    /// The last three bits of both significands must be zero.
+    /// The sum of two patterns. They are put in order first, which is cheaper than after reading.
+    #[inline(always)]
+    pub fn sum(layout: &Layout, a: u64, b: u64) -> Option<Self> {
+        let swap = layout.magnitude_of(b) > layout.magnitude_of(a);
+        let (large, small) = (select_unpredictable(swap, b, a), select_unpredictable(swap, a, b));
+        Self::read(layout, large)?.add_smaller(Self::read(layout, small)?)
+    }
+
     #[inline(always)]
     pub fn add(self, other: Self) -> Option<Self> {
-        let swap = other.exponent > self.exponent;
-        let large = select_unpredictable(swap, other.significand, self.significand);
-        let small = select_unpredictable(swap, self.significand, other.significand);
-        // Two bits of headroom hold the carry and the sign.
-        let gap = (self.exponent.abs_diff(other.exponent) + 2).min(63);
-        let small = (small >> gap | u64::from(small >> gap << gap != small)) as i64;
-        let opposed = self.negative != other.negative;
-        let sum = (large >> 2) as i64 + select_unpredictable(opposed, -small, small);
-        let negative = self.negative ^ (swap & opposed) ^ (sum < 0);
-        Self::scaled(negative, sum.unsigned_abs(), self.exponent.max(other.exponent) - 61)
+        let key = |x: Self| i128::from(x.exponent) << 64 | i128::from(x.significand);
+        let swap = key(other) > key(self);
+        let pick = |a: Self, b: Self| Self {
+            negative: select_unpredictable(swap, b.negative, a.negative),
+            exponent: select_unpredictable(swap, b.exponent, a.exponent),
+            significand: select_unpredictable(swap, b.significand, a.significand),
+        };
+        pick(self, other).add_smaller(pick(other, self))
+    }
+
+    /// The last two bits of both significands must be zero.
+    #[inline(always)]
+    fn add_smaller(self, small: Self) -> Option<Self> {
+        // One bit of headroom holds the carry.
+        let gap = (self.exponent - small.exponent + 1).min(63) as u32;
+        let addend = small.significand >> gap | u64::from(small.significand.trailing_zeros() < gap);
+        let addend =
+            select_unpredictable(self.negative == small.negative, addend, addend.wrapping_neg());
+        Self::scaled(
+            self.negative,
+            (self.significand >> 1).wrapping_add(addend),
+            self.exponent - 62,
+        )
     }
 
     #[inline(always)]
@@ -84,31 +104,48 @@ impl Normal {
     /// The magnitude's whole part, and its fraction.
     #[inline(always)]
     pub fn whole_and_fraction(self) -> Option<[u64; 2]> {
-        let places = u64::try_from(63 - self.exponent).ok()?;
-        let [whole, fraction] = cut_at(places, self.significand);
-        Some([whole, fraction | u64::from(places > 64)])
+        Some(self.cut(u64::try_from(63 - self.exponent).ok()?))
     }
 
-    /// The format must have a sign.
+    /// The significand without so many of its last places, and those as a fraction.
+    #[inline(always)]
+    fn cut(self, places: u64) -> [u64; 2] {
+        let fixed_point = u128::from(self.significand) << 64 >> places.min(127);
+        [(fixed_point >> 64) as u64, fixed_point as u64 | u64::from(places > 64)]
+    }
+
+    /// Its pattern, in a format that holds it as a normal value.
+    #[inline(always)]
+    pub fn exactly(self, to: &Layout) -> u64 {
+        let significand = self.significand >> (63 - to.exponent_shift());
+        (to.power_of_two(self.exponent - 1) + significand) | to.sign.when(self.negative)
+    }
+
+    /// The format must have a sign. A result below the normal values is given only if `gradual`, and
+    /// then without its flag for underflow.
     #[inline(always)]
     pub fn round(
         self,
         to: &Layout,
         direction: &Direction<u64>,
         random: u64,
+        gradual: bool,
     ) -> Option<(u64, Flags)> {
-        let precision = to.fraction_bits + 1;
-        let parts = [self.significand >> (64 - precision), self.significand << precision];
+        let (precision, binade) = (to.fraction_bits + 1, self.exponent - to.min_exponent);
+        let (parts, binade) = if gradual {
+            let places = 64 - precision + (-binade).max(0) as u32;
+            (self.cut(places.into()), binade.max(0))
+        } else {
+            ([self.significand >> (64 - precision), self.significand << precision], binade)
+        };
         // A binade below the least wraps round, and so is too large as well.
-        let binade = (self.exponent - to.min_exponent) as u32;
-        if binade > 2 * to.bias as u32 {
+        if binade as u32 > 2 * to.bias as u32 {
             return None;
         }
         let code =
-            (u64::from(binade) << to.fraction_bits) + direction.round(self.negative, parts, random);
+            ((binade as u64) << to.fraction_bits) + direction.round(self.negative, parts, random);
         let magnitude = code << to.padding;
         let flags = if parts[1] == 0 { Flags::NONE } else { Flags::INEXACT };
-        (magnitude <= to.max_finite)
-            .then_some((magnitude | (to.sign * u64::from(self.negative)), flags))
+        (magnitude <= to.max_finite).then(|| (to.signed(self.negative, magnitude), flags))
     }
 }

@@ -70,5 +70,5 @@ pub(in crate::fast) fn cut_at<W: Word>(count: W, magnitude: W) -> [W; 2] {
 
 #[inline(always)]
 pub(crate) fn by_sign<W: Word>(negative: bool, [if_positive, if_negative]: [W; 2]) -> W {
-    if negative { if_negative } else { if_positive }
+    std::hint::select_unpredictable(negative, if_negative, if_positive)
 }
