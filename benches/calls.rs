@@ -4,7 +4,7 @@
 use std::hint::black_box;
 
 use gpufloat::{Alu, Chip, Format, Matmul, Mode};
-use gpufloat_benches::{ENOUGH, Form, Operation, Work, time};
+use gpufloat_benches::{ENOUGH, Form, Operation, Work, additions_from_c, time};
 
 /// A shared machine is slow for seconds at a time, so all is timed so often, and the best counts.
 const ROUNDS: usize = 30;
@@ -56,6 +56,7 @@ fn short_calls(forms: &[Form]) {
             ENOUGH,
             each([a, b], |a, b| add.eval((a, b)).unwrap()),
         ),
+        ("the same from C, by `gpufloat_eval`", None, ENOUGH, Box::new(additions_from_c(a, b))),
         (
             "`eval` of `rcp.approx.ftz.f32`",
             Some(1.0),
@@ -71,7 +72,7 @@ fn short_calls(forms: &[Form]) {
         ("`Alu::run_wave` of `v_add_f32`, 64 lanes, one masked off", Some(8.0), 32, wave(0x3f0)),
         ("the same, where MODE records flags", None, 32, wave(0x2f0)),
     ];
-    let mut best = [f64::INFINITY; 6];
+    let mut best = [f64::INFINITY; 7];
     for _ in 0..ROUNDS {
         for (best, (_, _, count, work)) in best.iter_mut().zip(&mut calls) {
             *best = best.min(time(*count, work));
@@ -86,6 +87,10 @@ fn short_calls(forms: &[Form]) {
             goal.map_or("-".into(), |goal| goal.to_string())
         );
     }
+    println!(
+        "\nThe call from C takes {:.1} ns more than from Rust; the goal is 2.",
+        best[2] - best[1]
+    );
 }
 
 /// SoftFloat's time over ours, for one value.

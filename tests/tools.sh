@@ -30,6 +30,13 @@ install_test_tools() {
     export LAVAPIPE LLVM_BIN NVCC OLD_PTXAS PATH PTXAS
 }
 
+install_pkg_config() {
+    if [ ! -x "$tools/pkg-config/bin/pkg-config" ]; then
+        micromamba create --quiet --yes --prefix "$tools/pkg-config" --channel conda-forge pkg-config
+    fi
+    export PKG_CONFIG="$tools/pkg-config/bin/pkg-config"
+}
+
 # torchao and NVIDIA's Model Optimizer judge MX and NVFP4.
 install_torch() {
     if [ ! -e "$tools/torch/complete" ]; then

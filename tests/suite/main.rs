@@ -21,6 +21,7 @@ mod patterns;
 mod ptxas;
 mod quantize;
 mod searches;
+mod short_calls;
 mod text;
 mod true_values;
 mod user_cases;

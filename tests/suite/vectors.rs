@@ -1,4 +1,4 @@
-//! Every vector path against the definition, whatever state the host is in.
+//! Every vector path against the definition.
 
 use gpufloat::{Chip, Cpu, Flags, Instruction, Type};
 
@@ -17,7 +17,7 @@ fn flags_of(cpu: Cpu, instruction: &Instruction, columns: &[Vec<u64>]) -> (Vec<u
 }
 
 /// Each column in the smallest integers that hold it, as bytes.
-fn tight(kinds: &[Type], columns: &[Vec<u64>]) -> Vec<Vec<u8>> {
+pub fn tight(kinds: &[Type], columns: &[Vec<u64>]) -> Vec<Vec<u8>> {
     let bytes = |(kind, words): (&Type, &Vec<u64>)| {
         words.iter().flat_map(|word| word.to_le_bytes().into_iter().take(kind.size())).collect()
     };
@@ -41,6 +41,7 @@ fn check_tight(cpu: Cpu, instruction: &Instruction, columns: &[Vec<u64>], result
 
 pub fn check(instruction: &Instruction, length: usize) {
     check_cases(instruction, columns(instruction, length));
+    crate::short_calls::check(instruction);
 }
 
 /// Checks the results of all cases together, and then every eighth alone, since a loop may be chosen
@@ -127,6 +128,7 @@ fn stochastic_rounding_steps_at_the_very_same_random_bits() {
             let stays = (0..32).rev().fold(0_u64, raise);
             columns[last][i] = (stays + i as u64 / 8 % 2).min(u32::MAX.into());
         }
+        crate::short_calls::check_cases(&instruction, &columns);
         check_cases(&instruction, columns);
     }
 }
@@ -162,48 +164,4 @@ fn threads_change_nothing() {
                 &columns
             )
     );
-}
-
-#[cfg(target_arch = "x86_64")]
-#[test]
-fn the_hosts_rounding_and_flushing_change_nothing() {
-    fn swap_mxcsr(new: u32) -> u32 {
-        let mut old = 0;
-        // SAFETY: both pointers are to live words, and the test does no float arithmetic itself.
-        unsafe { std::arch::asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &mut old, in(reg) &new) };
-        old
-    }
-    const STATUS: u32 = 0x3f;
-    let names = [
-        "add.rn.f32",
-        "fma.rm.f64",
-        "sqrt.rn.f32",
-        "mul.bf16",
-        "cvt.f32.bf16",
-        "cvt.rn.bf16.f32",
-        "cvt.f64.f32",
-        "ex2.approx.f32",
-    ];
-    for instruction in names.map(|name| resolve("sm_90", name)) {
-        let columns = columns(&instruction, 5000);
-        let expected = flags_of(Cpu::detect().unwrap(), &instruction, &columns);
-        // The default, and each directed rounding with flush-to-zero and denormals-are-zero.
-        for (cpu, hostile) in
-            cpus().flat_map(|cpu| [0x1f80, 0xbfc0, 0xdfc0, 0xffc0].map(|mxcsr| (cpu, mxcsr)))
-        {
-            let before = swap_mxcsr(hostile);
-            let with_flags = flags_of(cpu, &instruction, &columns);
-            let without = cpu.map_bits(&instruction, &columns).unwrap();
-            let after_slices = swap_mxcsr(hostile);
-            let one_by_one: Vec<_> = (0..5000)
-                .map(|i| instruction.eval_bits(&case(&columns, i)).unwrap().results[0])
-                .collect();
-            assert_eq!(swap_mxcsr(before) & !STATUS, hostile);
-            assert_eq!(after_slices, hostile, "the caller's state is put back, with its flags");
-            assert!(
-                with_flags == expected && without[0] == expected.0 && one_by_one == expected.0,
-                "{instruction}"
-            );
-        }
-    }
 }

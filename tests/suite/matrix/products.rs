@@ -384,7 +384,7 @@ fn the_instruction_for_formats_is_the_last_that_fits() {
     for chip in gpufloat::Chip::all() {
         let names = chip.instruction_names().into_iter();
         let names =
-            names.filter(|name| ["mma", "mfma", "dot"].iter().any(|kind| name.contains(kind)));
+            names.filter(|name| ["mma.", "wmma", "mfma", "dot"].iter().any(|kind| name.contains(kind)));
         let mut last = std::collections::HashMap::new();
         for instruction in names.map(|name| chip.instruction(&name).unwrap()) {
             let shape = instruction.dot_shape().unwrap();
