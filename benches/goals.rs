@@ -51,8 +51,10 @@ struct Goal {
 const SOFTFLOAT: &str = "softfloat-wrapper";
 
 #[rustfmt::skip]
-const GOALS: [Goal; 9] = [
+const GOALS: [Goal; 10] = [
     Goal { work: "f32 add, mul, fma on NVIDIA", text: "at most 1.2x a native loop's time", bound: (false, 1.2),
+        ratio: |work, times| times.speedup("native").filter(|_| work == Work::NvidiaBasic).map(f64::recip) },
+    Goal { work: "the same", text: "at most 1.5x a native loop's time", bound: (false, 1.5),
         ratio: |work, times| times.speedup("native").filter(|_| work == Work::NvidiaBasic).map(f64::recip) },
     Goal { work: "the same", text: "30x softfloat-wrapper", bound: (true, 30.0),
         ratio: |work, times| times.speedup(SOFTFLOAT).filter(|_| work == Work::NvidiaBasic) },
@@ -71,7 +73,7 @@ const GOALS: [Goal; 9] = [
         ratio: |work, times| times.speedup(SOFTFLOAT).filter(|_| work == Work::Dot) },
     Goal { work: "hostile operands", text: "at most 3x ordinary ones' time", bound: (false, 3.0),
         ratio: |_, times| Some(times.hostile.into_iter().fold(0.0, f64::max) / times.ordinary) },
-    Goal { work: "two threads, approximate forms", text: "1.7x one", bound: (true, 1.7),
+    Goal { work: "two threads, approximate forms", text: "1.8x one", bound: (true, 1.8),
         ratio: |_, times| Some(times.ordinary / times.two_threads?) },
 ];
 

@@ -35,14 +35,17 @@ def time_ratio(first: Work, second: Work, rounds: int) -> float:
     return float(best[0] / best[1])
 
 
-def casts(size: int) -> str:
+def casts(size: int) -> list[float]:
     x = RANDOM.standard_normal(size, np.float32)
     rounds = max(2, min(100, (1 << 24) // size))
-    ratios = [
+    return [
         time_ratio(partial(x.astype, dtype), partial(gpufloat.cast, x, dtype, threads=1), rounds)
         for dtype in FORMATS
     ]
-    misses, count = sum(ratio < 10 for ratio in ratios), len(ratios)
+
+
+def summary(ratios: list[float], goal: float) -> str:
+    misses, count = sum(ratio < goal for ratio in ratios), len(ratios)
     verdict = f"**missed by {misses}** of {count}" if misses else f"met by all {count}"
     return f"{median(ratios):.1f} ({min(ratios):.1f}), {verdict}"
 
@@ -57,14 +60,16 @@ def row(work: str, goal: str, cells: list[str]) -> None:
 
 
 def main() -> None:
-    row("f32 to fp8, fp6, fp4, from Python", "10x ml_dtypes", [casts(size) for size in SIZES])
+    ratios = [casts(size) for size in SIZES]
+    for work, goal in ("f32 to fp8, fp6, fp4, from Python", 10), ("the same", 1):
+        row(work, f"{goal}x ml_dtypes", [summary(of_size, goal) for of_size in ratios])
     a, b = RANDOM.standard_normal((2, 1024, 1024), np.float32)
     factors = gpufloat.cast(a, "bf16"), gpufloat.cast(b, "bf16")
     one, two = (partial(gpufloat.matmul, *factors, chip="sm_90", threads=n) for n in (1, 2))
     cost = time_ratio(one, partial(np.matmul, a, b), rounds=5)
     row("1024-cubed bf16 product for sm_90", "at most 10x NumPy's f32", judged(cost, cost <= 10))
     gain = time_ratio(one, two, rounds=5)
-    row("two threads, that product", "1.7x one", judged(gain, gain >= 1.7))
+    row("two threads, that product", "1.8x one", judged(gain, gain >= 1.8))
 
 
 if __name__ == "__main__":

@@ -77,6 +77,10 @@ pub use matrix::{Matmul, Matrix};
 pub use models::{Alu, Chip, Denormals, Mode, Vendor, chip};
 pub use simd::Simd;
 
+/// Whether rules are compiled in several copies, each with some choices as constants. In a browser
+/// every copy is downloaded, and a call from JavaScript costs far more than one saves.
+const SPECIALISES: bool = cfg!(not(target_family = "wasm"));
+
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct ReadmeExamples;

@@ -8,7 +8,7 @@ use super::{
     vector::{HostLoop, Lanes, Settings},
 };
 use crate::{
-    Flags,
+    Flags, SPECIALISES,
     arith::Log,
     unit::{Inputs, Unit},
 };
@@ -35,6 +35,9 @@ impl<U: Accelerated> AnyUnit for U {
         Unit::observe(self, inputs, log)
     }
     fn ready(self: Arc<Self>, wants_flags: bool) -> Ready {
+        if !SPECIALISES {
+            unreachable!("no circuit is made ready");
+        }
         Accelerated::specialised(&*self, wants_flags).unwrap_or_else(|| as_defined(self))
     }
     fn host_loop(&self, settings: Settings) -> Option<HostLoop> {

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Flags,
     Format::{Bf16, F16, F32, F64},
-    Overflow, Rounding,
+    Overflow, Rounding, SPECIALISES,
     arith::Rounder,
     format::{Layout, Word},
     unit::{Arithmetic, Inputs, Nans, Operation, Prefer},
@@ -184,7 +184,7 @@ impl Arithmetic {
         if lanes.patch_default_nans(self.nans) {
             return Flags::NONE;
         }
-        let is_host = self.rounder.layout.format == W::HOST.format;
+        let is_host = SPECIALISES && self.rounder.layout.format == W::HOST.format;
         match (self.nans.prefer, self.operation == Operation::Fma) {
             (Prefer::A | Prefer::InOrder, false) if is_host => patch!(A, Operation::Add, 2),
             (Prefer::A, true) if is_host => patch!(A, Operation::Fma, 3),

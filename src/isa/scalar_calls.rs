@@ -7,11 +7,7 @@ use super::{
     Circuit, Element, Instruction, Operands,
     element::{Holder, holders_of},
 };
-use crate::{
-    Flags, Result,
-    fast::scalar::{Ready, SPECIALISES},
-    unit::Inputs,
-};
+use crate::{Flags, Result, SPECIALISES, fast::scalar::Ready, unit::Inputs};
 
 pub(super) struct ScalarCalls {
     /// Without flags, and with them. Where there are none, the sets below are empty.

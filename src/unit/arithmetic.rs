@@ -4,6 +4,7 @@ use super::{Inputs, Nans, Prefer, RANDOM, Unit};
 use crate::{
     Flags,
     Format::{F16, F32, F64},
+    SPECIALISES,
     arith::{Log, Observer, Rounder},
     format::{Layout, Word},
 };
@@ -109,9 +110,9 @@ impl Unit for Arithmetic {
     fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64 {
         // The same definition each time. In the copies, the commonest layouts are constants.
         match (self.from.format, self.rounder.layout.format) {
-            (F32, F32) => self.define(F32.layout(), F32.layout(), inputs, flags),
-            (F64, F64) => self.define(F64.layout(), F64.layout(), inputs, flags),
-            (F16, F16) => self.define(F16.layout(), F16.layout(), inputs, flags),
+            (F32, F32) if SPECIALISES => self.define(F32.layout(), F32.layout(), inputs, flags),
+            (F64, F64) if SPECIALISES => self.define(F64.layout(), F64.layout(), inputs, flags),
+            (F16, F16) if SPECIALISES => self.define(F16.layout(), F16.layout(), inputs, flags),
             _ => self.define(&self.from, &self.rounder.layout, inputs, flags),
         }
     }

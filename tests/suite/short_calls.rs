@@ -1,7 +1,7 @@
 //! Calls on one case, a short column and a wave against the definition, whatever state the host is
 //! in. `vectors::check` runs these on every form that it is given.
 
-use gpufloat::{Alu, Cpu, Flags, Instruction, Outcome, Type};
+use gpufloat::{Alu, Cpu, Flags, Instruction, Outcome, Type, program::Program};
 
 use crate::{
     common::{case, columns, cpus, resolve},
@@ -185,5 +185,19 @@ fn an_alu_keeps_each_modes_instructions_apart() {
         let (unused, rounding) = ((turn % 100) << 24, turn % 3 % 2);
         alu.set_mode(gpufloat::Mode::from_bits(0x3f0 | unused | rounding)).unwrap();
         assert_eq!(alu.run("v_add_f32", (1.0_f32, 1e-30_f32)), Ok(0x3f80_0000 + rounding));
+    }
+}
+
+#[test]
+fn processors_and_expressions_take_the_same_paths() {
+    for chip in ["x86", "arm"].map(|name| gpufloat::chip(name).unwrap()) {
+        chip.instruction_names().iter().for_each(|name| check(&chip.instruction(name).unwrap()));
+    }
+    let long = vec!["a * b / (c + 1)"; 40].join(" - ");
+    for text in ["b - a", "a", "2 / a + 0.5", "f16(max(a, b) * c + d)", "exp(a) / sqrt(b)", &long] {
+        for chip in ["H100", "gfx942", "arm"].map(|name| gpufloat::chip(name).unwrap()) {
+            let program = Program::new(chip, &text.parse().unwrap(), &Default::default());
+            check(program.unwrap().instruction());
+        }
     }
 }

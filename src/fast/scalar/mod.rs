@@ -16,9 +16,6 @@ use crate::{
 /// results pass in registers. If it was made without flags, those that it gives mean nothing.
 pub(crate) type Ready = Box<dyn Fn(u64, u64, u64, u64) -> (u64, Flags) + Send + Sync>;
 
-/// In a browser, each call costs far more than a specialised copy saves, and each copy is downloaded.
-pub(crate) const SPECIALISES: bool = cfg!(not(target_family = "wasm"));
-
 /// Whether one instruction counts leading zeros, or shifts by any register. Old x86 hosts lack that.
 fn has_bit_instructions() -> bool {
     cfg_select! {

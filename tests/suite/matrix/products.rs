@@ -383,8 +383,8 @@ fn an_element_of_a_large_product_is_that_of_its_own_row_and_column() {
 fn the_instruction_for_formats_is_the_last_that_fits() {
     for chip in gpufloat::Chip::all() {
         let names = chip.instruction_names().into_iter();
-        let names =
-            names.filter(|name| ["mma.", "wmma", "mfma", "dot"].iter().any(|kind| name.contains(kind)));
+        let names = names
+            .filter(|name| ["mma.", "wmma", "mfma", "dot"].iter().any(|kind| name.contains(kind)));
         let mut last = std::collections::HashMap::new();
         for instruction in names.map(|name| chip.instruction(&name).unwrap()) {
             let shape = instruction.dot_shape().unwrap();
