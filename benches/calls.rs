@@ -56,7 +56,7 @@ fn short_calls(forms: &[Form]) {
             ENOUGH,
             each([a, b], |a, b| add.eval((a, b)).unwrap()),
         ),
-        ("the same from C, by `gpufloat_eval`", None, ENOUGH, Box::new(additions_from_c(a, b))),
+        ("the same from C, by `gpufloat_eval2`", None, ENOUGH, Box::new(additions_from_c(a, b))),
         (
             "`eval` of `rcp.approx.ftz.f32`",
             Some(1.0),

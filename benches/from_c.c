@@ -5,8 +5,8 @@
 void eval_each_from_c(const gpufloat_instruction *instruction, const uint32_t *a, const uint32_t *b,
                       uint32_t *results, size_t length) {
     for (size_t i = 0; i < length; i++) {
-        uint64_t operands[2] = {a[i], b[i]}, result;
-        if (gpufloat_eval(instruction, operands, 2, &result, 1, NULL) != GPUFLOAT_OK) abort();
+        uint64_t result;
+        if (gpufloat_eval2(instruction, a[i], b[i], &result, NULL) != GPUFLOAT_OK) abort();
         results[i] = (uint32_t)result;
     }
 }

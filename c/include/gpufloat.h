@@ -79,24 +79,9 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Runs one case. Each operand and result is a bit pattern in the low bits of a word. The flags
- * that the chip records are added to `*flags`; if that is null, none is worked out.
- *
- * # Safety
- *
- * Each array must be null, or have as many words as its count says. They may overlap.
- */
-enum gpufloat_status gpufloat_eval(const struct gpufloat_instruction *instruction,
-                                   const uint64_t *operands,
-                                   size_t operand_count,
-                                   uint64_t *results,
-                                   size_t result_count,
-                                   uint32_t *flags);
-
-/**
  * Runs `length` cases. There is a column for each operand and each result, with elements of the
  * size that `gpufloat_operand_size` or `gpufloat_result_size` gives. `flags` is as in
- * `gpufloat_eval`. With `threads` above 1, long columns are shared among at most so many.
+ * `gpufloat_eval1`. With `threads` above 1, long columns are shared among at most so many.
  *
  * # Safety
  *
@@ -208,6 +193,61 @@ const char *gpufloat_result_type(const struct gpufloat_instruction *instruction,
  * The bytes of each element in a result's column: 1, 2, 4 or 8.
  */
 size_t gpufloat_result_size(const struct gpufloat_instruction *instruction, size_t index);
+
+/**
+ * Runs an instruction of one operand, and writes its first result. Both are bit patterns, in the low
+ * bits of a word. The flags that the chip records are added to `*flags`; if that is null, none is
+ * worked out.
+ *
+ * # Safety
+ *
+ * Each pointer must be null or valid.
+ */
+enum gpufloat_status gpufloat_eval1(const struct gpufloat_instruction *instruction,
+                                    uint64_t a,
+                                    uint64_t *result,
+                                    uint32_t *flags);
+
+/**
+ * As `gpufloat_eval1`, for two operands.
+ *
+ * # Safety
+ *
+ * Each pointer must be null or valid.
+ */
+enum gpufloat_status gpufloat_eval2(const struct gpufloat_instruction *instruction,
+                                    uint64_t a,
+                                    uint64_t b,
+                                    uint64_t *result,
+                                    uint32_t *flags);
+
+/**
+ * As `gpufloat_eval1`, for three operands.
+ *
+ * # Safety
+ *
+ * Each pointer must be null or valid.
+ */
+enum gpufloat_status gpufloat_eval3(const struct gpufloat_instruction *instruction,
+                                    uint64_t a,
+                                    uint64_t b,
+                                    uint64_t c,
+                                    uint64_t *result,
+                                    uint32_t *flags);
+
+/**
+ * As `gpufloat_eval1`, for any number of operands and all the results.
+ *
+ * # Safety
+ *
+ * Each array must be null, or have as many words as its count says. They may overlap.
+ */
+enum gpufloat_status gpufloat_eval(const struct gpufloat_instruction *instruction,
+                                   const uint64_t *operands,
+                                   size_t operand_count,
+                                   uint64_t *results,
+                                   size_t result_count,
+                                   uint32_t *flags);
 
 /**
  * The cause of the last failure on this thread, or an empty string. It is good until the next one.

@@ -182,3 +182,33 @@ pub extern "C" fn gpufloat_result_type(
 pub extern "C" fn gpufloat_result_size(instruction: Option<&Handle>, index: usize) -> usize {
     instruction.and_then(|it| it.results.get(index)).map_or(0, |port| port.bytes)
 }
+
+/// Each pair says whether an array is null, and its count.
+pub(crate) fn checked(
+    handle: Option<&Handle>,
+    operands: (bool, usize),
+    results: (bool, usize),
+) -> Result<&Handle, Failure> {
+    match handle {
+        Some(handle)
+            if (operands, results)
+                == ((false, handle.operands.len()), (false, handle.results.len())) =>
+        {
+            Ok(handle)
+        }
+        _ => Err(misuse(handle, operands.1, results.1)),
+    }
+}
+
+#[cold]
+fn misuse(handle: Option<&Handle>, operands: usize, results: usize) -> Failure {
+    let Some(handle) = handle else { return Failure::bad_argument("the instruction is null") };
+    let (name, wanted) = (handle.instruction.name(), (handle.operands.len(), handle.results.len()));
+    Failure::bad_argument(&match wanted == (operands, results) {
+        true => "the array of operands or of results is null".into(),
+        false => format!(
+            "the counts of operands and results of `{name}` are {} and {}, not {operands} and {results}",
+            wanted.0, wanted.1
+        ),
+    })
+}

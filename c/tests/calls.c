@@ -18,6 +18,12 @@ static void one_case(void) {
     uint64_t words[2] = {0x40960000, 0x3f700000}; /* 4.6875 / 0.9375 is not quite 5. */
     assert(gpufloat_eval(divide, words, 2, words, 1, NULL) == GPUFLOAT_OK);
     assert(words[0] == 0x40a00001);
+    uint32_t flags = GPUFLOAT_INVALID;
+    assert(gpufloat_eval2(divide, 0x3f800000, 0, words, &flags) == GPUFLOAT_OK);
+    assert(words[0] == 0x7f800000 && flags == (GPUFLOAT_INVALID | GPUFLOAT_DIVIDE_BY_ZERO));
+    FAILS(gpufloat_eval1(divide, 0, words, NULL), GPUFLOAT_BAD_ARGUMENT, "takes 2 operands");
+    FAILS(gpufloat_eval2(divide, 0, 0, NULL, NULL), GPUFLOAT_BAD_ARGUMENT, "null");
+    FAILS(gpufloat_eval2(NULL, 0, 0, words, &flags), GPUFLOAT_BAD_ARGUMENT, "null");
     assert(!strcmp(gpufloat_name(divide), "div.full.f32"));
     assert(!strcmp(gpufloat_evidence(divide), "sampled") && strstr(gpufloat_basis(divide), "H200"));
     assert(!strcmp(gpufloat_notes(divide), ""));
@@ -33,6 +39,8 @@ static void several_results(void) {
     assert(!gpufloat_result_type(scale, 2) && !gpufloat_operand_size(scale, 3));
     assert(gpufloat_eval(scale, operands, 3, results, 2, NULL) == GPUFLOAT_OK);
     assert(results[0] == 0x20800000 && results[1] == 1);
+    assert(gpufloat_eval3(scale, 0x00800000, 0x00800000, 0x3f800000, &results[1], NULL) == GPUFLOAT_OK);
+    assert(results[1] == results[0]);
 
     float column[1] = {1};
     const void *sources[3] = {column, column, column};

@@ -47,8 +47,8 @@ int main() {
     for (size_t first = 0; first < 4; first++) {
         threads.emplace_back([&, first] {
             for (size_t i = first; i < x.size(); i += 4) {
-                uint64_t operand = x[i], result;
-                assert(gpufloat_eval(rcp.get(), &operand, 1, &result, 1, nullptr) == GPUFLOAT_OK);
+                uint64_t result;
+                assert(gpufloat_eval1(rcp.get(), x[i], &result, nullptr) == GPUFLOAT_OK);
                 assert(result == y[i]);
             }
             assert(map(rcp.get(), x, 2) == y);

@@ -12,8 +12,6 @@ from ._native import Program, Type
 from ._source import Options, Ptx, compiled, encoded
 from ._types import Array, dtype_of, holds, raw_dtype, raw_view, typed, vectors_of
 
-_BYTE = np.dtype(np.uint8)
-
 
 class Instruction:
     """An instruction, an expression or a PTX kernel on one chip, resolved once.
@@ -109,17 +107,11 @@ class Instruction:
         """The short way, for contiguous arrays of one shape and of the operands' own dtypes."""
         if not operands or len(operands) != len(self._dtypes):
             return None
-        columns = []
         for x, dtype in zip(operands, self._dtypes, strict=False):
-            if type(x) is not np.ndarray or x.dtype is not dtype or x.shape != operands[0].shape:
+            if type(x) is not np.ndarray or x.dtype is not dtype or not x.ndim:
                 return None
-            flags = x.flags
-            if not (flags.c_contiguous and flags.aligned and x.ndim):
-                return None
-            columns.append(x.ravel().view(_BYTE))
         result = np.empty(operands[0].shape, self._dtype)
-        self._program.map(columns, [result.ravel().view(_BYTE)], threads)
-        return result
+        return result if self._program.fill(operands, result, threads) else None
 
     def _inputs(self, operands: Sequence[ArrayLike], named: Mapping[str, ArrayLike]) -> list[Array]:
         """The bits of each operand, with a last axis of its length, or of 1 if it is no vector."""

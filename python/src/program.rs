@@ -5,7 +5,9 @@ use gpufloat::{
     program::{self, Options, Source},
     query::{self, Chips, Search, Side},
 };
-use numpy::{PyReadonlyArray1, PyReadwriteArray1};
+use numpy::{
+    PyArrayDescrMethods, PyReadonlyArray1, PyReadwriteArray1, PyUntypedArray, PyUntypedArrayMethods,
+};
 use pyo3::prelude::*;
 
 use crate::{Result, cpu, types::Type};
@@ -101,6 +103,33 @@ impl Program {
         Ok(py.detach(|| cpu.map_bytes(self.instruction(), &operands, &mut results))?)
     }
 
+    /// As `map`, on whole arrays whose dtypes have been checked, into a new one that nothing else has
+    /// seen. It says whether they lay so that it could. Viewing them as bytes would be most of a short call.
+    fn fill(
+        &self,
+        py: Python,
+        operands: Vec<Bound<PyUntypedArray>>,
+        result: &Bound<PyUntypedArray>,
+        threads: Option<isize>,
+    ) -> Result<bool> {
+        let is_plain = |array: &Bound<PyUntypedArray>| {
+            array.is_c_contiguous()
+                && array.is_aligned()
+                && !array.is_empty()
+                && array.shape() == result.shape()
+        };
+        if !operands.iter().chain([result]).all(is_plain) {
+            return Ok(false);
+        }
+        // SAFETY: the arrays are contiguous and outlive the call, and only the result is written.
+        let (operands, result) = unsafe {
+            (Vec::from_iter(operands.iter().map(|array| &*bytes_of(array))), &mut *bytes_of(result))
+        };
+        let cpu = cpu(threads)?;
+        py.detach(|| cpu.map_bytes(self.instruction(), &operands, &mut [result]))?;
+        Ok(true)
+    }
+
     fn explain(&self, py: Python, operands: Vec<String>) -> Result<Report> {
         let Self { first, chips, options } = self;
         let report = py.detach(|| query::eval(first.source(), &operands, chips, options))?;
@@ -134,6 +163,12 @@ impl Program {
         side.chip = Some(self.first.chip());
         side
     }
+}
+
+fn bytes_of(array: &Bound<PyUntypedArray>) -> *mut [u8] {
+    // SAFETY: it points to a live array.
+    let start = unsafe { (*numpy::npyffi::_PyArray_GET_ITEM_DATA(array.as_array_ptr())).data };
+    std::ptr::slice_from_raw_parts_mut(start.cast(), array.len() * array.dtype().itemsize())
 }
 
 #[pyfunction]

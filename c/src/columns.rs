@@ -1,82 +1,19 @@
-//! Running an instruction.
+//! Running an instruction on columns.
 
 use std::{ffi::c_void, ops::Range, slice};
 
-use gpufloat::{Cpu, Flags};
+use gpufloat::Cpu;
 use smallvec::{SmallVec, smallvec};
 
 use crate::{
-    handle::{Handle, Port},
+    flags::with_flags,
+    handle::{Handle, Port, checked},
     status::{Failure, Status, guarded},
 };
 
-/// The operation has no meaningful result, or met a signalling NaN.
-pub const GPUFLOAT_INVALID: u32 = 1;
-/// An operand was subnormal, and was not flushed. Only AMD's chips raise this.
-pub const GPUFLOAT_DENORMAL: u32 = 2;
-/// Finite operands gave an exact infinity.
-pub const GPUFLOAT_DIVIDE_BY_ZERO: u32 = 4;
-/// The rounded result was too large for its format.
-pub const GPUFLOAT_OVERFLOW: u32 = 8;
-/// The result was tiny and inexact.
-pub const GPUFLOAT_UNDERFLOW: u32 = 16;
-/// The result differs from the exact one.
-pub const GPUFLOAT_INEXACT: u32 = 32;
-/// An integer division met a zero divisor. Only AMD's chips raise this.
-pub const GPUFLOAT_INTEGER_DIVIDE_BY_ZERO: u32 = 64;
-
-/// Runs one case. Each operand and result is a bit pattern in the low bits of a word. The flags
-/// that the chip records are added to `*flags`; if that is null, none is worked out.
-///
-/// # Safety
-///
-/// Each array must be null, or have as many words as its count says. They may overlap.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn gpufloat_eval(
-    instruction: Option<&Handle>,
-    operands: *const u64,
-    operand_count: usize,
-    results: *mut u64,
-    result_count: usize,
-    flags: *mut u32,
-) -> Status {
-    // SAFETY: as the caller promises. Results are stored only once the operands have been read.
-    guarded(|| unsafe {
-        let handle = checked(
-            instruction,
-            (operands.is_null(), operand_count),
-            (results.is_null(), result_count),
-        )?;
-        let operands = slice::from_raw_parts(operands, operand_count);
-        if result_count == 1 {
-            let mut result = [0];
-            with_flags(flags, |flags| handle.instruction.eval_into(operands, &mut result, flags))?;
-            results.write(result[0]);
-            Ok(())
-        } else {
-            eval_several(handle, operands.into(), results, flags)
-        }
-    })
-}
-
-#[inline(never)]
-unsafe fn eval_several(
-    handle: &Handle,
-    operands: SmallVec<[u64; 4]>,
-    results: *mut u64,
-    flags: *mut u32,
-) -> Result<(), Failure> {
-    // SAFETY: as the caller of `gpufloat_eval` promises.
-    unsafe {
-        results.write_bytes(0, handle.results.len());
-        let results = slice::from_raw_parts_mut(results, handle.results.len());
-        with_flags(flags, |flags| handle.instruction.eval_into(&operands, results, flags))
-    }
-}
-
 /// Runs `length` cases. There is a column for each operand and each result, with elements of the
 /// size that `gpufloat_operand_size` or `gpufloat_result_size` gives. `flags` is as in
-/// `gpufloat_eval`. With `threads` above 1, long columns are shared among at most so many.
+/// `gpufloat_eval1`. With `threads` above 1, long columns are shared among at most so many.
 ///
 /// # Safety
 ///
@@ -117,55 +54,6 @@ pub unsafe extern "C" fn gpufloat_wave(
     let call = Columns { operands, operand_count, results, result_count, length: lanes };
     // SAFETY: as the caller promises.
     guarded(|| unsafe { call.run(instruction, Some(exec), 1, flags) })
-}
-
-/// Each pair says whether an array is null, and its count.
-#[inline(always)]
-fn checked(
-    handle: Option<&Handle>,
-    operands: (bool, usize),
-    results: (bool, usize),
-) -> Result<&Handle, Failure> {
-    match handle {
-        Some(handle)
-            if (operands, results)
-                == ((false, handle.operands.len()), (false, handle.results.len())) =>
-        {
-            Ok(handle)
-        }
-        _ => Err(misuse(handle, operands.1, results.1)),
-    }
-}
-
-#[cold]
-fn misuse(handle: Option<&Handle>, operands: usize, results: usize) -> Failure {
-    let Some(handle) = handle else { return Failure::bad_argument("the instruction is null") };
-    let (name, wanted) = (handle.instruction.name(), (handle.operands.len(), handle.results.len()));
-    Failure::bad_argument(&match wanted == (operands, results) {
-        true => "the array of operands or of results is null".into(),
-        false => format!(
-            "the counts of operands and results of `{name}` are {} and {}, not {operands} and {results}",
-            wanted.0, wanted.1
-        ),
-    })
-}
-
-/// # Safety
-///
-/// `flags` must be null or valid.
-#[inline(always)]
-unsafe fn with_flags(
-    flags: *mut u32,
-    call: impl FnOnce(Option<&mut Flags>) -> gpufloat::Result<()>,
-) -> Result<(), Failure> {
-    if flags.is_null() {
-        return Ok(call(None)?);
-    }
-    let mut raised = Flags::NONE;
-    call(Some(&mut raised))?;
-    // SAFETY: as the caller promises.
-    unsafe { *flags |= u32::from(raised.bits()) };
-    Ok(())
 }
 
 struct Columns {
