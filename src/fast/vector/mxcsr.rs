@@ -25,8 +25,10 @@ pub(crate) struct HostLoop {
     control: u32,
     wants_flags: bool,
     pub lane_bytes: usize,
-    run: unsafe fn(&Self, *const u8, *const u8, *const u8, &mut [u8]) -> (Flags, bool),
+    run: Loop,
 }
+
+type Loop = unsafe fn(&HostLoop, *const u8, *const u8, *const u8, &mut [u8]) -> (Flags, bool);
 
 impl HostLoop {
     /// Nothing, if the host's instruction cannot serve. With `SATURATES`, results are clamped to the
@@ -37,7 +39,7 @@ impl HostLoop {
             true => !unit.rounder.tininess_before_rounding,
             false => !(SATURATES && unit.flush),
         };
-        let (lane_bytes, run): (_, unsafe fn(&Self, _, _, _, &mut [u8]) -> _) = match () {
+        let (lane_bytes, run): (_, Loop) = match () {
             _ if !flushes_alike || settings.simd.min(Simd::best()) < Simd::Avx2 => return None,
             _ if native::serves::<u32>(unit, settings) => (4, with_avx2::<u32, SATURATES>),
             _ if native::serves::<u64>(unit, settings) => (8, with_avx2::<u64, SATURATES>),
