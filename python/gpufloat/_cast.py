@@ -55,7 +55,8 @@ def cast(
         source = x.dtype
     if (rounding == "stochastic") != (random is not None):
         raise Error('rounding="stochastic" and random= go together')
-    instruction = _instruction(source, to, rounding, overflow, ftz, chip)
+    # Only a dtype with fields cannot be hashed, and none of those is a type of ours.
+    instruction = _instruction(source, to, rounding, overflow, ftz, chip)  # type: ignore[arg-type]
     if chip is not None:
         warn_of(instruction._program.stand_in)
     if out is None and random is None:

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any, Self, TypeAlias, final
 
 import numpy as np
