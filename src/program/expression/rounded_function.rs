@@ -5,6 +5,7 @@ use crate::{
     arith::{Rounder, Value},
     exact::{Formula, Function, from_f64, to_f64},
     isa::Circuit,
+    simd::DefaultEnvironment,
     unit::{Nans, plain},
 };
 
@@ -25,6 +26,7 @@ pub(super) fn function(function: &'static Function, format: Format, flush: bool)
             let formula = formula.clone();
             let definition = plain(move |[a, b, c, _], observer| {
                 let operands = [a, b, c].map(|bits| observer.read(layout, flush, bits));
+                let _environment = DefaultEnvironment::enter();
                 let value = close_enough(&formula, &operands, &rounder);
                 let result = rounder.round(value, 0, observer);
                 result.unwrap_or_else(|| {
@@ -42,6 +44,7 @@ pub(super) fn function(function: &'static Function, format: Format, flush: bool)
 }
 
 /// A value that rounds as the true one does. The quick estimate nearly always is one.
+#[inline(never)]
 fn close_enough(formula: &Formula, operands: &[Value; 3], rounder: &Rounder) -> Value {
     let estimate = formula.estimate(&operands.map(to_f64));
     let rounded = |x: f64, rounding| {
