@@ -30,6 +30,8 @@ pub enum ErrorKind {
     BadFile,
     /// There is no GPU or driver to run on, or it failed.
     Device,
+    /// A kernel went wrong as it ran, or was interrupted.
+    Fault,
 }
 
 impl Error {

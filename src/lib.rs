@@ -30,11 +30,11 @@
 //! - Bad input gives an [`Error`], never a panic.
 //!
 //! With default features off, that is all there is. The feature `query` adds reports that print as
-//! text or JSON, `files` the readers of cases and captures, `cuda` and `wgpu` real GPUs, and `cli`
-//! the command.
+//! text or JSON, `kernel` whole kernels on their grid, `files` the readers of cases and captures,
+//! `cuda` and `wgpu` real GPUs, and `cli` the command.
 
 // What only the optional modules call is unused without them.
-#![cfg_attr(not(feature = "cuda"), allow(dead_code, unused_imports))]
+#![cfg_attr(not(all(feature = "cuda", feature = "kernel")), allow(dead_code, unused_imports))]
 
 mod arith;
 mod bulk;
@@ -51,11 +51,17 @@ mod format;
 #[cfg(feature = "files")]
 pub mod gpu;
 mod isa;
+#[cfg(feature = "kernel")]
+pub mod kernel;
+#[cfg(feature = "query")]
+mod machine;
 mod matrix;
 #[path = "../models/mod.rs"]
 mod models;
 #[cfg(feature = "query")]
 pub mod program;
+#[cfg(feature = "query")]
+mod ptx;
 pub mod quantize;
 #[cfg(feature = "query")]
 pub mod query;

@@ -1,8 +1,8 @@
 # Installs what the tests lack into .tools/, and puts it where they look. Source it from the root.
 tools=$PWD/.tools
 
-# cmake builds SoftFloat; ptxas and LLVM judge which chip has which instruction; nvcc makes
-# kernels; lavapipe stands in for a card.
+# cmake builds SoftFloat; ptxas and LLVM judge which chip has which instruction; nvcc and Triton
+# make kernels, and nvdisasm shows their machine code; lavapipe stands in for a card.
 install_test_tools() {
     if [ ! -e "$tools/python/complete" ]; then
         python3 -m venv "$tools/python"
@@ -10,6 +10,11 @@ install_test_tools() {
             'nvidia-cuda-nvcc==13.0.88' 'nvidia-nvvm==13.0.88' 'nvidia-cuda-crt==13.0.88' \
             'nvidia-cuda-cccl==13.0.*'
         touch "$tools/python/complete"
+    fi
+    if [ ! -e "$tools/triton/complete" ]; then
+        python3 -m venv "$tools/triton"
+        "$tools/triton/bin/pip" install --quiet --no-compile triton==3.9.0 nvidia-cuda-nvdisasm==13.2.86
+        touch "$tools/triton/complete"
     fi
     if [ ! -d "$tools/cuda-11/nvidia" ]; then
         "$tools/python/bin/pip" install --quiet --target "$tools/cuda-11" nvidia-cuda-nvcc-cu11==11.8.89
@@ -27,7 +32,9 @@ install_test_tools() {
     PTXAS=$(find "$tools/python" -name ptxas -type f)
     OLD_PTXAS=$tools/cuda-11/nvidia/cuda_nvcc/bin/ptxas
     NVCC=$(dirname "$PTXAS")/nvcc
-    export LAVAPIPE LLVM_BIN NVCC OLD_PTXAS PATH PTXAS
+    NVDISASM=$(find "$tools/triton" -path '*/cu13/*' -name nvdisasm -type f)
+    TRITON_PYTHON=$tools/triton/bin/python
+    export LAVAPIPE LLVM_BIN NVCC NVDISASM OLD_PTXAS PATH PTXAS TRITON_PYTHON
 }
 
 install_pkg_config() {

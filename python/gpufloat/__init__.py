@@ -2,6 +2,7 @@
 
 from ._cast import cast, pack_fp4, unpack_fp4
 from ._instruction import Instruction
+from ._kernel import Kernel
 from ._matmul import matmul
 from ._native import VERSION, Error, chips, instructions
 from ._quantize import Losses, Quantized, count_losses, quantize_mx, quantize_nvfp4
@@ -15,6 +16,7 @@ __version__ = VERSION
 __all__ = [
     "Error",
     "Instruction",
+    "Kernel",
     "Losses",
     "Ptx",
     "Quantized",

@@ -117,7 +117,11 @@ class Instruction:
         """The bits of each operand, with a last axis of its length, or of 1 if it is no vector."""
         declared, title = self._program.operands, f"`{self._program.name}`"
         names = [name for name, *_ in declared]
-        values = dict(zip(names, operands, strict=False)) | dict(named)
+        values = dict(zip(names, operands, strict=False))
+        for name, value in named.items():
+            # A kernel's operand also answers to the name that its parameter has.
+            place = self._program.place_of_operand(name) if isinstance(self._source, Ptx) else None
+            values[name if place is None else names[place]] = value
         if values.keys() != set(names) or len(operands) + len(named) != len(names):
             wanted = ", ".join(f"{name}: {kind}" for name, kind in self.operands.items())
             given = f"{len(operands)} in order" + "".join(f", {name}=" for name in named)

@@ -39,6 +39,21 @@ class Type:
     def classify(self, bits: int) -> str | None: ...
 
 @final
+class Kernel:
+    def __new__(cls, text: str, entry: str | None, chip: str, options: str) -> Self: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def explicit_ptx(self) -> str: ...
+    def run(
+        self,
+        shape: tuple[Sequence[int], Sequence[int], int],
+        given: Sequence[tuple[str | None, str | tuple[NDArray[Any], bool]]],
+        settings: tuple[int, int | None, bool],
+        threads: int | None,
+    ) -> _Report: ...
+
+@final
 class Program:
     def __new__(
         cls, text: str, is_ptx: bool, entry: str | None, chips: str | None, options: str
@@ -59,6 +74,7 @@ class Program:
     def listing(self) -> list[str]: ...
     @property
     def notes(self) -> list[str]: ...
+    def place_of_operand(self, name: str) -> int | None: ...
     def map(self, operands: list[_Bytes], results: list[_Bytes], threads: int | None) -> None: ...
     def fill(
         self, operands: Sequence[NDArray[Any]], result: NDArray[Any], threads: int | None

@@ -1,6 +1,7 @@
 //! The native half of the Python package. It sees flat, contiguous arrays of raw bits; the modules
 //! in `../gpufloat` give them shapes and dtypes, and are the package's interface.
 
+mod kernel;
 mod matmul;
 mod program;
 mod quantize;
@@ -48,6 +49,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         Error,
+        kernel::Kernel,
         matmul::Matmul,
         program::{Program, chips, instructions},
         quantize::{Quantizer, count_losses},

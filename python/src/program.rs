@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use crate::{Result, cpu, types::Type};
 
 /// A report as text, and as JSON.
-type Report = (String, String);
+pub type Report = (String, String);
 
 /// It runs on the first of its chips, and is explained on them all.
 #[pyclass(frozen, module = "gpufloat._native")]
@@ -61,6 +61,10 @@ impl Program {
             .runs()
             .map(|(name, format, length)| (name, format.into(), (name != "c").then_some(length)))
             .collect()
+    }
+
+    fn place_of_operand(&self, name: &str) -> Option<usize> {
+        self.first.place_of_operand(name)
     }
 
     #[getter]
@@ -165,7 +169,8 @@ impl Program {
     }
 }
 
-fn bytes_of(array: &Bound<PyUntypedArray>) -> *mut [u8] {
+/// Its first element, and as many bytes as all its elements have.
+pub fn bytes_of(array: &Bound<PyUntypedArray>) -> *mut [u8] {
     // SAFETY: it points to a live array.
     let start = unsafe { (*numpy::npyffi::_PyArray_GET_ITEM_DATA(array.as_array_ptr())).data };
     std::ptr::slice_from_raw_parts_mut(start.cast(), array.len() * array.dtype().itemsize())

@@ -1,6 +1,6 @@
 //! Chooses the way through one slice call, and shares it among threads.
 
-use super::{dot, in_parallel, interpret::interpret, lookup, runner::run_circuit};
+use super::{dot, in_parallel, lookup, runner::run_circuit};
 use crate::{
     Flags, Instruction, Result, Simd,
     fast::vector::Settings,
@@ -38,7 +38,8 @@ impl Call<'_> {
         }
         let table = (lookup::pays(instruction, length) && takes_shortcuts())
             .then(|| lookup::table(instruction, settings));
-        if length <= THREADED || self.threads == 1 {
+        let least = if instruction.interpreter().is_some() { SHARE } else { THREADED };
+        if length <= least || self.threads == 1 {
             return self.share(table, operands, results);
         }
         let mut result_shares: Vec<_> =
@@ -88,7 +89,7 @@ impl Call<'_> {
             dot::run(unit, operands, &mut results[0], settings.simd);
             Flags::NONE
         } else if let Some(interpreter) = instruction.interpreter() {
-            interpret(interpreter, operands, results)?
+            interpreter(operands, results, settings)?
         } else {
             run_circuit(instruction, operands, results, settings)
         };

@@ -33,6 +33,12 @@ impl<'a> Column<'a> {
         self.bytes.len() >> self.holder.bytes.trailing_zeros()
     }
 
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> u64 {
+        with_raw!(self.holder.bytes, Raw => widened(cast_slice::<_, Raw>(self.bytes)[index]))
+    }
+
+    #[inline]
     pub(crate) fn slice(&self, range: Range<usize>) -> Self {
         let size = self.holder.bytes;
         Self { bytes: &self.bytes[range.start * size..range.end * size], ..*self }
@@ -73,6 +79,10 @@ impl<'a> ColumnMut<'a> {
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.bytes.len() >> self.holder.bytes.trailing_zeros()
+    }
+
+    pub(crate) fn get(&self, index: usize) -> u64 {
+        Column { holder: self.holder, bytes: self.bytes }.get(index)
     }
 
     pub(crate) fn slice(&mut self, range: Range<usize>) -> ColumnMut<'_> {

@@ -2,7 +2,6 @@
 
 use super::{
     Cpu, Sweep,
-    evaluator::digest_by_slices,
     runner::{CHUNK_BYTES, Lane, Runner},
     scratch::Scratch,
     sweep::{BLOCK_BITS, hash},
@@ -13,6 +12,9 @@ use crate::{
     fast::vector::Settings,
     isa::{Column, ColumnMut},
 };
+
+/// A kernel sets its machine up for each call, so it takes more at a time.
+const INTERPRETED_CHUNK: usize = 1 << 16;
 
 impl Cpu {
     /// The digest of each of these blocks of the instruction's [`Sweep`].
@@ -25,19 +27,25 @@ impl Cpu {
     pub fn digests(self, instruction: &Instruction, blocks: &[u32]) -> Result<Vec<u64>> {
         let sweep = Sweep::with_blocks(instruction, blocks)?;
         let settings = Settings { simd: self.simd, wants_flags: false };
-        let is_wide = instruction.plan().route(self.simd, false).lane_bytes == 8;
+        let is_wide = instruction.plan().route(self.simd, false).lane_bytes == 8
+            && (instruction.interpreter().is_none() || instruction.circuit().is_wide());
         let digest = if is_wide { digest::<u64> } else { digest::<u32> };
-        let digests =
-            in_parallel(self.threads, blocks.iter(), |block| match instruction.interpreter() {
-                Some(_) => digest_by_slices(&self, instruction, sweep, *block),
-                None => Ok(digest(instruction, settings, sweep, *block)),
-            });
+        let digests = in_parallel(self.threads, blocks.iter(), |block| {
+            digest(instruction, settings, sweep, *block)
+        });
         digests.into_iter().collect()
     }
 }
 
-fn digest<W: Lane>(instruction: &Instruction, settings: Settings, sweep: Sweep, block: u32) -> u64 {
-    let (mut runner, chunk) = (Runner::new(instruction, settings), CHUNK_BYTES / size_of::<W>());
+fn digest<W: Lane>(
+    instruction: &Instruction,
+    settings: Settings,
+    sweep: Sweep,
+    block: u32,
+) -> Result<u64> {
+    let chunk =
+        instruction.interpreter().map_or(CHUNK_BYTES / size_of::<W>(), |_| INTERPRETED_CHUNK);
+    let mut runner = Runner::new(instruction, settings);
     let mut scratches = [(); 3].map(|()| Scratch::new());
     let [a, b, results] = scratches.each_mut().map(|scratch| scratch.lanes::<W>(chunk));
     let mut digest = 0u64;
@@ -53,7 +61,12 @@ fn digest<W: Lane>(instruction: &Instruction, settings: Settings, sweep: Sweep, 
             },
         );
         let operands = [Column::of(a), Column::of(b)];
-        runner.run::<W>(&operands[..instruction.operands().len()], &mut [ColumnMut::of(results)]);
+        let (operands, columns) =
+            (&operands[..instruction.operands().len()], &mut [ColumnMut::of(results)]);
+        match instruction.interpreter() {
+            Some(interpreter) => interpreter(operands, columns, settings)?,
+            None => runner.run::<W>(operands, columns),
+        };
         digest = settings.simd.run(
             #[inline(always)]
             || {
@@ -66,5 +79,5 @@ fn digest<W: Lane>(instruction: &Instruction, settings: Settings, sweep: Sweep, 
             },
         );
     }
-    digest
+    Ok(digest)
 }

@@ -62,7 +62,7 @@ pub(crate) fn results_of(
     Ok(results)
 }
 
-pub(super) fn digest_by_slices(
+fn digest_by_slices(
     evaluator: &(impl Evaluator + ?Sized),
     instruction: &Instruction,
     sweep: Sweep,

@@ -6,7 +6,6 @@ mod column;
 mod digest;
 mod dot;
 mod evaluator;
-mod interpret;
 mod lookup;
 mod runner;
 mod scratch;
@@ -25,6 +24,7 @@ pub(crate) use evaluator::results_of;
 pub(crate) use runner::Lane;
 pub use sweep::Sweep;
 pub(crate) use threads::in_parallel;
+pub(crate) use wave::{LANE_BITS, blend};
 
 use crate::{
     Element, Flags, Instruction, OperandSlices, Result, Simd,
@@ -64,6 +64,11 @@ impl Cpu {
             Ok(cpu.with_simd(cap.map_err(|error| error.at("GPUFLOAT_SIMD"))?))
         });
         DETECTED.clone()
+    }
+
+    /// One thread, at a level that the processor has.
+    pub(crate) fn single(simd: Simd) -> Self {
+        Self { simd, threads: 1 }
     }
 
     /// Caps the vector level.

@@ -64,7 +64,7 @@ impl Cpu {
                 let active = cast_slice::<_, Raw>(operand.bytes)[exec.trailing_zeros() as usize];
                 cast_slice_mut(bytes).fill(active);
             });
-            blend(exec, operand.bytes, ColumnMut { holder, bytes }, self.simd);
+            blend(&halves(exec), operand.bytes, ColumnMut { holder, bytes }, self.simd);
             copies.push(Column { holder, bytes });
         }
         self.run_and_blend(instruction, exec, &copies, results, wants_flags)
@@ -94,7 +94,7 @@ impl Cpu {
         let flags = self.run(instruction, operands, &mut computed, wants_flags)?;
         for (result, computed) in results.iter_mut().zip(&computed) {
             blend(
-                exec,
+                &halves(exec),
                 computed.bytes,
                 ColumnMut { holder: result.holder, bytes: result.bytes },
                 self.simd,
@@ -104,15 +104,15 @@ impl Cpu {
     }
 }
 
-/// Copies the lanes whose bit is set.
-fn blend(exec: u64, from: &[u8], to: ColumnMut, simd: Simd) {
+/// Copies the lanes whose bit is set. Each word of `exec` stands for 32.
+pub(crate) fn blend(exec: &[u32], from: &[u8], to: ColumnMut, simd: Simd) {
     simd.run(
         #[inline(always)]
         || {
             with_raw!(to.holder.bytes, Raw => {
                 let from = cast_slice::<_, Raw>(from).chunks(32);
-                let halves = cast_slice_mut::<_, Raw>(to.bytes).chunks_mut(32).zip(from);
-                for ((to, from), mask) in halves.zip([exec as u32, (exec >> 32) as u32]) {
+                let words = cast_slice_mut::<_, Raw>(to.bytes).chunks_mut(32).zip(from);
+                for ((to, from), mask) in words.zip(exec) {
                     // Merging in place would become a masked store, which is slow on AMD's hosts.
                     let mut merged = [0; 32];
                     for (((merged, old), new), bit) in merged.iter_mut().zip(&*to).zip(from).zip(&LANE_BITS) {
@@ -125,8 +125,12 @@ fn blend(exec: u64, from: &[u8], to: ColumnMut, simd: Simd) {
     )
 }
 
+fn halves(exec: u64) -> [u32; 2] {
+    [exec as u32, (exec >> 32) as u32]
+}
+
 /// Testing a mask against these is one vector instruction.
-static LANE_BITS: [u32; 32] = {
+pub(crate) static LANE_BITS: [u32; 32] = {
     let (mut bits, mut lane) = ([0; 32], 0);
     while lane < 32 {
         bits[lane] = 1 << lane;

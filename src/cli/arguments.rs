@@ -91,6 +91,13 @@ Examples:
   gpufloat matmul a.npy b.npy --preset torch-bf16 -o d.npy
   gpufloat matmul a.npy b.npy --chip mi300x --format bf16 --round-inputs nearest-even --split-k 4")]
     Matmul(crate::matmul::Arguments),
+    /// Launch a kernel on its whole grid, with buffers from .npy files
+    #[command(after_help = "\
+Examples:
+  gpufloat run saxpy.ptx --chip h100 --grid 4 --block 256 1000 2.5 x=x.npy y=y.npy --out results
+  gpufloat run softmax.ptx:softmax --chip a100 --grid 8 --block 128 --shared 16 x.npy 'f32[8,500]' 500 --births
+  gpufloat run kernel.ptx --chip h100 --explicit > explicit.ptx")]
+    Run(crate::run::Arguments),
     /// List the chips, or a chip's instructions with their evidence
     #[command(after_help = "Examples:\n  gpufloat list\n  gpufloat list --chip 'RTX 4090' --json")]
     List(List),

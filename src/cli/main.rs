@@ -6,6 +6,7 @@ mod matmul;
 mod negatives;
 mod output;
 mod questions;
+mod run;
 mod slices;
 mod subject;
 mod validate;
@@ -51,6 +52,7 @@ fn run(Arguments { command, threads }: Arguments) -> Result<ExitCode> {
         Command::Batch(arguments) => slices::batch(arguments, cpu)?,
         Command::Digest(arguments) => slices::digest(arguments, cpu)?,
         Command::Matmul(arguments) => matmul::run(arguments, cpu)?,
+        Command::Run(arguments) => run::run(arguments, cpu)?,
         Command::List(list) => match list.chip {
             Some(chip) => list.output.print(&query::list_instructions(chip.parse()?)?)?,
             None => list.output.print(&query::list_chips())?,

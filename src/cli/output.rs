@@ -70,7 +70,7 @@ pub fn refuse_overwriting(output: &Path, inputs: impl IntoIterator<Item: AsRef<P
 }
 
 /// Draws on standard error if that is a terminal, and clears itself when dropped.
-pub fn bar() -> impl FnMut(Progress) {
+pub fn bar() -> impl Fn(Progress) + Sync {
     let style = ProgressStyle::with_template(
         "{elapsed_precise} {bar:30} {percent}%, {eta} left  {wide_msg}",
     );

@@ -4,6 +4,7 @@
 //! A vendor's [`Adder`] says once how the terms are aligned and cut. It runs on exact integers as
 //! the definition, and on lanes of f64, which hold every such term exactly, as the vector path.
 
+pub(crate) mod cutting;
 mod exponents;
 mod grid;
 mod number;

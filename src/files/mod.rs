@@ -1,13 +1,16 @@
 //! Reads cases, matrices and captures as people really save them, and writes files safely.
 
+mod array;
 mod batch;
 mod lines;
 mod npy;
+mod npy_header;
 mod replace;
 mod source;
 
 use std::{fmt::Display, fs::File, io::Read, path::Path};
 
+pub use array::Array;
 pub use batch::{Batch, BatchOptions};
 pub(crate) use lines::{Lines, decoded};
 pub use npy::Npy;

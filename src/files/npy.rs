@@ -8,20 +8,20 @@ use std::{
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::{bad_file, refuse_archive, replace};
+use super::{
+    bad_file,
+    npy_header::{Header, grow, read_words, tuple},
+    replace,
+};
 use crate::{
-    Cpu, Error, Format, Matmul, Matrix, Result, Type,
+    Cpu, Format, Matmul, Matrix, Result, Type,
     bulk::{widened, with_raw},
     error::Quoted,
-    format::little_endian,
 };
 
 /// The most elements in a matrix that is read or written.
 pub(crate) const MAX_NPY_ELEMENTS: usize = 1 << 28;
-/// NumPy's own limit.
-const MAX_HEADER_BYTES: u64 = 10_000;
-const MAGIC: &[u8] = b"\x93NUMPY";
-const FLOATS: [(&str, Format); 4] =
+pub(super) const FLOATS: [(&str, Format); 4] =
     [("f8", Format::F64), ("f4", Format::F32), ("f2", Format::F16), ("f1", Format::E5M2)];
 
 /// A matrix that owns the bits of its elements.
@@ -80,61 +80,21 @@ impl Npy {
     }
 
     fn parse(mut input: impl Read) -> Result<Self> {
-        let mut take = |count: u64, what: &str| {
-            let mut bytes = Vec::new();
-            input.by_ref().take(count).read_to_end(&mut bytes).map_err(bad_file)?;
-            if bytes.len() as u64 == count {
-                Ok(bytes)
-            } else {
-                Err(cut_short(what, bytes.len(), count))
-            }
-        };
-        let signature = take(8, "signature")?;
-        refuse_archive(&signature)?;
-        let header_length = match signature.strip_prefix(MAGIC) {
-            Some([1, 0]) => little_endian(&take(2, "header")?),
-            Some([2 | 3, 0]) => little_endian(&take(4, "header")?),
-            _ => return Err(bad_file("it is no .npy file of version 1, 2 or 3")),
-        };
-        if header_length > MAX_HEADER_BYTES {
-            return Err(bad_file(format_args!(
-                "its header is longer than {MAX_HEADER_BYTES} bytes"
-            )));
-        }
-        let header = String::from_utf8_lossy(&take(header_length, "header")?)
-            .replace('"', "'")
-            .replace(' ', "");
-        let field = |name: &str, end: char| {
-            let rest = header
-                .split_once(&format!("'{name}':"))
-                .map(|(_, rest)| rest.trim_start_matches(['\'', '(']));
-            rest.and_then(|rest| rest.split([end, '}']).next())
-                .ok_or_else(|| bad_file(format_args!("its header has no `{name}`")))
-        };
-        let (descr, shape) = (field("descr", '\'')?, field("shape", ')')?);
+        let Header { descr, shape, is_by_columns } = Header::read(&mut input)?;
         let code = descr.trim_start_matches(['<', '>', '|', '=']);
         let Some(("f" | "u" | "V", bytes @ ("1" | "2" | "4" | "8"))) = code.split_at_checked(1)
         else {
             return Err(bad_file(format_args!(
                 "its type {} is neither a float nor unsigned bits",
-                Quoted(descr)
+                Quoted(&descr)
             )));
         };
-        // Python 2 wrote a long integer as `2L`.
-        let sizes: Option<Vec<usize>> = shape
-            .split_terminator(',')
-            .map(|size| size.trim_end_matches('L').parse().ok())
-            .collect();
-        let Some(&[rows, columns]) = sizes.as_deref() else {
+        let [rows, columns] = shape[..] else {
             return Err(bad_file(format_args!(
-                "its shape {} is not that of a matrix",
-                Quoted(&format!("({shape})"))
+                "its shape `{}` is not that of a matrix",
+                tuple(&shape)
             )));
         };
-        let is_by_columns = field("fortran_order", ',')?
-            .to_lowercase()
-            .parse()
-            .map_err(|_| bad_file("its `fortran_order` is neither True nor False"))?;
         let element_bytes = bytes.parse().map_err(bad_file)?;
         let mut words = read_words(input, count_elements([rows, columns])? * element_bytes)?;
         if descr.starts_with('>') != cfg!(target_endian = "big") {
@@ -186,19 +146,11 @@ impl Npy {
     pub fn write(&self, path: &Path) -> Result<()> {
         let float = FLOATS[..3].iter().find(|(_, format)| Some(*format) == self.format);
         let code = float.map_or(format!("u{}", self.element_bytes), |(code, _)| code.to_string());
-        let ([rows, columns], order) = match self.is_by_columns {
-            true => ([self.size[1], self.size[0]], "True"),
-            false => (self.size, "False"),
-        };
-        // The data begins at byte 128.
-        let header = format!(
-            "{:117}\n",
-            format!(
-                "{{'descr': '<{code}', 'fortran_order': {order}, 'shape': ({rows}, {columns}), }}"
-            )
-        );
+        let shape =
+            if self.is_by_columns { vec![self.size[1], self.size[0]] } else { self.size.into() };
+        let header = Header { descr: format!("<{code}"), shape, is_by_columns: self.is_by_columns };
         replace(path, |file| {
-            file.write_all(&[MAGIC, &[1, 0, header.len() as u8, 0], header.as_bytes()].concat())?;
+            header.write(file)?;
             let mut elements = (0..self.count()).map(|index| self.element(index).to_le_bytes());
             elements.try_for_each(|bytes| file.write_all(&bytes[..self.element_bytes]))
         })
@@ -223,36 +175,6 @@ impl std::fmt::Display for Npy {
             write!(f, "{}{end}", show(self.element(row * down + column * across)))
         })
     }
-}
-
-fn cut_short(what: &str, read: usize, wanted: u64) -> Error {
-    bad_file(format_args!("it ends within its {what}, after {read} of {wanted} bytes"))
-}
-
-/// Makes room for so many bytes, in zeros.
-fn grow(words: &mut Vec<u64>, bytes: usize) -> Result<()> {
-    let length = bytes.div_ceil(size_of::<u64>());
-    let lacking = |_| bad_file(format_args!("there is no memory for {bytes} bytes"));
-    words.try_reserve_exact(length - words.len()).map_err(lacking)?;
-    words.resize(length, 0);
-    Ok(())
-}
-
-/// A piece at a time, so that a header's claim alone takes no memory.
-fn read_words(mut input: impl Read, bytes: usize) -> Result<Vec<u64>> {
-    const PIECE: usize = 4 << 20;
-    let mut words = Vec::new();
-    for start in (0..bytes).step_by(PIECE) {
-        let end = bytes.min(start + PIECE);
-        grow(&mut words, end)?;
-        let mut piece = &mut cast_slice_mut::<_, u8>(&mut words)[start..end];
-        let read = std::io::copy(&mut input.by_ref().take((end - start) as u64), &mut piece);
-        let reached = start + read.map_err(bad_file)? as usize;
-        if reached < end {
-            return Err(cut_short("data", reached, bytes as u64));
-        }
-    }
-    Ok(words)
 }
 
 fn count_elements([rows, columns]: [usize; 2]) -> Result<usize> {

@@ -79,8 +79,13 @@ pub(super) mod sealed {
 impl Holder {
     /// The smallest unsigned integer that holds `kind`.
     pub(crate) fn smallest(kind: Type) -> &'static Self {
+        Self::of_bytes(kind.size())
+    }
+
+    /// The unsigned integer of this size.
+    pub(crate) fn of_bytes(bytes: usize) -> &'static Self {
         use sealed::Element;
-        [u8::HOLDER, u16::HOLDER, u32::HOLDER, u64::HOLDER][kind.size().ilog2() as usize]
+        [u8::HOLDER, u16::HOLDER, u32::HOLDER, u64::HOLDER][bytes.ilog2() as usize]
     }
 }
 

@@ -5,8 +5,10 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::{Circuit, Evidence, Plan, Type, element::Holder, scalar_calls::ScalarCalls};
-use crate::{Error, ErrorKind, Flags, Result};
+use super::{
+    Circuit, Column, ColumnMut, Evidence, Plan, Type, element::Holder, scalar_calls::ScalarCalls,
+};
+use crate::{Error, ErrorKind, Flags, Result, Simd, fast::vector::Settings};
 
 /// One instruction of one chip, resolved once and ready to run. It is cheap to clone.
 ///
@@ -22,7 +24,9 @@ use crate::{Error, ErrorKind, Flags, Result};
 pub struct Instruction(Arc<Resolved>);
 
 /// What no circuit can be: a matrix unit, or a kernel, which branches and can fail as it runs.
-pub(crate) type Interpreter = Box<dyn Fn(&[u64], &mut Flags) -> Result<Vec<u64>> + Send + Sync>;
+/// It fills as many results as it is given columns for.
+pub(crate) type Interpreter =
+    Box<dyn Fn(&[Column], &mut [ColumnMut], Settings) -> Result<Flags> + Send + Sync>;
 
 struct Resolved {
     name: String,
@@ -52,7 +56,15 @@ pub struct Outcome {
 impl Instruction {
     pub(crate) fn new(name: String, circuit: Circuit, evidence: (Evidence, &'static str)) -> Self {
         let interpreter = circuit.dot_unit().cloned().map(|unit| -> Interpreter {
-            Box::new(move |operands, _| Ok(vec![unit.eval(operands, None)]))
+            Box::new(move |operands, results, _| {
+                for index in 0..results[0].len() {
+                    let case = Vec::from_iter(operands.iter().map(|column| column.get(index)));
+                    results[0]
+                        .slice(index..index + 1)
+                        .store(&[unit.eval(&case, None)], Simd::Portable);
+                }
+                Ok(Flags::NONE)
+            })
         });
         Self::interpreted(name, circuit, interpreter, evidence)
     }

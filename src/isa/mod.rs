@@ -14,7 +14,6 @@ pub(crate) use circuit::{Circuit, Wire};
 pub(crate) use element::{Column, ColumnMut, Columns, Holder};
 pub use element::{Element, OperandSlices, Operands};
 pub use evidence::Evidence;
-pub(crate) use instruction::Interpreter;
 pub use instruction::{Instruction, Outcome};
 pub(crate) use plan::Plan;
 pub use types::Type;

@@ -4,10 +4,14 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{
-    Circuit, Element, Instruction, Operands,
+    Circuit, Column, ColumnMut, Element, Instruction, Operands,
     element::{Holder, holders_of},
 };
-use crate::{Flags, Result, SPECIALISES, fast::scalar::Ready, unit::Inputs};
+use crate::{
+    Flags, Result, SPECIALISES, Simd,
+    fast::{scalar::Ready, vector::Settings},
+    unit::Inputs,
+};
 
 pub(super) struct ScalarCalls {
     /// Without flags, and with them. Where there are none, the sets below are empty.
@@ -161,7 +165,12 @@ impl Instruction {
         self.check_result_count(results.len())?;
         let (circuit, mut flags) = (self.circuit(), Flags::NONE);
         match self.interpreter() {
-            Some(interpret) => results.copy_from_slice(&interpret(operands, &mut flags)?),
+            Some(interpret) => {
+                let operands = Vec::from_iter(operands.chunks(1).map(Column::of));
+                let mut results = Vec::from_iter(results.chunks_mut(1).map(ColumnMut::of));
+                let settings = Settings { simd: Simd::Scalar, wants_flags: true };
+                flags = interpret(&operands, &mut results, settings)?;
+            }
             None => circuit.eval(operands, &mut flags, |wires| {
                 results
                     .iter_mut()

@@ -1,9 +1,9 @@
 //! What users write in place of one instruction: neutral operations, expressions and PTX kernels.
 
 pub(crate) mod dot;
+mod elementwise;
 mod expression;
 mod options;
-mod ptx;
 mod source;
 
 use std::{fmt, sync::Arc};
@@ -11,12 +11,12 @@ use std::{fmt, sync::Arc};
 pub(crate) use expression::MAX_NESTING;
 pub(crate) use expression::{bound_in_order, constant, literal, reference};
 pub use options::{Division, Options};
-pub(crate) use ptx::MAX_PTX_BYTES;
 pub use source::Source;
-use source::Text;
+pub(crate) use source::Text;
 
 use crate::{
-    Chip, Error, ErrorKind, Instruction, Result, arith::Log, error::Quoted, exact::Formula,
+    Chip, Error, ErrorKind, Flags, Instruction, Outcome, Result, arith::Log, error::Quoted,
+    exact::Formula,
 };
 
 /// A [`Source`], made of one chip's own instructions.
@@ -37,6 +37,8 @@ pub struct Program {
     options: Options,
     instruction: Instruction,
     names: Vec<String>,
+    /// The other name of each operand that has one.
+    aliases: Vec<Option<String>>,
     notes: Vec<String>,
     formula: Option<Formula>,
     body: Body,
@@ -46,7 +48,7 @@ pub struct Program {
 enum Body {
     Instruction,
     Expression(Arc<expression::Graph>),
-    Kernel(Arc<ptx::Kernel>),
+    Kernel(Arc<elementwise::Elementwise>),
 }
 
 /// One floating-point instruction, as it ran.
@@ -76,7 +78,7 @@ impl Program {
         match source.text() {
             Text::Instruction(name) => Self::of_instruction(chip, source, name, options),
             Text::Expression(tree) => expression::compile(chip, source, tree, options),
-            Text::Kernel(entry) => ptx::compile(chip, source, entry, options),
+            Text::Kernel(entry) => elementwise::compile(chip, source, entry, options),
         }
     }
 
@@ -100,6 +102,7 @@ impl Program {
             options: options.clone(),
             instruction,
             names,
+            aliases: Vec::new(),
             notes,
             formula,
             body: Body::Instruction,
@@ -131,6 +134,13 @@ impl Program {
         &self.names
     }
 
+    /// The place of the operand that has this name, be it one of [`Self::operand_names`] or the one
+    /// that a kernel's parameter has in its PTX.
+    pub fn place_of_operand(&self, name: &str) -> Option<usize> {
+        let by_alias = || self.aliases.iter().position(|alias| alias.as_deref() == Some(name));
+        self.names.iter().position(|known| known == name).or_else(by_alias)
+    }
+
     /// The names of the floating-point instructions that it is made of, in order.
     pub fn listing(&self) -> Vec<&str> {
         match &self.body {
@@ -138,6 +148,15 @@ impl Program {
             Body::Expression(graph) => graph.instructions().map(Instruction::name).collect(),
             Body::Kernel(kernel) => kernel.instructions().map(Instruction::name).collect(),
         }
+    }
+
+    /// The operands' names, spelled as among these words where a kernel's own are used there.
+    pub(crate) fn names_as_in<'a>(&self, words: impl Iterator<Item = &'a str>) -> Vec<String> {
+        let mut names = self.names.clone();
+        words
+            .filter_map(|word| Some((self.place_of_operand(word)?, word)))
+            .for_each(|(place, word)| names[place] = word.into());
+        names
     }
 
     /// The listing in one line; or for a kernel, its name.
@@ -185,8 +204,9 @@ impl Program {
                 unnamed.push(text.to_string());
                 continue;
             };
-            let place = self.names.iter().position(|known| known == name);
-            let place = place.ok_or_else(|| Error::unknown("operand", name, &self.names))?;
+            let place = self
+                .place_of_operand(name)
+                .ok_or_else(|| Error::unknown("operand", name, &self.names))?;
             if bound[place].replace(value.into()).is_some() {
                 let message = format!("the operand {} is given twice", Quoted(name));
                 return Err(Error::new(ErrorKind::BadOperands, message));
@@ -218,6 +238,18 @@ impl Program {
         self.formula.as_ref()
     }
 
+    /// As [`Instruction::eval_bits`], but a result that a kernel does not store is zero. [`Self::trace`] says so.
+    pub(crate) fn outcome(&self, operands: &[u64]) -> Result<Outcome> {
+        let outcome = self.instruction.eval_bits(operands);
+        let Body::Kernel(kernel) = &self.body else { return outcome };
+        outcome.or_else(|error| {
+            let mut flags = Flags::NONE;
+            let (results, _) =
+                kernel.trace(operands, |traced| flags |= traced.log.flags).map_err(|_| error)?;
+            Ok(Outcome { results, flags, suppressed_flags: Flags::NONE, traps: Flags::NONE })
+        })
+    }
+
     /// Runs it, and shows `see` each step. It gives what is worth noting about this run.
     pub(crate) fn trace(
         &self,
@@ -229,7 +261,7 @@ impl Program {
                 see(Traced::run(&self.instruction, String::new(), operands.into()))
             }
             Body::Expression(graph) => graph.trace(operands, see),
-            Body::Kernel(kernel) => return kernel.trace(operands, see),
+            Body::Kernel(kernel) => return kernel.trace(operands, see).map(|(_, note)| note),
         }
         Ok(None)
     }
@@ -256,7 +288,7 @@ fn letter(index: usize) -> String {
 }
 
 /// The notes of these instructions, each once.
-fn notes_of<'a>(
+pub(crate) fn notes_of<'a>(
     instructions: impl Iterator<Item = &'a Instruction>,
     own: &[&'a str],
 ) -> Vec<String> {

@@ -2,8 +2,8 @@
 
 use std::{fmt, str::FromStr, sync::Arc};
 
-use super::{expression::Tree, ptx::Entry};
-use crate::{Error, Result};
+use super::expression::Tree;
+use crate::{Error, Result, ptx::Entry};
 
 /// An instruction, a vendor-neutral operation, an expression or a PTX kernel.
 ///
@@ -11,7 +11,7 @@ use crate::{Error, Result};
 #[derive(Clone)]
 pub struct Source(Arc<Text>);
 
-pub(super) enum Text {
+pub(crate) enum Text {
     Instruction(String),
     Expression(Tree),
     Kernel(Entry),
@@ -28,7 +28,7 @@ impl Source {
         Self(Arc::new(Text::Instruction(name.into())))
     }
 
-    pub(super) fn text(&self) -> &Text {
+    pub(crate) fn text(&self) -> &Text {
         &self.0
     }
 

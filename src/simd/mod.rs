@@ -1,6 +1,7 @@
 //! The host's vector levels.
 
 mod environment;
+mod permute;
 mod prefetch;
 
 use std::{fmt, str::FromStr, sync::LazyLock};

@@ -8,7 +8,24 @@ __constant__ float weights[4] = {1.5f, -2.0f, 0.25f, 8.0f};
 __global__ void truncate(float x, float& y) { y = std::trunc(x); }
 __global__ void truncate_wide(double x, double& y) { y = std::trunc(x); }
 
+namespace geometry { __global__ void area(float side, float* y) { *y = side * side; } }
+__constant__ float gain;
+
 extern "C" {
+__global__ void pick(float x, size_t n, float* y) { *y = n > 10 ? x : -x; }
+__global__ void strided(size_t n, const float* x, float* y) {
+    for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) y[i] = 2 * x[i];
+}
+__global__ void copied(float x, float* y) { *y = x; }
+__global__ void byte_at(size_t i, const char* text, int* y) { *y = text[i] + 1; }
+__global__ void unset(float x, float* y) { *y = gain * x; }
+__global__ void if_negative(float x, float* y) { if (x < 0) *y = x; }
+__global__ void reversed(const float* x, float* y) {
+    __shared__ float tile[32];
+    tile[threadIdx.x] = x[threadIdx.x];
+    __syncthreads();
+    y[threadIdx.x] = tile[31 - threadIdx.x];
+}
 __global__ void saxpy(int n, float a, const float* x, float* y) {
     for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) y[i] = a * x[i] + y[i];
 }

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import * as gpufloat from "gpufloat";
 
-const MAX_GZIPPED_BYTES = 600_000;
+const MAX_GZIPPED_BYTES = 700_000;
 
 const root = join(import.meta.dirname, "..");
 const folder = mkdtempSync(join(tmpdir(), "gpufloat-"));

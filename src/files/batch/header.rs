@@ -18,12 +18,15 @@ fn name_in(heading: &str) -> &str {
     heading.split([':', '(', '[']).next().unwrap_or_default().trim()
 }
 
+pub(super) fn headings(line: &str) -> Vec<&str> {
+    cells::columns(cells::trimmed(line)).into_iter().map(name_in).collect()
+}
+
 impl Header {
     /// Nothing, if the line names no operand. Those that it does not name take the other columns
     /// in order, if there are just as many.
     pub fn read(line: &str, names: &[String]) -> Result<Option<Self>> {
-        let headings =
-            Vec::from_iter(cells::columns(cells::trimmed(line)).into_iter().map(name_in));
+        let headings = headings(line);
         let columns_of = |name: &str| {
             let matching = |is_same: fn(&str, &str) -> bool| {
                 Vec::from_iter(

@@ -70,6 +70,7 @@ impl<'a, R: Read> Batch<'a, R> {
     ) -> Self {
         let mut batch = Self::new(program.instruction().clone(), evaluator, options, input);
         batch.reader.names = program.operand_names().into();
+        batch.reader.program = Some(program.clone());
         batch
     }
 

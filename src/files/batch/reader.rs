@@ -21,6 +21,8 @@ struct Preamble {
 pub(super) struct Reader {
     pub instruction: Instruction,
     pub names: Vec<String>,
+    /// It may know the operands by further names.
+    pub program: Option<crate::program::Program>,
     options: BatchOptions,
     /// Nothing, once the header is settled.
     preamble: Option<Preamble>,
@@ -42,6 +44,7 @@ impl Reader {
         Self {
             instruction,
             names,
+            program: None,
             options,
             preamble,
             header: None,
@@ -218,7 +221,13 @@ impl Reader {
             Some(_) if cells::columns(line).len() < self.names.len() => {
                 Header::read(line, &["a", "b", "c"].map(String::from))
             }
-            _ => Header::read(line, &self.names),
+            _ => {
+                let spelled = self
+                    .program
+                    .as_ref()
+                    .map(|it| it.names_as_in(super::header::headings(line).into_iter()));
+                Header::read(line, spelled.as_ref().unwrap_or(&self.names))
+            }
         }
     }
 

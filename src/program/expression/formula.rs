@@ -100,9 +100,13 @@ pub(in crate::program) fn meaning(instruction: &Instruction) -> Option<Formula> 
 
 /// A formula in these operands. If its variables have other names, they stand for them in order,
 /// and a note says so.
-pub(crate) fn reference(text: &str, names: &[String]) -> Result<(Formula, Option<String>)> {
+pub(crate) fn reference(
+    text: &str,
+    program: &crate::program::Program,
+) -> Result<(Formula, Option<String>)> {
     let tree = Tree::of_operation(text.trim()).map_or_else(|| Tree::parse(text), Ok)?;
     let own = tree.variables();
+    let names = &program.names_as_in(own.iter().map(String::as_str));
     if own.len() > names.len() || own.is_empty() || own.iter().any(|name| names.contains(name)) {
         return Ok((of(&tree, names, None)?, None));
     }

@@ -35,6 +35,7 @@ pub(super) fn compile(
         notes: notes_of(graph.instructions(), &graph.notes()),
         formula: formula::of(tree, &names, Some(chip)).ok().filter(|_| is_scalar),
         names,
+        aliases: Vec::new(),
         body: Body::Expression(Arc::new(graph)),
     })
 }

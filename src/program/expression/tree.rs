@@ -16,7 +16,7 @@ pub(crate) const MAX_EXPRESSION_OPERATIONS: usize = 128;
 /// How deep an expression's brackets and signs may go, and a kernel's blocks and calls.
 pub(crate) const MAX_NESTING: usize = 32;
 
-pub(in crate::program) struct Tree {
+pub(crate) struct Tree {
     pub(super) node: Node,
     /// As it was written.
     pub text: String,

@@ -140,8 +140,9 @@ fn meter(
         return Err(refusal("has packed values: measure its scalar form"));
     }
     let (formula, binding) = match reference {
-        Some(text) => program::reference(text, program.operand_names())
-            .map_err(|error| error.at("the reference"))?,
+        Some(text) => {
+            program::reference(text, &program).map_err(|error| error.at("the reference"))?
+        }
         None => program.formula().map(|formula| (formula.clone(), None)).ok_or_else(|| {
             refusal("has no true value of its own: give a reference, such as `exp(x)`")
         })?,

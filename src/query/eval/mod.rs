@@ -91,7 +91,7 @@ pub fn eval(
 impl Answer {
     fn new(program: &Program, operands: &[u64]) -> Result<Self> {
         let (chip, instruction) = (program.chip(), program.instruction());
-        let (outcome, kind) = (instruction.eval_bits(operands)?, instruction.results()[0]);
+        let (outcome, kind) = (program.outcome(operands)?, instruction.results()[0]);
         let mut results = Shown::each(instruction.results(), &outcome.results);
         let trace = steps::trace(program, operands)?;
         let truth =

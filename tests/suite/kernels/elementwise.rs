@@ -1,32 +1,17 @@
-//! Whole kernels, from PTX. `tests/run` installs nvcc and sets `NVCC`.
+//! A kernel in the place of an instruction.
 
-use std::{fs, process::Command};
+use std::fs;
 
 use gpufloat::{
     Instruction,
     program::{Options, Program, Source},
 };
 
+use super::nvcc;
 use crate::{
     command::{json, output, refuses},
-    common::{columns, cpus, decompress, in_repository, optional, resolve},
+    common::{columns, cpus, decompress, in_repository, resolve},
 };
-
-pub fn nvcc(file: &str, flags: &[&str]) -> Option<String> {
-    let nvcc = optional(std::env::var_os("NVCC").map(Into::into), "nvcc")?;
-    let folder = tempfile::tempdir().unwrap();
-    let (source, ptx) = (in_repository("tests/kernels").join(file), folder.path().join("k.ptx"));
-    let made = Command::new(nvcc)
-        .arg("-ptx")
-        .args(flags)
-        .arg(source)
-        .arg("-o")
-        .arg(&ptx)
-        .output()
-        .unwrap();
-    assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
-    Some(fs::read_to_string(ptx).unwrap())
-}
 
 fn compile(chip: &str, ptx: &str, entry: &str) -> gpufloat::Result<Instruction> {
     let source = Source::ptx(ptx, Some(entry))?;
@@ -123,7 +108,7 @@ fn operands_and_results_follow_the_parameters() {
         }
         let refusal = run("shuffled", &["1"]).unwrap_err().to_string();
         assert!(refusal.starts_with("line ") && refusal.contains("shfl.sync"), "{refusal}");
-        assert!(run("endless", &["2"]).unwrap_err().to_string().contains("1000000 steps"));
+        assert!(run("endless", &["2"]).unwrap_err().to_string().contains("may be endless"));
 
         let integers = compile("b200", &ptx, "integers").unwrap();
         let inputs = columns(&integers, 2000);
@@ -205,4 +190,95 @@ fn a_batch_keeps_the_results_before_a_case_that_fails_and_names_its_line() {
     let (status, results, error) = crate::command::run(&question, b"3f800000\n\nbf800000\n0\n");
     assert_eq!((status, &*results), (2, "3f800000\n"));
     assert!(error.contains("line 3: in the PTX, on [0xbf800000]: line 5"), "{error}");
+}
+
+#[test]
+fn guesses_at_operands_follow_what_the_code_does_with_them() {
+    for flag in ["-arch=sm_75", "-arch=sm_100a"] {
+        let Some(ptx) = nvcc("shapes.cu", &[flag]) else { return };
+        let program = |entry| {
+            Program::new(
+                "b200".parse().unwrap(),
+                &Source::ptx(&ptx, Some(entry)).unwrap(),
+                &Options::default(),
+            )
+        };
+        for (entry, operands, wanted) in [
+            ("pick", &["3", "11"][..], "3.0"),
+            ("pick", &["3", "10"], "-3.0"),
+            ("strided", &["1", "4"], "8.0"),
+            ("copied", &["1.5"], "1.5"),
+            ("byte_at", &["0", "7"], "8"),
+            ("geometry::area", &["3"], "9.0"),
+            ("area", &["3"], "9.0"),
+        ] {
+            let program = program(entry).unwrap();
+            let result = program
+                .instruction()
+                .eval_bits(&program.parse_operands(operands).unwrap())
+                .unwrap()
+                .results[0];
+            assert_eq!(
+                program.instruction().results()[0].value(result),
+                wanted,
+                "{entry} with {flag}"
+            );
+        }
+        assert!(
+            program("unset").unwrap().notes().concat().contains("Nothing sets the constant `gain`")
+        );
+        let refusal = program("reversed").unwrap_err().to_string();
+        assert!(
+            refusal.starts_with("line ")
+                && refusal.contains("by a barrier")
+                && refusal.contains("gpufloat run"),
+            "{refusal}"
+        );
+    }
+}
+
+#[test]
+fn a_case_that_stores_nothing_has_no_result() {
+    let Some(ptx) = nvcc("shapes.cu", &["-arch=sm_90"]) else { return };
+    let file = tempfile::Builder::new().suffix(".ptx").tempfile().unwrap();
+    fs::write(&file, &ptx).unwrap();
+    let kernel = format!("'{}:if_negative'", file.path().display());
+    assert!(
+        json(&format!("eval {kernel} 1 --chip h100"))[0]["notes"]
+            .to_string()
+            .contains("stores nothing through p1")
+    );
+    for question in [
+        "batch KERNEL --chip h100",
+        "diff KERNEL abs.f32 --samples 5000 --chip h100",
+        "error KERNEL 1..2 --reference x --chip h100",
+    ] {
+        let question = question.replace("KERNEL", &kernel);
+        refuses(&question, "3f800000\n", &["stores nothing through p1"]);
+    }
+    // What it stores may be the very bits that stand for nothing.
+    assert_eq!(output(&format!("batch {kernel} --chip h100"), "a5a5a5a5\n"), "a5a5a5a5\n");
+    refuses(
+        &format!("eval '{}:geometry::volume' 1", file.path().display()),
+        "",
+        &["unknown entry `geometry::volume`"],
+    );
+}
+
+#[test]
+fn a_parameter_answers_to_its_own_name_too() {
+    let kernel = "tests/kernels/inlined.ptx";
+    let answer = &json(&format!("eval {kernel} offset=1 x=3 p1=2 --chip h100"))[0];
+    assert_eq!([&answer["value"], &answer["operands"][0]["name"]], ["19.0", "p0"]);
+    assert_eq!(
+        output(
+            &format!("batch {kernel} --chip h100 --header --decimal"),
+            "offset,scale,x\n1,2,3\n"
+        ),
+        "41980000\n"
+    );
+    let question =
+        format!("error {kernel} x=3 scale=2 offset=1 --reference 'offset + scale*x*x' --chip h100");
+    assert_eq!(json(&question)[0]["ulp"]["error"], 0.0);
+    refuses(&format!("eval {kernel} x=1 p0=1 2"), "", &["twice"]);
 }

@@ -3,7 +3,7 @@
 use super::refusal;
 use crate::{Error, Result, error::Quoted};
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Tokens<'a> {
     /// What is left. It never begins with a blank or a comment.
     rest: &'a str,
@@ -72,14 +72,14 @@ impl<'a> Tokens<'a> {
         &rest[..length]
     }
 
-    pub fn next(&mut self) -> &'a str {
+    pub fn take_any(&mut self) -> &'a str {
         let token = self.peek();
         self.pass(token.len());
         token
     }
 
     pub fn takes(&mut self, wanted: &str) -> bool {
-        self.peek() == wanted && !self.next().is_empty()
+        self.peek() == wanted && !self.take_any().is_empty()
     }
 
     pub fn expect(&mut self, wanted: &str) -> Result<()> {
@@ -95,7 +95,7 @@ impl<'a> Tokens<'a> {
 
     pub fn word(&mut self) -> Result<&'a str> {
         if self.peek().starts_with(in_word) {
-            Ok(self.next())
+            Ok(self.take_any())
         } else {
             Err(self.expected("a name"))
         }
@@ -105,7 +105,7 @@ impl<'a> Tokens<'a> {
     pub fn integer(&mut self) -> Result<u64> {
         let negative = self.takes("-");
         let magnitude = integer(self.peek()).ok_or_else(|| self.expected("a whole number"))?;
-        self.next();
+        self.take_any();
         Ok(if negative { magnitude.wrapping_neg() } else { magnitude })
     }
 
@@ -114,7 +114,7 @@ impl<'a> Tokens<'a> {
         let (start, line) = (self.rest, self.line);
         loop {
             let text = &start[..start.len() - self.rest.len()];
-            match self.next() {
+            match self.take_any() {
                 token if token == end => return Ok(text),
                 "" => {
                     return Err(refusal(
@@ -127,9 +127,35 @@ impl<'a> Tokens<'a> {
         }
     }
 
+    /// As `until(";")`, but a brace that closes the block shows that the semicolon is missing.
+    pub fn instruction(&mut self) -> Result<&'a str> {
+        let (mut ahead, mut depth, mut line) = (self.clone(), 0, self.line);
+        loop {
+            let own_line = ahead.line;
+            match ahead.take_any() {
+                ";" | "" => return self.until(";"),
+                "{" => depth += 1,
+                "}" if depth == 0 => return Err(super::syntax::no_semicolon(line, "}")),
+                "}" => depth -= 1,
+                _ => {}
+            }
+            line = own_line;
+        }
+    }
+
     /// For the directives that end with their line, and not with a semicolon.
-    pub fn skip_line(&mut self) {
-        self.pass(self.rest.find(['\n', '\r']).unwrap_or(self.rest.len()));
+    pub fn rest_of_line(&mut self) -> &'a str {
+        let line = &self.rest[..self.rest.find(['\n', '\r']).unwrap_or(self.rest.len())];
+        self.pass(line.len());
+        line
+    }
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        Some(self.take_any()).filter(|token| !token.is_empty())
     }
 }
 

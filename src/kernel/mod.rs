@@ -1,0 +1,202 @@
+//! Whole kernels, on their whole grid.
+//!
+//! ```
+//! use gpufloat::{
+//!     Cpu,
+//!     kernel::{Argument, Kernel, Launch},
+//!     program::{Options, Source},
+//! };
+//!
+//! let ptx = ".version 8.0\n.target sm_80\n.address_size 64
+//!     .entry halve(.param .u64 x) {
+//!         .reg .b32 i, v; .reg .b64 p;
+//!         ld.param.u64 p, [x]; mov.u32 i, %tid.x; mad.wide.u32 p, i, 4, p;
+//!         ld.global.f32 v, [p]; mul.rn.f32 v, v, 0f3F000000; st.global.f32 [p], v;
+//!     }";
+//! let kernel = Kernel::new(gpufloat::chip("H100")?, &Source::ptx(ptx, None)?, &Options::default())?;
+//! let mut x = [1.0_f32, 3.0, -8.0];
+//! let launch = Launch::new([1, 1, 1], [3, 1, 1]);
+//! let report = kernel.run(Cpu::detect()?, &launch, vec![Argument::buffer(&mut x)])?;
+//! assert_eq!((x, report.evidence), ([0.5, 1.5, -4.0], gpufloat::Evidence::Sampled));
+//! # Ok::<(), gpufloat::Error>(())
+//! ```
+
+mod argument;
+mod binding;
+mod births;
+mod confirm;
+mod launch;
+mod report;
+
+use std::{
+    fmt,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+pub use argument::{Argument, Parameter};
+pub use births::{Birth, Exception};
+pub use launch::Launch;
+pub use report::{Reading, Report};
+
+use crate::{
+    Chip, Cpu, Error, ErrorKind, Result,
+    machine::{Setup, Stop, Watcher, run_grid},
+    program::{Options, Source, Text},
+    ptx::{Linked, Rewritten, WHOLE_GRID},
+    query::Progress,
+};
+
+/// A kernel for one chip, checked and ready to launch.
+pub struct Kernel {
+    chip: Chip,
+    source: Source,
+    contracts: bool,
+    linked: Linked,
+    rewritten: Rewritten,
+    parameters: Vec<Parameter>,
+    variables: Vec<Parameter>,
+    confirmation: Option<Confirmation>,
+}
+
+/// What came of asking ptxas whether our guesses are right.
+struct Confirmation {
+    holds: bool,
+    note: String,
+}
+
+impl Kernel {
+    /// Whatever could not run is refused here, by its line. Of the options, only contraction counts:
+    /// it is ptxas's `--fmad`.
+    pub fn new(chip: Chip, source: &Source, options: &Options) -> Result<Self> {
+        let refusal = |message: String| Err(Error::new(ErrorKind::BadProgram, message));
+        let Text::Kernel(entry) = source.text() else {
+            return refusal(format!("`{source}` is no kernel: give a file of PTX"));
+        };
+        if (Options { contract: None, ..options.clone() }) != Options::default() {
+            return refusal(
+                "of the options for expressions, a kernel takes only contraction".into(),
+            );
+        }
+        let (mut linked, rewritten) = entry.compile(chip, options, WHOLE_GRID)?;
+        if !linked.is_kernel {
+            return refusal(format!(
+                "`{source}` is a device function, and only a kernel can be launched"
+            ));
+        }
+        linked.code.simplify();
+        let parameters = Parameter::each(&linked.parameters, &linked.code, entry.name());
+        let variables = Parameter::each(&linked.variables, &linked.code, entry.name());
+        linked.code.allocate()?;
+        let contracts = options.contract != Some(false);
+        Ok(Self {
+            chip,
+            source: source.clone(),
+            contracts,
+            linked,
+            rewritten,
+            parameters,
+            variables,
+            confirmation: None,
+        })
+    }
+
+    /// Its name in the PTX.
+    pub fn name(&self) -> &str {
+        self.entry().name()
+    }
+
+    fn entry(&self) -> &crate::ptx::Entry {
+        let Text::Kernel(entry) = self.source.text() else {
+            unreachable!("`new` took nothing else")
+        };
+        entry
+    }
+
+    /// The chip.
+    pub fn chip(&self) -> Chip {
+        self.chip
+    }
+
+    /// In order.
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.parameters
+    }
+
+    /// The `__device__` or `__constant__` variable of this name, in PTX or in C++, if the kernel uses it.
+    pub fn variable(&self, name: &str) -> Result<&Parameter> {
+        let mut all = self.variables.iter();
+        let found = all
+            .clone()
+            .find(|it| it.name() == name)
+            .or_else(|| all.find(|it| crate::ptx::is_cpp_name_of(name, it.name())));
+        found.ok_or_else(|| {
+            Error::unknown("variable", name, self.variables.iter().map(Parameter::name))
+        })
+    }
+
+    /// The module with each of ptxas's choices for this kernel written out, line for line. It is what
+    /// runs here, and a card gives the same bits from it wherever ptxas honours a stated rounding.
+    pub fn explicit_ptx(&self) -> &str {
+        &self.rewritten.text
+    }
+
+    /// Runs every block, with the buffers in place. Results never depend on `cpu`.
+    ///
+    /// A fault in the kernel is an error that names the line, the block and the thread. The buffers
+    /// then hold what was written before it.
+    pub fn run(&self, cpu: Cpu, launch: &Launch, arguments: Vec<Argument>) -> Result<Report> {
+        self.run_with_progress(cpu, launch, arguments, |_| true)
+    }
+
+    /// As [`Self::run`]. `goes_on` is called many times a second, from any thread, and ends the run
+    /// with an error if it gives false.
+    pub fn run_with_progress(
+        &self,
+        cpu: Cpu,
+        launch: &Launch,
+        mut arguments: Vec<Argument>,
+        goes_on: impl Fn(Progress) -> bool + Sync,
+    ) -> Result<Report> {
+        let mut code = self.linked.code.clone();
+        let shape = launch.fit(self, &mut code)?;
+        let mut binding = self.bind(&mut code, &mut arguments)?;
+        let (done, total) = (AtomicU64::new(0), shape.batches() as usize);
+        let goes_on =
+            || goes_on(Progress { done: done.load(Relaxed) as usize, total, current: self.name() });
+        let setup = Setup {
+            code: &code,
+            shape,
+            cpu: cpu.with_threads(1),
+            max_steps: launch.max_steps,
+            seed: launch.seed,
+            goes_on: &goes_on,
+        };
+        let mut births = births::Births::default();
+        let watcher = launch.traces_births.then_some(&mut births as &mut dyn Watcher);
+        let outcome = binding.lend(&mut arguments, |buffers| {
+            run_grid(&setup, buffers, cpu.threads(), watcher, &done)
+        });
+        let record = outcome.map_err(|stop| {
+            let Stop::Fault(fault) = stop else {
+                return Error::new(ErrorKind::Fault, "the run was interrupted");
+            };
+            let [block, thread] = shape.indices(fault.batch, fault.lane).map(report::Index);
+            Error::new(
+                ErrorKind::Fault,
+                format!(
+                    "{}, block {block}, thread {thread}: {}",
+                    code.operations[fault.at].place(),
+                    fault.cause
+                ),
+            )
+        })?;
+        let births = launch.traces_births.then(|| births.listed(&code, shape));
+        Ok(self.report(launch, &record, binding.readings, binding.notes, births))
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Kernel({} on {})", self.name(), self.chip)
+    }
+}

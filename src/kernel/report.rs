@@ -1,0 +1,214 @@
+//! What is said of a run.
+
+use std::{collections::BTreeSet, fmt};
+
+use serde::Serialize;
+
+use super::{Birth, Kernel, Launch};
+use crate::{
+    Chip, Evidence, Instruction,
+    machine::{Action, Record, Update},
+    program::notes_of,
+    query::Table,
+};
+
+/// How well a run is known, and what it noticed. The numbers themselves are in the buffers.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The chip.
+    pub chip: Chip,
+    /// The kernel's name in the PTX.
+    pub kernel: String,
+    /// The blocks along x, y and z.
+    pub grid: [u32; 3],
+    /// The threads of each.
+    pub block: [u32; 3],
+    /// How each argument was read, and then each pointer that was left out.
+    pub arguments: Vec<Reading>,
+    /// That of its weakest link: an instruction that ran, or a guess at what ptxas does.
+    pub evidence: Evidence,
+    /// What that link is.
+    pub basis: String,
+    /// Whether floating-point atomics ran, so that a card may give other bits from run to run.
+    pub depends_on_order: bool,
+    /// What else a reader should know, a sentence each.
+    pub notes: Vec<String>,
+    /// Each line where an exception was born, if the launch asked for them.
+    pub births: Option<Vec<Birth>>,
+}
+
+/// An argument, as the kernel got it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Reading {
+    /// Its label.
+    pub name: String,
+    /// A number and its type, or what else it was.
+    pub value: String,
+    /// Whether the kernel wrote to it.
+    pub is_written: bool,
+}
+
+impl Kernel {
+    pub(super) fn report(
+        &self,
+        launch: &Launch,
+        record: &Record,
+        arguments: Vec<Reading>,
+        on_arguments: Vec<String>,
+        births: Option<Vec<Birth>>,
+    ) -> Report {
+        let (operations, guesses) = (&self.linked.code.operations, &self.rewritten.guesses);
+        let ran = || {
+            operations
+                .iter()
+                .zip(&record.ran)
+                .filter_map(|(operation, ran)| ran.then_some(operation))
+        };
+        let instructions =
+            || ran().filter_map(|operation| Some((operation.instruction()?, operation.line)));
+        let is_confirmed =
+            self.confirmation.as_ref().is_some_and(|confirmation| confirmation.holds);
+        let own = |(instruction, line): (&Instruction, usize)| {
+            (
+                instruction.evidence(),
+                format!("`{instruction}`, on line {line}: {}", instruction.basis()),
+            )
+        };
+        let weakest = instructions()
+            .min_by_key(|(instruction, _)| std::cmp::Reverse(instruction.evidence() as u8));
+        let links = [
+            Some(weakest.map_or(
+                (Evidence::Documented, "the PTX manual; no floating-point instruction ran".into()),
+                own,
+            )),
+            (guesses.are_needed && !is_confirmed).then(|| {
+                (
+                    Evidence::Inferred,
+                    "rules for what ptxas does to instructions that name no rounding".into(),
+                )
+            }),
+            (!record.cautions.is_empty()).then(|| {
+                (
+                    Evidence::Inferred,
+                    "the kernel does what PTX leaves open, as the notes say".into(),
+                )
+            }),
+        ];
+        let (evidence, basis) = links
+            .into_iter()
+            .flatten()
+            .max_by_key(|(evidence, _)| *evidence as u8)
+            .expect("there is always a link");
+
+        let mut notes = notes_of(instructions().map(|(instruction, _)| instruction), &[]);
+        notes.extend(
+            guesses.decisions().into_iter().chain(guesses.doubts().filter(|_| !is_confirmed)),
+        );
+        notes.extend(self.confirmation.iter().map(|confirmation| confirmation.note.clone()));
+        let cautions = BTreeSet::from_iter(
+            record.cautions.iter().map(|(at, caution)| (*caution, operations[*at].line)),
+        );
+        for alike in Vec::from_iter(cautions).chunk_by(|a, b| a.0 == b.0) {
+            notes.push(format!(
+                "On {}, {}.",
+                crate::ptx::lines(alike.iter().map(|(_, line)| *line).collect()),
+                alike[0].0
+            ));
+        }
+        let atomics = BTreeSet::from_iter(
+            ran()
+                .filter(|it| matches!(it.action, Action::Atomic(_, Update::Float { .. })))
+                .map(|it| it.line),
+        );
+        let depends_on_order = !atomics.is_empty();
+        if depends_on_order {
+            let order = if launch.seed == 0 {
+                "ascending".into()
+            } else {
+                format!("that of seed {}", launch.seed)
+            };
+            notes.push(format!(
+                "The floating-point atomics on {} make the result depend on their order, which a card does not fix. Here it is {order}; other seeds show the spread.",
+                crate::ptx::lines(atomics)
+            ));
+        }
+        if let Some(target) =
+            self.linked.target.filter(|target| Some(*target) > self.chip.compute_capability())
+        {
+            notes.push(format!(
+                "The PTX is for sm_{target}, so a real {} would not load it.",
+                self.chip
+            ));
+        }
+        notes.extend(on_arguments);
+        let Launch { grid, block, .. } = *launch;
+        Report {
+            chip: self.chip,
+            kernel: self.name().into(),
+            grid,
+            block,
+            arguments,
+            evidence,
+            basis,
+            depends_on_order,
+            notes,
+            births,
+        }
+    }
+}
+
+/// An index or a size.
+pub(super) struct Index(pub [u32; 3]);
+
+impl fmt::Display for Index {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [x, y, z] = self.0;
+        write!(f, "({x},{y},{z})")
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kernel, chip, evidence, basis, .. } = self;
+        writeln!(
+            f,
+            "{kernel} on {chip}, with a grid of {} and blocks of {}",
+            Index(self.grid),
+            Index(self.block)
+        )?;
+        for Reading { name, value, is_written } in &self.arguments {
+            writeln!(f, "  {name} = {value}{}", if *is_written { ", written" } else { "" })?;
+        }
+        writeln!(f, "\nThe evidence is {evidence}: {basis}.")?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))?;
+        match self.births.as_deref() {
+            None => Ok(()),
+            Some([]) => writeln!(f, "\nNo NaN, infinity or flush was born."),
+            Some(births) => write!(f, "\n{}", table_of(births)),
+        }
+    }
+}
+
+fn table_of(births: &[Birth]) -> Table {
+    let mut table =
+        Table::new(&["born", "line", "source", "times", "first in block", "thread", "as"]);
+    for Birth { exception, line, source, count, block, thread, instruction, operands, result } in
+        births
+    {
+        let operands =
+            Vec::from_iter(operands.iter().map(|operand| operand.value.as_str())).join(", ");
+        let source = source.as_deref().unwrap_or_default();
+        table.row(&[
+            exception,
+            line,
+            &source,
+            count,
+            &Index(*block),
+            &Index(*thread),
+            &format_args!("{instruction}({operands}) = {}", result.value),
+        ]);
+    }
+    table
+}

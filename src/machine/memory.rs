@@ -1,0 +1,345 @@
+//! The regions of memory as a batch sees them, and the accesses of all its lanes at once.
+
+use std::borrow::Cow;
+
+use bytemuck::cast_slice;
+
+use super::{
+    Access, Mask, OFFSET_BITS, Region, Scope, Setup, Space, Stop, UNWRITTEN, Update, WARP,
+    address_of,
+    journal::{Event, Journal},
+    mask::{set_bits, word_of},
+    region_of,
+};
+use crate::isa::Column;
+
+/// A region that the whole grid shares.
+pub(crate) struct Buffer<'a> {
+    bytes: Bytes<'a>,
+    pub is_written: bool,
+}
+
+enum Bytes<'a> {
+    ReadOnly(&'a [u8]),
+    Writable(&'a mut [u8]),
+}
+
+impl<'a> Buffer<'a> {
+    pub fn read_only(bytes: &'a [u8]) -> Self {
+        Self { bytes: Bytes::ReadOnly(bytes), is_written: false }
+    }
+
+    pub fn new(bytes: &'a mut [u8]) -> Self {
+        Self { bytes: Bytes::Writable(bytes), is_written: false }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        match &self.bytes {
+            Bytes::ReadOnly(bytes) => bytes,
+            Bytes::Writable(bytes) => bytes,
+        }
+    }
+
+    pub(super) fn writable(&mut self) -> Option<&mut [u8]> {
+        match &mut self.bytes {
+            Bytes::ReadOnly(_) => None,
+            Bytes::Writable(bytes) => Some(bytes),
+        }
+    }
+}
+
+/// One for each region. Those of regions that the grid does not share are empty.
+pub(crate) enum Buffers<'a, 'b> {
+    InTurn(&'a mut [Buffer<'b>]),
+    Ahead(&'a [Buffer<'b>], &'a mut Journal),
+}
+
+/// What one lane asks of memory.
+#[derive(Clone, Copy)]
+pub(super) struct Request<'a> {
+    pub access: &'a Access,
+    pub addresses: Column<'a>,
+    /// The bytes that each lane has among the staged ones. Its address is a multiple of this.
+    pub stride: usize,
+    /// How many of them are moved.
+    pub length: usize,
+}
+
+pub(crate) struct Memory<'a, 'b> {
+    setup: &'a Setup<'a>,
+    buffers: Buffers<'a, 'b>,
+    /// For each region that the grid does not share, the copies of all the batch's blocks or threads.
+    pub private: Vec<Vec<u8>>,
+    /// What those hold at the start, where any of it is written.
+    images: Vec<Vec<u8>>,
+    /// For each lane of the access under way, where in its region's bytes it goes.
+    pub(super) places: Vec<usize>,
+}
+
+/// Evaluates `$body` with `$length` as a constant, where it is a usual one.
+macro_rules! with_length {
+    ($length:ident => $body:expr) => {
+        with_length!($length => $body; 1 2 4 8 16)
+    };
+    ($length:ident => $body:expr; $($usual:literal)*) => {
+        match $length {
+            $($usual if crate::SPECIALISES => {
+                let $length = $usual;
+                $body
+            })*
+            _ => $body,
+        }
+    };
+}
+
+impl<'a, 'b> Memory<'a, 'b> {
+    pub(super) fn new(setup: &'a Setup, buffers: Buffers<'a, 'b>) -> Self {
+        let copies = |region: &Region| match region.scope {
+            Scope::Grid => 0,
+            Scope::Block => setup.shape.side_by_side,
+            Scope::Thread => setup.shape.lanes(),
+        };
+        let image = |region: &Region| {
+            let mut one = Cow::from(&region.initial);
+            if !one.is_empty() && copies(region) > 0 {
+                one.to_mut().resize(region.size, UNWRITTEN);
+            }
+            one.repeat(copies(region))
+        };
+        let regions = setup.code.regions.iter();
+        let private = regions.clone().map(|region| vec![0; region.size * copies(region)]).collect();
+        Self {
+            setup,
+            buffers,
+            private,
+            images: regions.map(image).collect(),
+            places: vec![0; setup.shape.lanes()],
+        }
+    }
+
+    pub fn reset(&mut self) {
+        for (bytes, image) in self.private.iter_mut().zip(&self.images) {
+            if image.is_empty() { bytes.fill(UNWRITTEN) } else { bytes.copy_from_slice(image) }
+        }
+    }
+
+    /// The shared memory of a lane's block.
+    pub(super) fn shared(&self, lane: usize) -> &[u8] {
+        let size = self.setup.code.regions[Space::Shared as usize].size;
+        &self.private[Space::Shared as usize][lane / self.setup.shape.block_lanes() * size..]
+            [..size]
+    }
+
+    /// Finds the region that the first of `lanes` points into, and takes out all that do.
+    pub(super) fn locate(
+        &mut self,
+        request: Request,
+        lanes: &mut Mask,
+    ) -> Result<Option<(usize, Mask)>, Stop> {
+        let Some(first) = lanes.first() else { return Ok(None) };
+        let Request { access, addresses, stride, length } = request;
+        let Setup { code, shape, cpu, .. } = self.setup;
+        // An address within a space has 32 bits, whatever register holds it.
+        let kept = if access.space.is_region() { u32::MAX.into() } else { u64::MAX };
+        let offset = access.offset;
+        let address = access.space.base() + (addresses.get(first).wrapping_add(offset) & kept);
+        let index = region_of(address);
+        let is_allowed =
+            index > if access.space == Space::Global { Space::Local as usize } else { 0 };
+        let region = code.regions.get(index).filter(|_| is_allowed);
+        let start = address_of(index).wrapping_sub(access.space.base());
+        let mut inside = Mask::default();
+        if let Some(region) = region.filter(|region| region.size >= length) {
+            let (last, misaligned) = ((region.size - length) as u64, stride as u64 - 1);
+            let per_lane = if region.scope == Scope::Thread { region.size } else { 0 };
+            let per_block = if region.scope == Scope::Block { region.size } else { 0 };
+            let (places, block_warps) =
+                (self.places.as_chunks_mut::<WARP>().0, shape.block_lanes() / WARP);
+            cpu.simd().run(
+                #[inline(always)]
+                || {
+                    for (warp, bits) in lanes.warps() {
+                        let mut within: [u64; WARP] = match addresses.holder.bytes {
+                            4 => cast_slice::<_, [u32; WARP]>(addresses.bytes)[warp].map(u64::from),
+                            _ => cast_slice(addresses.bytes)[warp],
+                        };
+                        let own = warp * WARP * per_lane
+                            + if per_block > 0 { warp / block_warps * per_block } else { 0 };
+                        for (lane, (within, place)) in
+                            within.iter_mut().zip(&mut places[warp]).enumerate()
+                        {
+                            *within = (within.wrapping_add(offset) & kept).wrapping_sub(start);
+                            *place = (*within as usize).wrapping_add(own + lane * per_lane);
+                        }
+                        inside.0[warp] = bits
+                            & word_of(|lane| {
+                                (within[lane] <= last) & (within[lane] & misaligned == 0)
+                            });
+                    }
+                },
+            );
+        }
+        if !inside.has(first) {
+            return Err(Stop::fault(first, self.stray(address, request)));
+        }
+        *lanes = *lanes - inside;
+        Ok(Some((index, inside)))
+    }
+
+    #[cold]
+    fn stray(&self, address: u64, Request { access, stride, length, .. }: Request) -> String {
+        // An address just before a region is taken for one in it.
+        let index = region_of(address.wrapping_add(1 << (OFFSET_BITS - 1)));
+        let offset = address.wrapping_sub(address_of(index)) as i64;
+        let offset = if access.space.is_region() { offset as i32 as i64 } else { offset };
+        let what = format!("an access of {length} bytes");
+        match self.setup.code.regions.get(index) {
+            None => format!("{what} is out of bounds: nothing lies at {address:#x}"),
+            Some(_) if index == 0 => format!(
+                "{what} is out of bounds: it goes through a null pointer, at offset {offset}"
+            ),
+            Some(Region { name, .. })
+                if access.space == Space::Global && index <= Space::Local as usize =>
+            {
+                format!("{what} to global memory has an address in {name}")
+            }
+            Some(Region { name, size, .. })
+                if offset < 0 || offset as u64 + length as u64 > *size as u64 =>
+            {
+                format!(
+                    "{what} is out of bounds: it is at offset {offset} of {name}, which has {size} bytes"
+                )
+            }
+            Some(Region { name, .. }) => {
+                format!(
+                    "{what} is misaligned: its offset {offset} in {name} is no multiple of {stride}"
+                )
+            }
+        }
+    }
+
+    /// Each lane's bytes go to its own place among the staged ones.
+    pub(super) fn load(
+        &mut self,
+        request: Request,
+        mut lanes: Mask,
+        staged: &mut [u8],
+    ) -> Result<(), Stop> {
+        let Request { stride, length, .. } = request;
+        while let Some((region, lanes)) = self.locate(request, &mut lanes)? {
+            let places = &self.places[..];
+            let (bytes, journal) = match &mut self.buffers {
+                _ if self.setup.code.regions[region].scope != Scope::Grid => {
+                    (&self.private[region][..], None)
+                }
+                Buffers::InTurn(buffers) => (buffers[region].bytes(), None),
+                Buffers::Ahead(..) if request.access.polls => return Err(Stop::OutOfTurn),
+                Buffers::Ahead(buffers, journal) => {
+                    let is_written = buffers[region].is_written;
+                    journal.assumed_unchanged[region] |= !is_written;
+                    (buffers[region].bytes(), Some(journal).filter(|_| is_written))
+                }
+            };
+            with_length!(length => lanes.for_each(|lane| {
+                staged[lane * stride..][..length].copy_from_slice(&bytes[places[lane]..][..length]);
+            }));
+            if let Some(journal) = journal {
+                note(journal, Event::Read, region, request, places, &lanes, staged)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The reverse of [`Self::load`]. Of lanes that write to one place, the last wins.
+    pub(super) fn store(
+        &mut self,
+        request: Request,
+        mut lanes: Mask,
+        staged: &[u8],
+    ) -> Result<(), Stop> {
+        let Request { stride, length, .. } = request;
+        while let Some((region, lanes)) = self.locate(request, &mut lanes)? {
+            match self.target(region, &lanes)? {
+                (Target::Bytes(bytes), places) => with_length!(length => lanes.for_each(|lane| {
+                    bytes[places[lane]..][..length].copy_from_slice(&staged[lane * stride..][..length]);
+                })),
+                (Target::Journal(journal), places) => {
+                    note(journal, Event::Write, region, request, places, &lanes, staged)?
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Where writes to a region go, and each lane's place there.
+    pub(super) fn target(
+        &mut self,
+        region: usize,
+        lanes: &Mask,
+    ) -> Result<(Target<'_>, &[usize]), Stop> {
+        let Region { name, scope, .. } = &self.setup.code.regions[region];
+        let target = match &mut self.buffers {
+            _ if *scope != Scope::Grid => Some(Target::Bytes(&mut self.private[region])),
+            Buffers::InTurn(buffers) => {
+                let buffer = &mut buffers[region];
+                buffer.is_written = buffer.writable().is_some();
+                buffer.writable().map(Target::Bytes)
+            }
+            Buffers::Ahead(buffers, journal) => matches!(buffers[region].bytes, Bytes::Writable(_))
+                .then_some(Target::Journal(journal)),
+        };
+        let refusal = || {
+            Stop::fault(
+                lanes.first().unwrap_or(0),
+                format!("the kernel writes to {name}, which is read-only"),
+            )
+        };
+        Ok((target.ok_or_else(refusal)?, &self.places))
+    }
+}
+
+pub(super) enum Target<'a> {
+    Bytes(&'a mut [u8]),
+    Journal(&'a mut Journal),
+}
+
+fn note(
+    journal: &mut Journal,
+    event: Event,
+    region: usize,
+    Request { stride, length, .. }: Request,
+    places: &[usize],
+    lanes: &Mask,
+    staged: &[u8],
+) -> Result<(), Stop> {
+    for (warp, bits) in lanes.warps() {
+        let first = warp * WARP;
+        let is_one_run = bits == u32::MAX
+            && length == stride
+            && word_of(|lane| places[first + lane] == places[first] + lane * stride) == u32::MAX;
+        if is_one_run {
+            journal.add(event, region, places[first], &staged[first * stride..][..WARP * stride]);
+        } else {
+            for lane in set_bits(bits).map(|lane| first + lane) {
+                journal.add(event, region, places[lane], &staged[lane * stride..][..length]);
+            }
+        }
+    }
+    journal.check_size()
+}
+
+impl Update {
+    /// What memory holds afterwards. The first operand is what it held.
+    pub(super) fn apply(&self, is_shared: bool, operands: &[u64]) -> u64 {
+        match self {
+            Self::Integer(function) => function.apply(operands),
+            Self::Float { global, shared } => {
+                let (instruction, mut sum) = (if is_shared { shared } else { global }, [0]);
+                instruction
+                    .eval_into(operands, &mut sum, None)
+                    .expect("the reader checked the types");
+                sum[0]
+            }
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! The machine that runs kernels, whoever their vendor. A reader turns text into [`Code`].
+//!
+//! A register is a column with a lane for each thread, and an operation is one vector loop over the
+//! threads that stand at it. Small blocks run side by side, as a batch of up to 1024 lanes. The
+//! machine has no floating-point arithmetic of its own: each such operation is a chip's instruction.
+
+mod allocate;
+mod barrier;
+mod code;
+mod execute;
+mod flow;
+mod grid;
+mod integer;
+mod journal;
+mod mask;
+mod matrix_move;
+mod memory;
+mod registers;
+mod schedule;
+mod shape;
+mod simplify;
+mod tile;
+mod warp;
+
+pub(crate) use code::*;
+pub(crate) use execute::{MOST_ACCESSED, Machine, Record, Setup, Stop, Watcher};
+pub(crate) use flow::Flow;
+pub(crate) use grid::run_grid;
+pub(crate) use integer::{Function, Value, functions, next_column, result_column};
+pub(crate) use mask::{MOST_LANES, Mask, WARP};
+pub(crate) use matrix_move::MatrixMove;
+pub(crate) use memory::{Buffer, Buffers};
+pub(crate) use shape::Shape;
+pub(crate) use tile::{Adder, Fragment, SharedTile, Source, TileProduct};
+pub(crate) use warp::{Reduction, Shuffle, Vote};

@@ -1,0 +1,116 @@
+//! What ptxas does to floating point, written out as PTX that leaves it no choice.
+//!
+//! It folds constants and sees through copies ([`values`]), and
+//! then fuses products into sums ([`fuse`]). The rules were read off the machine code of ptxas 13.0,
+//! and a test holds them to it.
+
+mod blocks;
+mod edits;
+mod form;
+mod fuse;
+mod stretches;
+mod values;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use edits::Edits;
+use form::Form;
+use stretches::Stretches;
+use values::Values;
+
+use super::{routine::Routine, syntax::Module};
+use crate::{Chip, Result};
+
+/// The most lines that one note names.
+const MOST_NAMED: usize = 12;
+
+pub(crate) struct Rewritten {
+    /// Each instruction is on the line that it came from.
+    pub text: String,
+    pub guesses: Guesses,
+}
+
+#[derive(Default)]
+pub(crate) struct Guesses {
+    /// The lines of each product and of a sum that it went into.
+    fused: BTreeSet<(usize, usize)>,
+    /// The lines that were worked out beforehand, wholly or in part.
+    simplified: BTreeSet<usize>,
+    /// What the rules cannot be sure of, and where.
+    doubts: BTreeMap<&'static str, BTreeSet<usize>>,
+    /// Whether ptxas had any choice at all.
+    pub are_needed: bool,
+}
+
+impl Guesses {
+    fn doubt(&mut self, why: &'static str, line: usize) {
+        self.doubts.entry(why).or_default().insert(line);
+    }
+
+    /// What was done, a sentence each.
+    pub fn decisions(&self) -> Vec<String> {
+        let fused = listed(self.fused.iter().map(|(product, sum)| format!("{product} into {sum}")));
+        let fused = fused.map(|pairs| format!("As ptxas would, these lines were fused: {pairs}."));
+        let simplified = listed(self.simplified.iter().map(usize::to_string));
+        fused
+            .into_iter()
+            .chain(
+                simplified
+                    .map(|lines| format!("As ptxas would, these lines were simplified: {lines}.")),
+            )
+            .collect()
+    }
+
+    /// What is unsure, a sentence each.
+    pub fn doubts(&self) -> impl Iterator<Item = String> {
+        self.doubts.iter().map(|(why, own)| format!("Unsure of {}: {why}.", lines(own.clone())))
+    }
+}
+
+/// As a note names them.
+pub(crate) fn lines(lines: BTreeSet<usize>) -> String {
+    let noun = if lines.len() == 1 { "line" } else { "lines" };
+    format!("{noun} {}", listed(lines.iter().map(usize::to_string)).unwrap_or_default())
+}
+
+fn listed(items: impl ExactSizeIterator<Item = String>) -> Option<String> {
+    let (count, named) = (items.len(), Vec::from_iter(items.take(MOST_NAMED)).join(", "));
+    (count > 0).then(|| {
+        if count > MOST_NAMED { format!("{named} and {} more", count - MOST_NAMED) } else { named }
+    })
+}
+
+/// Rewrites these functions. Without `contracts`, it is as under `--fmad=false`.
+pub(super) fn rewrite(
+    chip: Chip,
+    text: &str,
+    functions: &[String],
+    contracts: bool,
+) -> Result<Rewritten> {
+    let (module, mut guesses) = (Module::parse(text)?, Guesses::default());
+    let mut changes = Vec::new();
+    let prefix = (0..)
+        .map(|count| format!("%gf{}", "_".repeat(count)))
+        .take(8)
+        .find(|prefix| !text.contains(prefix));
+    let prefix = prefix
+        .ok_or_else(|| super::unsupported("names that begin with `%gf_______` are reserved"))?;
+    for function in functions.iter().filter_map(|name| module.function(name)) {
+        let routine = Routine::of(function)?;
+        let forms = Vec::from_iter(routine.steps.iter().map(Form::of));
+        let stretches = Stretches::of(&routine)?;
+        let mut edits = Edits::new(&routine, &forms, &stretches, &prefix);
+        if !module.target.contains(&"debug") {
+            let mut values = Values::new(chip, &routine, &forms, &stretches, contracts);
+            values.trace();
+            if contracts {
+                fuse::fuse(&values, &mut edits, &mut guesses);
+            }
+            values.simplify(&mut edits, &mut guesses);
+        }
+        guesses.are_needed |= forms.iter().flatten().any(|form| form.leaves_a_choice());
+        changes.extend(edits.finish());
+    }
+    guesses.are_needed |= !guesses.simplified.is_empty();
+    Ok(Rewritten { text: edits::applied(text, changes), guesses })
+}

@@ -1,0 +1,126 @@
+"""Triton's usual kernels. Run with a folder, it writes NAME.TARGET.ptx there, with no GPU.
+
+Each file begins with a comment that gives the launch: the warps, and the bytes of shared memory.
+"""
+
+import sys
+from pathlib import Path
+
+import triton
+import triton.language as tl
+from triton.backends.compiler import GPUTarget
+from triton.compiler import ASTSource
+
+
+@triton.jit
+def add(x, y, out, n, BLOCK: tl.constexpr):
+    i = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(out + i, tl.load(x + i, i < n) + tl.load(y + i, i < n), i < n)
+
+
+@triton.jit
+def softmax(x, out, n, BLOCK: tl.constexpr):
+    i = tl.arange(0, BLOCK)
+    row = tl.load(x + tl.program_id(0) * n + i, i < n, -float("inf"))
+    powers = tl.exp(row - tl.max(row, 0))
+    tl.store(out + tl.program_id(0) * n + i, powers / tl.sum(powers, 0), i < n)
+
+
+@triton.jit
+def layernorm(x, weights, biases, out, n, epsilon, BLOCK: tl.constexpr):
+    i = tl.arange(0, BLOCK)
+    row = tl.load(x + tl.program_id(0) * n + i, i < n, 0.0)
+    centred = tl.where(i < n, row - tl.sum(row, 0) / n, 0.0)
+    scale = 1 / tl.sqrt(tl.sum(centred * centred, 0) / n + epsilon)
+    result = centred * scale * tl.load(weights + i, i < n) + tl.load(biases + i, i < n)
+    tl.store(out + tl.program_id(0) * n + i, result, i < n)
+
+
+@triton.jit
+def scan(x, out, BLOCK: tl.constexpr):
+    i = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(out + i, tl.cumsum(tl.load(x + i), 0))
+
+
+@triton.jit
+def sort(x, out, BLOCK: tl.constexpr):
+    i = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(out + i, tl.sort(tl.load(x + i)))
+
+
+@triton.jit
+def atomic_sum(x, out, BLOCK: tl.constexpr):
+    i = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.atomic_add(out, tl.sum(tl.load(x + i), 0))
+
+
+@triton.jit
+def matmul(a, b, out, M, N, K, TILE: tl.constexpr, DEPTH: tl.constexpr, B_BY_ROWS: tl.constexpr,
+           PROMOTE: tl.constexpr):
+    rows = tl.program_id(0) * TILE + tl.arange(0, TILE)[:, None]
+    columns = tl.program_id(1) * TILE + tl.arange(0, TILE)[None, :]
+    total = tl.zeros((TILE, TILE), tl.float32)
+    for start in range(0, K, DEPTH):
+        k = start + tl.arange(0, DEPTH)
+        left = tl.load(a + rows * K + k[None, :], rows < M, 0.0)
+        offsets = k[:, None] * N + columns if B_BY_ROWS else k[:, None] + columns * K
+        right = tl.load(b + offsets, columns < N, 0.0)
+        total = tl.dot(left, right, total, max_num_imprecise_acc=PROMOTE)
+    tl.store(out + rows * N + columns, total, (rows < M) & (columns < N))
+
+
+@triton.jit
+def attention(q, k, v, out, length, scale, TILE: tl.constexpr, HEAD: tl.constexpr):
+    rows = tl.program_id(0) * TILE + tl.arange(0, TILE)
+    d = tl.arange(0, HEAD)
+    queries = tl.load(q + rows[:, None] * HEAD + d[None, :])
+    top = tl.full((TILE,), -float("inf"), tl.float32)
+    weight = tl.zeros((TILE,), tl.float32)
+    total = tl.zeros((TILE, HEAD), tl.float32)
+    for start in range(0, length, TILE):
+        places = (start + tl.arange(0, TILE))[:, None] * HEAD + d[None, :]
+        scores = tl.dot(queries, tl.trans(tl.load(k + places))) * scale
+        new_top = tl.maximum(top, tl.max(scores, 1))
+        powers, decay = tl.exp2(scores - new_top[:, None]), tl.exp2(top - new_top)
+        weight = weight * decay + tl.sum(powers, 1)
+        total = tl.dot(powers.to(tl.float16), tl.load(v + places), total * decay[:, None])
+        top = new_top
+    tl.store(out + rows[:, None] * HEAD + d[None, :], total / weight[:, None])
+
+
+def product(inputs, output, *, by_rows=False, depth=64, promote=None, tile=64):
+    constants = {"TILE": tile, "DEPTH": depth, "B_BY_ROWS": by_rows, "PROMOTE": promote}
+    return matmul, f"*{inputs} *{inputs} *{output} i32 i32 i32", constants
+
+
+KERNELS = {
+    "add": (add, "*fp32 *fp32 *fp32 i32", {"BLOCK": 1024}),
+    "softmax": (softmax, "*fp32 *fp32 i32", {"BLOCK": 512}),
+    "layernorm": (layernorm, "*fp32 *fp32 *fp32 *fp32 i32 fp32", {"BLOCK": 512}),
+    "scan": (scan, "*fp32 *fp32", {"BLOCK": 1024}),
+    "sort": (sort, "*fp32 *fp32", {"BLOCK": 512}),
+    "atomic_sum": (atomic_sum, "*fp32 *fp32", {"BLOCK": 256}),
+    "attention": (attention, "*fp16 *fp16 *fp16 *fp32 i32 fp32", {"TILE": 64, "HEAD": 64}),
+    "bf16": product("bf16", "bf16"),
+    "bf16_f32": product("bf16", "fp32", tile=128),
+    "f16": product("fp16", "fp16", depth=32),
+    "f16_by_rows": product("fp16", "fp32", by_rows=True, depth=16, tile=128),
+    "tf32": product("fp32", "fp32", depth=32),
+    "tf32_by_rows": product("fp32", "fp32", depth=32, by_rows=True),
+    "e4m3_fast": product("fp8e4nv", "fp32", depth=128),
+    "e4m3": product("fp8e4nv", "fp32", depth=128, promote=128),
+}
+
+if __name__ == "__main__":
+    for name, (function, types, constants) in KERNELS.items():
+        kinds = types.split()
+        signature = dict(zip(function.arg_names, kinds + ["constexpr"] * len(constants)))
+        # As a launch on aligned tensors and round sizes would, which opens up the wide copies.
+        aligned = {(i,): [["tt.divisibility", 16]] for i, kind in enumerate(kinds) if kind != "fp32"}
+        for sm in (80, 90):
+            if "fp8" in types and sm < 89:
+                continue
+            source = ASTSource(function, signature, constants, aligned)
+            kernel = triton.compile(source, GPUTarget("cuda", sm, 32), {"enable_fp_fusion": True})
+            launch = f"// {kernel.metadata.num_warps} {kernel.metadata.shared}\n"
+            Path(sys.argv[1], f"{name}.sm_{sm}.ptx").write_text(launch + kernel.asm["ptx"])
