@@ -29,7 +29,11 @@ class Kernel:
     def __init__(self, source: Ptx | str, chip: str, *, contract: bool = True) -> None:
         self._source = source if isinstance(source, Ptx) else Ptx(source)
         self._chip, self._contract = Program.target(chip), contract
-        text, entry, options = self._source.text, self._source.entry, encoded({"contract": contract})
+        text, entry, options = (
+            self._source.text,
+            self._source.entry,
+            encoded({"contract": contract}),
+        )
         self._kernel = _native.Kernel(text, entry, chip, options)
 
     @property
@@ -74,7 +78,9 @@ class Kernel:
         given += [(name, _passed(value, name)) for name, value in (variables or {}).items()]
         shape = _sizes(grid, "grid"), _sizes(block, "block"), _count(shared_mem, "shared_mem")
         limit = None if max_steps is None else _count(max_steps, "max_steps", 64)
-        text, data = self._kernel.run(shape, given, (_count(seed, "seed", 64), limit, births), threads)
+        text, data = self._kernel.run(
+            shape, given, (_count(seed, "seed", 64), limit, births), threads
+        )
         report = Report(text, json.loads(data))
         if report.data["evidence"] == "bounded":
             warn_of(f"the real bits are unknown: {report.data['basis']}")
@@ -113,7 +119,9 @@ def _passed(value: Any, name: str) -> str | tuple[Array, bool]:
         return f"{type_named(array.dtype).name}:{int(raw_view(array)):#x}"
     if isinstance(value, np.bool_):
         return str(int(value))
-    runs_backward = any(step < 0 and size > 1 for step, size in zip(array.strides, array.shape, strict=True))
+    runs_backward = any(
+        step < 0 and size > 1 for step, size in zip(array.strides, array.shape, strict=True)
+    )
     if array.dtype.hasobject or not array.dtype.isnative or runs_backward:
         raise TypeError(f"{name} must hold plain numbers, forward and in the host's byte order")
     return array, array.flags.writeable

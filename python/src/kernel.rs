@@ -85,9 +85,9 @@ impl Kernel {
         let report = py.detach(move || {
             std::thread::scope(|scope| {
                 scope.spawn(move || {
-                    sender.send(self.0.run_with_progress(cpu, &launch, arguments, |_| {
+                    _ = sender.send(self.0.run_with_progress(cpu, &launch, arguments, |_| {
                         !is_interrupted.load(Relaxed)
-                    }))
+                    }));
                 });
                 loop {
                     match receiver.recv_timeout(PATIENCE) {

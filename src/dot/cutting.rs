@@ -9,7 +9,7 @@ pub(crate) const REACH: i32 = 45;
 /// The same bound for c. It is also a floor for the exponent that a step aligns its terms to, which
 /// keeps the scale factors within f32. The floor changes no result: any nonzero product has a larger
 /// exponent, so it applies only where all are zero, and then the sum passes through whole.
-pub(crate) const SUM_REACH: i32 = 100;
+const SUM_REACH: i32 = 100;
 
 /// The factors at one k, in `WIDTH` lanes. Those are `PARTS` times [`LANES`].
 #[derive(Clone, Copy)]
@@ -60,8 +60,10 @@ impl<const WIDTH: usize, const PARTS: usize> Line<WIDTH, PARTS> {
     pub fn packed(layout: &Layout, bits: &[u64; WIDTH]) -> ([u32; WIDTH], bool) {
         let (mut words, mut strays) = ([0; WIDTH], 0);
         let (shift, rebias) = (23 - layout.exponent_shift(), (127 - layout.bias) as u32);
-        let least = f64::powi(2.0, layout.min_exponent - layout.exponent_shift() as i32)
-            .max(f32::MIN_POSITIVE.into()) as f32;
+        // The last place of a subnormal. Where f32 cannot hold that, the factor is out of reach anyway.
+        let least = f32::from_bits(
+            ((127 + layout.min_exponent - layout.exponent_shift() as i32).max(1) as u32) << 23,
+        );
         for (word, bits) in words.iter_mut().zip(bits) {
             let (bits, magnitude) = (*bits as u32, layout.magnitude_of(*bits as u32));
             let (normal, is_zero) = ((magnitude << shift) + (rebias << 23), magnitude == 0);
@@ -102,6 +104,11 @@ impl DotUnit {
 pub(crate) fn is_within(x: f64, reach: i32) -> bool {
     let exponent = (x.to_bits() >> 52 & 0x7ff) as i32 - 1023;
     (x == 0.0) | (exponent.abs() <= reach)
+}
+
+#[inline(always)]
+pub(crate) fn is_sum_within_reach(bits: u32) -> bool {
+    (bits << 1 == 0) | (((bits >> 23 & 0xff) as i32 - 127).abs() <= SUM_REACH)
 }
 
 impl Cutting {

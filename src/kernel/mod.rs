@@ -40,7 +40,7 @@ pub use report::{Reading, Report};
 
 use crate::{
     Chip, Cpu, Error, ErrorKind, Result,
-    machine::{Setup, Stop, Watcher, run_grid},
+    machine::{Action, Setup, Stop, Watcher, run_grid},
     program::{Options, Source, Text},
     ptx::{Linked, Rewritten, WHOLE_GRID},
     query::Progress,
@@ -180,11 +180,13 @@ impl Kernel {
             let Stop::Fault(fault) = stop else {
                 return Error::new(ErrorKind::Fault, "the run was interrupted");
             };
+            let is_loop = matches!(code.operations[fault.at].action, Action::Branch(_));
+            let advice = if is_loop { ". If it is not, raise the limit on steps" } else { "" };
             let [block, thread] = shape.indices(fault.batch, fault.lane).map(report::Index);
             Error::new(
                 ErrorKind::Fault,
                 format!(
-                    "{}, block {block}, thread {thread}: {}",
+                    "{}, block {block}, thread {thread}: {}{advice}",
                     code.operations[fault.at].place(),
                     fault.cause
                 ),

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::{
-    Access, Action, Buffers, Code, Mask, Operation, Shape, Space, Start, UNWRITTEN, Update, WARP,
+    Access, Action, Buffers, Code, Mask, Operation, Scope, Shape, Space, Start, UNWRITTEN, Update,
+    WARP,
     journal::Event,
     mask::word_of,
     memory::{Memory, Request, Target},
@@ -249,6 +250,24 @@ impl<'a, 'b> Machine<'a, 'b> {
         let (count, size) = (operation.outputs.len(), access.kind.size());
         let addresses = self.registers.column(operation.inputs[0]);
         let request = Request { access, addresses, stride: count * size, length: count * size };
+        let Setup { code, .. } = self.setup;
+        // A parameter or a constant is the same for every thread, so one of them reads it.
+        if let (Some(_), Some(first)) =
+            (code.constant_in(operation.inputs[0]), active.lanes.first())
+            && access.space.is_region()
+            && code.regions[access.space as usize].scope == Scope::Grid
+        {
+            let mut one = Mask::default();
+            one.0[first / WARP] = 1 << (first % WARP);
+            self.memory.load(request, one, cast_slice_mut(&mut self.staged))?;
+            for (element, output) in operation.outputs.iter().enumerate() {
+                let bits = little_endian(
+                    &cast_slice(&self.staged)[(first * count + element) * size..][..size],
+                );
+                self.registers.write(*output, active, |_, output| with_raw!(size, Raw => cast_slice_mut::<_, Raw>(output.bytes).fill(bits as Raw)));
+            }
+            return Ok(());
+        }
         self.memory.load(request, active.lanes, cast_slice_mut(&mut self.staged))?;
         for (element, output) in operation.outputs.iter().enumerate() {
             self.registers.write(*output, active, |_, output| {
@@ -357,7 +376,7 @@ impl<'a, 'b> Machine<'a, 'b> {
                         journal.add(
                             Event::Update(at),
                             region,
-                            places[lane],
+                            places.of_lane[lane],
                             &values[lane * size..][..size],
                         );
                     }
@@ -368,7 +387,7 @@ impl<'a, 'b> Machine<'a, 'b> {
             };
             let is_shared = region == Space::Shared as usize;
             for lane in turns {
-                let place = &mut bytes[places[lane]..][..size];
+                let place = &mut bytes[places.of_lane[lane]..][..size];
                 let mut operands = Columns::from_iter(
                     inputs.iter().map(|input| self.registers.lane(*input, lane)),
                 );

@@ -11,7 +11,7 @@ use super::{
     mask::{set_bits, word_of},
     region_of,
 };
-use crate::isa::Column;
+use crate::{SPECIALISES, isa::Column};
 
 /// A region that the whole grid shares.
 pub(crate) struct Buffer<'a> {
@@ -72,24 +72,46 @@ pub(crate) struct Memory<'a, 'b> {
     pub private: Vec<Vec<u8>>,
     /// What those hold at the start, where any of it is written.
     images: Vec<Vec<u8>>,
-    /// For each lane of the access under way, where in its region's bytes it goes.
-    pub(super) places: Vec<usize>,
+    /// Those of the access under way.
+    places: Places,
 }
 
-/// Evaluates `$body` with `$length` as a constant, where it is a usual one.
-macro_rules! with_length {
-    ($length:ident => $body:expr) => {
-        with_length!($length => $body; 1 2 4 8 16)
-    };
-    ($length:ident => $body:expr; $($usual:literal)*) => {
-        match $length {
-            $($usual if crate::SPECIALISES => {
-                let $length = $usual;
-                $body
-            })*
-            _ => $body,
+/// Where in a region's bytes each lane of an access goes.
+pub(super) struct Places {
+    pub of_lane: Vec<usize>,
+    /// A bit for each warp whose lanes all take part, and lie one after another as they are staged.
+    runs: u32,
+}
+
+impl Places {
+    /// Calls `piece` with the place in memory, the place among the staged bytes, and the length of
+    /// each piece that is moved. A usual length is a constant there.
+    #[inline(always)]
+    fn for_each(
+        &self,
+        Request { stride, length, .. }: Request,
+        lanes: &Mask,
+        mut piece: impl FnMut(usize, usize, usize),
+    ) {
+        for (warp, bits) in lanes.warps() {
+            let (first, places) = (warp * WARP, &self.of_lane.as_chunks::<WARP>().0[warp]);
+            macro_rules! lane_by_lane {
+                ($length:expr) => {
+                    for lane in set_bits(bits) {
+                        piece(places[lane % WARP], (first + lane) * stride, $length);
+                    }
+                };
+            }
+            match length {
+                _ if self.runs >> warp & 1 != 0 => piece(places[0], first * stride, WARP * stride),
+                2 if SPECIALISES => lane_by_lane!(2),
+                4 if SPECIALISES => lane_by_lane!(4),
+                8 if SPECIALISES => lane_by_lane!(8),
+                16 if SPECIALISES => lane_by_lane!(16),
+                _ => lane_by_lane!(length),
+            }
         }
-    };
+    }
 }
 
 impl<'a, 'b> Memory<'a, 'b> {
@@ -113,7 +135,7 @@ impl<'a, 'b> Memory<'a, 'b> {
             buffers,
             private,
             images: regions.map(image).collect(),
-            places: vec![0; setup.shape.lanes()],
+            places: Places { of_lane: vec![0; setup.shape.lanes()], runs: 0 },
         }
     }
 
@@ -148,34 +170,53 @@ impl<'a, 'b> Memory<'a, 'b> {
             index > if access.space == Space::Global { Space::Local as usize } else { 0 };
         let region = code.regions.get(index).filter(|_| is_allowed);
         let start = address_of(index).wrapping_sub(access.space.base());
-        let mut inside = Mask::default();
+        let (mut inside, wanted) = (Mask::default(), *lanes);
         if let Some(region) = region.filter(|region| region.size >= length) {
             let (last, misaligned) = ((region.size - length) as u64, stride as u64 - 1);
             let per_lane = if region.scope == Scope::Thread { region.size } else { 0 };
             let per_block = if region.scope == Scope::Block { region.size } else { 0 };
             let (places, block_warps) =
-                (self.places.as_chunks_mut::<WARP>().0, shape.block_lanes() / WARP);
-            cpu.simd().run(
+                (self.places.of_lane.as_chunks_mut::<WARP>().0, shape.block_lanes() / WARP);
+            let [across, along] = [per_lane, stride]
+                .map(|step| std::array::from_fn::<_, WARP, _>(|lane| lane * step));
+            (inside, self.places.runs) = cpu.simd().run(
                 #[inline(always)]
-                || {
-                    for (warp, bits) in lanes.warps() {
-                        let mut within: [u64; WARP] = match addresses.holder.bytes {
-                            4 => cast_slice::<_, [u32; WARP]>(addresses.bytes)[warp].map(u64::from),
-                            _ => cast_slice(addresses.bytes)[warp],
-                        };
-                        let own = warp * WARP * per_lane
-                            + if per_block > 0 { warp / block_warps * per_block } else { 0 };
-                        for (lane, (within, place)) in
-                            within.iter_mut().zip(&mut places[warp]).enumerate()
-                        {
-                            *within = (within.wrapping_add(offset) & kept).wrapping_sub(start);
-                            *place = (*within as usize).wrapping_add(own + lane * per_lane);
+                move || {
+                    let (mut inside, mut runs) = (Mask::default(), 0);
+                    for (warp, bits) in wanted.warps() {
+                        let (mut within, places) = ([0; WARP], &mut places[warp]);
+                        match addresses.holder.bytes {
+                            4 => within
+                                .iter_mut()
+                                .zip(&cast_slice::<_, [u32; WARP]>(addresses.bytes)[warp])
+                                .for_each(|(wide, short)| *wide = (*short).into()),
+                            _ => within = cast_slice::<_, [u64; WARP]>(addresses.bytes)[warp],
                         }
-                        inside.0[warp] = bits
-                            & word_of(|lane| {
-                                (within[lane] <= last) & (within[lane] & misaligned == 0)
-                            });
+                        let block = if per_block > 0 {
+                            (warp as u32 / block_warps as u32) as usize
+                        } else {
+                            0
+                        };
+                        let own = warp * WARP * per_lane + block * per_block;
+                        let (mut strays, mut gaps) = (0, 0);
+                        for lane in 0..WARP {
+                            within[lane] =
+                                (within[lane].wrapping_add(offset) & kept).wrapping_sub(start);
+                            places[lane] = (within[lane] as usize).wrapping_add(own + across[lane]);
+                            strays |= (last.wrapping_sub(within[lane]) | within[lane]) & 1 << 63
+                                | within[lane] & misaligned;
+                        }
+                        for lane in 0..WARP {
+                            gaps |= places[lane].wrapping_sub(along[lane]) ^ places[0];
+                        }
+                        let fits =
+                            |lane: usize| (within[lane] <= last) & (within[lane] & misaligned == 0);
+                        inside.0[warp] = if strays == 0 { bits } else { bits & word_of(fits) };
+                        runs |=
+                            u32::from(inside.0[warp] == u32::MAX && gaps == 0 && length == stride)
+                                << warp;
                     }
+                    (inside, runs)
                 },
             );
         }
@@ -225,9 +266,8 @@ impl<'a, 'b> Memory<'a, 'b> {
         mut lanes: Mask,
         staged: &mut [u8],
     ) -> Result<(), Stop> {
-        let Request { stride, length, .. } = request;
         while let Some((region, lanes)) = self.locate(request, &mut lanes)? {
-            let places = &self.places[..];
+            let places = &self.places;
             let (bytes, journal) = match &mut self.buffers {
                 _ if self.setup.code.regions[region].scope != Scope::Grid => {
                     (&self.private[region][..], None)
@@ -240,9 +280,14 @@ impl<'a, 'b> Memory<'a, 'b> {
                     (buffers[region].bytes(), Some(journal).filter(|_| is_written))
                 }
             };
-            with_length!(length => lanes.for_each(|lane| {
-                staged[lane * stride..][..length].copy_from_slice(&bytes[places[lane]..][..length]);
-            }));
+            places.for_each(
+                request,
+                &lanes,
+                #[inline(always)]
+                |place, own, length| {
+                    staged[own..][..length].copy_from_slice(&bytes[place..][..length])
+                },
+            );
             if let Some(journal) = journal {
                 note(journal, Event::Read, region, request, places, &lanes, staged)?;
             }
@@ -257,12 +302,16 @@ impl<'a, 'b> Memory<'a, 'b> {
         mut lanes: Mask,
         staged: &[u8],
     ) -> Result<(), Stop> {
-        let Request { stride, length, .. } = request;
         while let Some((region, lanes)) = self.locate(request, &mut lanes)? {
             match self.target(region, &lanes)? {
-                (Target::Bytes(bytes), places) => with_length!(length => lanes.for_each(|lane| {
-                    bytes[places[lane]..][..length].copy_from_slice(&staged[lane * stride..][..length]);
-                })),
+                (Target::Bytes(bytes), places) => places.for_each(
+                    request,
+                    &lanes,
+                    #[inline(always)]
+                    |place, own, length| {
+                        bytes[place..][..length].copy_from_slice(&staged[own..][..length])
+                    },
+                ),
                 (Target::Journal(journal), places) => {
                     note(journal, Event::Write, region, request, places, &lanes, staged)?
                 }
@@ -276,7 +325,7 @@ impl<'a, 'b> Memory<'a, 'b> {
         &mut self,
         region: usize,
         lanes: &Mask,
-    ) -> Result<(Target<'_>, &[usize]), Stop> {
+    ) -> Result<(Target<'_>, &Places), Stop> {
         let Region { name, scope, .. } = &self.setup.code.regions[region];
         let target = match &mut self.buffers {
             _ if *scope != Scope::Grid => Some(Target::Bytes(&mut self.private[region])),
@@ -307,24 +356,14 @@ fn note(
     journal: &mut Journal,
     event: Event,
     region: usize,
-    Request { stride, length, .. }: Request,
-    places: &[usize],
+    request: Request,
+    places: &Places,
     lanes: &Mask,
     staged: &[u8],
 ) -> Result<(), Stop> {
-    for (warp, bits) in lanes.warps() {
-        let first = warp * WARP;
-        let is_one_run = bits == u32::MAX
-            && length == stride
-            && word_of(|lane| places[first + lane] == places[first] + lane * stride) == u32::MAX;
-        if is_one_run {
-            journal.add(event, region, places[first], &staged[first * stride..][..WARP * stride]);
-        } else {
-            for lane in set_bits(bits).map(|lane| first + lane) {
-                journal.add(event, region, places[lane], &staged[lane * stride..][..length]);
-            }
-        }
-    }
+    places.for_each(request, lanes, |place, own, length| {
+        journal.add(event, region, place, &staged[own..][..length])
+    });
     journal.check_size()
 }
 

@@ -8,42 +8,20 @@ use std::ops::Range;
 
 use bytemuck::cast_slice_mut;
 
-use super::{Collective, Machine, Operation, Party, Register, Stop, WARP, registers::Active};
+use super::{
+    Collective, Machine, Operation, Party, Register, Stop, WARP,
+    fragment::{Elements, Fragment, Side, Source, unpack},
+    registers::Active,
+};
 use crate::{
     Instruction, Simd, Type,
-    bulk::{widened, with_raw},
+    bulk::with_raw,
     dot::{
         Cutting,
-        cutting::{Line, SUM_REACH, is_within},
+        cutting::{Line, is_sum_within_reach},
     },
     simd::DefaultEnvironment,
 };
-
-/// One element for each lane of a warp.
-type Elements = [u64; WARP];
-
-/// A matrix that lies in the registers of a warp.
-pub(crate) struct Fragment {
-    pub registers: usize,
-    /// How many elements a register holds, the first in its lowest bits.
-    pub packed: usize,
-    /// The row and the column of a lane's element. For a factor, the column is k.
-    pub place: Box<dyn Fn(usize, usize) -> [usize; 2]>,
-}
-
-/// A matrix in shared memory, in chunks of 16 bytes. One register holds its descriptor.
-#[derive(Clone, Copy)]
-pub(crate) struct SharedTile {
-    /// Whether a chunk runs along a row of a or a column of b, as opposed to across them.
-    pub is_along_k: bool,
-    /// The offset of a chunk, from the descriptor, the way that it runs, its line, and its place there.
-    pub chunk_at: fn(u64, bool, usize, usize) -> usize,
-}
-
-pub(crate) enum Source {
-    Registers(Fragment),
-    Shared(SharedTile),
-}
 
 #[derive(Clone)]
 pub(crate) enum Adder {
@@ -62,23 +40,11 @@ pub(crate) struct TileProduct {
     sides: [Side; 2],
     /// For each element of a lane's sums, its place in each side's `picks`.
     sums: Vec<[usize; 2]>,
+    /// For each set of columns, the elements that have it.
+    by_columns: Vec<Vec<usize>>,
     packed_sums: usize,
     warps: usize,
     depth: usize,
-}
-
-struct Side {
-    /// Their places among the inputs.
-    inputs: Range<usize>,
-    shared: Option<SharedTile>,
-    bits: usize,
-    /// It negates a factor.
-    flip: u64,
-    /// The rows of a that one warp has, or the columns of b.
-    breadth: usize,
-    /// For each set of rows or columns that a register of sums has, and each k: which of the side's
-    /// [`Elements`] holds the factors, and in which lanes.
-    picks: Vec<Vec<(usize, [u32; WARP])>>,
 }
 
 #[derive(Default)]
@@ -89,6 +55,7 @@ struct Workspace {
     lines: [Vec<Line>; 2],
     /// For one warp of the batch after another.
     sums: Vec<Elements>,
+    in_f32: Vec<[u32; WARP]>,
 }
 
 impl TileProduct {
@@ -113,6 +80,9 @@ impl TileProduct {
             })
         };
         let places = Vec::from_iter((0..sums.registers * sums.packed).map(set_of));
+        let with_set =
+            |set| (0..places.len()).filter(|element| places[*element][1] == set).collect();
+        let by_columns = (0..sets[1].len()).map(with_set).collect();
         let mut sets = sets.iter();
         let sides = sides.map(|(source, bits, is_negated)| {
             let sets = sets.next().expect("each side has its sets");
@@ -133,7 +103,15 @@ impl TileProduct {
                     .collect(),
             }
         });
-        Self { adder, sides, sums: places, packed_sums: sums.packed, warps, depth: ks.len() }
+        Self {
+            adder,
+            sides,
+            sums: places,
+            by_columns,
+            packed_sums: sums.packed,
+            warps,
+            depth: ks.len(),
+        }
     }
 
     fn read_factors(
@@ -180,62 +158,63 @@ impl TileProduct {
             return false;
         };
         let Some(cutting @ Cutting { step, .. }) = unit.cutting_in_f32() else { return false };
-        let Workspace { factors, packed, lines: [rows, columns], sums } = room;
-        let sums = &mut sums[first_sum..][..self.warps * self.sums.len()];
-        let [a, b] = &self.sides;
-        rows.resize(self.warps * a.picks.len() * self.depth, Line::ZEROS);
-        columns.resize(self.depth, Line::ZEROS);
+        let Workspace { factors, packed, lines: [rows, columns], sums, in_f32 } = room;
+        let (count, depth, [a, b]) = (self.sums.len(), self.depth, &self.sides);
+        let sums = sums[first_sum..][..self.warps * count].as_flattened_mut();
+        in_f32.resize(self.warps * count, [0; WARP]);
+        rows.resize(self.warps * a.picks.len() * depth, Line::ZEROS);
+        columns.resize(depth, Line::ZEROS);
         simd.run(
             #[inline(always)]
-            || {
-                let mut reaches = sums.as_flattened().iter().fold(true, |all, sum| {
-                    all & is_within(f32::from_bits(*sum as u32).into(), SUM_REACH)
-                });
-                for ((factors, packed), format) in
-                    factors.iter().zip(&mut *packed).zip([unit.shape.a, unit.shape.b])
-                {
-                    packed.resize(factors.len(), [0; WARP]);
+            move || {
+                let mut strays = 0;
+                for (narrow, sum) in in_f32.as_flattened_mut().iter_mut().zip(&*sums) {
+                    *narrow = *sum as u32;
+                    strays |= u32::from(!is_sum_within_reach(*narrow));
+                }
+                for (side, format) in [unit.shape.a, unit.shape.b].into_iter().enumerate() {
+                    packed[side].resize(factors[side].len(), [0; WARP]);
                     let layout = *format.layout();
-                    for (factors, packed) in factors.iter().zip(packed) {
-                        let (words, within) = <Line>::packed(&layout, factors);
-                        (*packed, reaches) = (words, reaches & within);
+                    for (factors, packed) in factors[side].iter().zip(&mut packed[side]) {
+                        let (words, is_within) = <Line>::packed(&layout, factors);
+                        (*packed, strays) = (words, strays | u32::from(!is_within));
                     }
                 }
-                if !reaches {
+                if strays != 0 {
                     return false;
                 }
-                let of_warps = rows
-                    .chunks_mut(a.picks.len() * self.depth)
-                    .zip(packed[0].chunks(packed[0].len() / self.warps));
-                for (rows, packed) in of_warps {
-                    for (lines, picks) in rows.chunks_mut(self.depth).zip(&a.picks) {
-                        gather(lines, picks, packed, simd);
+                let of_each_warp = packed[0].len() / self.warps;
+                for warp in 0..self.warps {
+                    for (row_set, picks) in a.picks.iter().enumerate() {
+                        gather(
+                            &mut rows[(warp * a.picks.len() + row_set) * depth..],
+                            picks,
+                            &packed[0][warp * of_each_warp..],
+                            simd,
+                        );
                     }
                 }
-                for (column_set, picks) in b.picks.iter().enumerate() {
+                for (picks, elements) in b.picks.iter().zip(&self.by_columns) {
                     gather(columns, picks, &packed[1], simd);
-                    for (element, [row_set, _]) in
-                        self.sums.iter().enumerate().filter(|(_, sets)| sets[1] == column_set)
-                    {
-                        for warp in 0..self.warps {
-                            let rows = &rows[(warp * a.picks.len() + row_set) * self.depth..]
-                                [..self.depth];
-                            let (sums, mut narrow) =
-                                (&mut sums[warp * self.sums.len() + element], [0; WARP]);
-                            narrow
-                                .iter_mut()
-                                .zip(&*sums)
-                                .for_each(|(narrow, sum)| *narrow = *sum as u32);
-                            for (a, b) in rows.chunks_exact(step).zip(columns.chunks_exact(step)) {
+                    let mut k = 0;
+                    while k < depth {
+                        for element in elements {
+                            for warp in 0..self.warps {
+                                let rows = &rows
+                                    [(warp * a.picks.len() + self.sums[*element][0]) * depth + k..];
+                                let sums = &mut in_f32[warp * count + element];
                                 // SAFETY: the unit is of this kind, and all was just found within reach.
-                                narrow = unsafe { cutting.add(a, b, narrow) };
+                                *sums = unsafe {
+                                    cutting.add(&rows[..step], &columns[k..][..step], *sums)
+                                };
                             }
-                            sums.iter_mut()
-                                .zip(narrow)
-                                .for_each(|(sum, narrow)| *sum = narrow.into());
                         }
+                        k += step;
                     }
                 }
+                sums.iter_mut()
+                    .zip(in_f32.as_flattened())
+                    .for_each(|(sum, narrow)| *sum = (*narrow).into());
                 true
             },
         )
@@ -309,96 +288,6 @@ impl TileProduct {
 fn gather(lines: &mut [Line], picks: &[(usize, [u32; WARP])], packed: &[[u32; WARP]], simd: Simd) {
     for (line, (source, lanes)) in lines.iter_mut().zip(picks) {
         *line = Line::unpacked(simd.permuted(&packed[*source], lanes));
-    }
-}
-
-/// Adds the elements of one warp's registers to `elements`.
-fn unpack(
-    machine: &Machine,
-    registers: &[Register],
-    warp: usize,
-    bits: usize,
-    elements: &mut Vec<Elements>,
-) {
-    let mask = u64::MAX >> (64 - bits);
-    machine.setup.cpu.simd().run(
-        #[inline(always)]
-        || {
-            for column in registers.iter().map(|register| machine.registers.column(*register)) {
-                for shift in (0..8 * column.holder.bytes).step_by(bits) {
-                    let mut own = [0; WARP];
-                    with_raw!(column.holder.bytes, Raw => {
-                        let words = &bytemuck::cast_slice::<_, [Raw; WARP]>(column.bytes)[warp];
-                        own.iter_mut().zip(words).for_each(|(own, word)| *own = widened(*word) >> shift & mask);
-                    });
-                    elements.push(own);
-                }
-            }
-        },
-    )
-}
-
-impl Source {
-    /// Where the factors of these rows or columns lie, at one k.
-    fn pick(&self, set: &[usize; WARP], k: usize, depth: usize) -> (usize, [u32; WARP]) {
-        let Self::Registers(fragment) = self else {
-            return (set[0] / WARP * depth + k, set.map(|index| (index % WARP) as u32));
-        };
-        let in_element = |element: usize| {
-            let places: [_; WARP] = std::array::from_fn(|lane| (fragment.place)(lane, element));
-            let holder = |index: &usize| {
-                places.iter().position(|place| *place == [*index, k]).map(|lane| lane as u32)
-            };
-            Some((element, set.iter().map(holder).collect::<Option<Vec<_>>>()?.try_into().ok()?))
-        };
-        (0..fragment.registers * fragment.packed)
-            .find_map(in_element)
-            .expect("a layout keeps them in one register")
-    }
-}
-
-impl Side {
-    /// For each 32 rows or columns, and each k, an entry.
-    fn read_shared(
-        &self,
-        machine: &Machine,
-        tile: SharedTile,
-        descriptor: Register,
-        [warp, rank, depth]: [usize; 3],
-        factors: &mut Vec<Elements>,
-    ) -> Result<(), Stop> {
-        let (descriptor, memory) =
-            (machine.registers.lane(descriptor, warp * WARP), machine.memory.shared(warp * WARP));
-        let (start, per_chunk, first) = (factors.len(), 128 / self.bits, rank * self.breadth);
-        factors.resize(start + self.breadth.div_ceil(WARP) * depth, [0; WARP]);
-        let [lines, length] =
-            if tile.is_along_k { [self.breadth, depth] } else { [depth, self.breadth] };
-        for line in 0..lines {
-            for along in (0..length).step_by(per_chunk) {
-                let offset = match tile.is_along_k {
-                    true => (tile.chunk_at)(descriptor, true, first + line, along / per_chunk),
-                    false => (tile.chunk_at)(descriptor, false, line, (first + along) / per_chunk),
-                };
-                let Some(chunk) = memory.get(offset..).and_then(<[u8]>::first_chunk::<16>) else {
-                    let size = memory.len();
-                    let cause = format!(
-                        "a matrix is out of bounds: it reaches offset {offset} of shared memory, which has {size} bytes"
-                    );
-                    return Err(Stop::fault(warp * WARP, cause));
-                };
-                with_raw!(self.bits / 8, Raw => {
-                    let chunk: [Raw; 16 / size_of::<Raw>()] = bytemuck::cast(*chunk);
-                    if tile.is_along_k {
-                        let entries = &mut factors[start + line / WARP * depth + along..];
-                        entries.iter_mut().zip(chunk).for_each(|(entry, factor)| entry[line % WARP] = widened(factor));
-                    } else {
-                        let entry = &mut factors[start + along / WARP * depth + line][along % WARP..];
-                        entry.iter_mut().zip(chunk).for_each(|(place, factor)| *place = widened(factor));
-                    }
-                });
-            }
-        }
-        Ok(())
     }
 }
 

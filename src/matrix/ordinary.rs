@@ -8,7 +8,7 @@ use crate::{
     bulk::in_parallel,
     dot::{
         Cutting, DotUnit, LANES,
-        cutting::{Line, REACH, SUM_REACH, is_within},
+        cutting::{Line, REACH, is_sum_within_reach, is_within},
     },
     simd::DefaultEnvironment,
 };
@@ -62,7 +62,7 @@ impl Ordinary {
         simd: Simd,
     ) -> bool {
         let ([rows, depth, columns], cutting, step) = (self.size, self.cutting, self.cutting.step);
-        if !sums.iter().all(|bits| is_within(f32::from_bits(*bits as u32).into(), SUM_REACH)) {
+        if !sums.iter().all(|bits| is_sum_within_reach(*bits as u32)) {
             return false;
         }
         let mut lanes = vec![[0; WIDTH]; sums.len() / columns];

@@ -59,3 +59,8 @@ impl Entry {
         Ok((link(&rewritten.text)?, rewritten))
     }
 }
+
+/// The function that copies a register of this type.
+pub(crate) fn copy_of(kind: crate::Type) -> crate::machine::Function {
+    decode::function("mov", kind).expect("any type can be copied")
+}

@@ -19,6 +19,8 @@ use crate::{
 pub(super) struct Module<'a> {
     pub functions: Vec<Function<'a>>,
     pub variables: Vec<Variable<'a>>,
+    /// The place of each name among the functions, and among the variables.
+    places: [HashMap<&'a str, usize>; 2],
     /// The words after `.target`.
     pub target: Vec<&'a str>,
     /// The user's source files, by number.
@@ -87,7 +89,22 @@ impl<'a> Module<'a> {
         loop {
             let is_external = tokens.takes(".extern");
             match tokens.peek() {
-                "" => return Ok(module),
+                "" => {
+                    module.places[0] = module
+                        .functions
+                        .iter()
+                        .enumerate()
+                        .rev()
+                        .map(|(place, it)| (it.name, place))
+                        .collect();
+                    module.places[1] = module
+                        .variables
+                        .iter()
+                        .enumerate()
+                        .map(|(place, it)| (it.name, place))
+                        .collect();
+                    return Ok(module);
+                }
                 ".version" | ".address_size" => _ = tokens.rest_of_line(),
                 ".target" => {
                     module.target = Tokens::new(tokens.rest_of_line(), 0).skip(1).collect()
@@ -120,8 +137,16 @@ impl<'a> Module<'a> {
         }
     }
 
+    pub fn place_of_function(&self, name: &str) -> Option<usize> {
+        self.places[0].get(name).copied()
+    }
+
     pub fn function(&self, name: &str) -> Option<&Function<'a>> {
-        self.functions.iter().find(|function| function.name == name)
+        self.place_of_function(name).map(|place| &self.functions[place])
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&Variable<'a>> {
+        self.places[1].get(name).map(|place| &self.variables[*place])
     }
 }
 

@@ -37,12 +37,10 @@ impl<'a> Linker<'a> {
                 Some(placed) => return Ok(Some(placed.clone())),
                 None => self.frame_now().routine.variables[*index],
             },
-            Operand::Name(name) if !name.starts_with('%') => {
-                match self.module.variables.iter().rfind(|it| it.name == *name) {
-                    Some(declared) => declared,
-                    None => return Ok(None),
-                }
-            }
+            Operand::Name(name) if !name.starts_with('%') => match self.module.variable(name) {
+                Some(declared) => declared,
+                None => return Ok(None),
+            },
             _ => return Ok(None),
         };
         let space = match declared.space {
@@ -195,7 +193,7 @@ impl<'a> Linker<'a> {
     }
 
     pub fn function_address(&self, name: &str) -> Option<u64> {
-        let index = self.module.functions.iter().position(|function| function.name == name)?;
+        let index = self.module.place_of_function(name)?;
         Some(FIRST_FUNCTION + 16 * index as u64)
     }
 

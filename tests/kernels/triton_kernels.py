@@ -55,8 +55,18 @@ def atomic_sum(x, out, BLOCK: tl.constexpr):
 
 
 @triton.jit
-def matmul(a, b, out, M, N, K, TILE: tl.constexpr, DEPTH: tl.constexpr, B_BY_ROWS: tl.constexpr,
-           PROMOTE: tl.constexpr):
+def matmul(
+    a,
+    b,
+    out,
+    M,
+    N,
+    K,
+    TILE: tl.constexpr,
+    DEPTH: tl.constexpr,
+    B_BY_ROWS: tl.constexpr,
+    PROMOTE: tl.constexpr,
+):
     rows = tl.program_id(0) * TILE + tl.arange(0, TILE)[:, None]
     columns = tl.program_id(1) * TILE + tl.arange(0, TILE)[None, :]
     total = tl.zeros((TILE, TILE), tl.float32)
@@ -114,9 +124,12 @@ KERNELS = {
 if __name__ == "__main__":
     for name, (function, types, constants) in KERNELS.items():
         kinds = types.split()
-        signature = dict(zip(function.arg_names, kinds + ["constexpr"] * len(constants)))
+        all_kinds = kinds + ["constexpr"] * len(constants)
+        signature = dict(zip(function.arg_names, all_kinds, strict=True))
         # As a launch on aligned tensors and round sizes would, which opens up the wide copies.
-        aligned = {(i,): [["tt.divisibility", 16]] for i, kind in enumerate(kinds) if kind != "fp32"}
+        aligned = {
+            (i,): [["tt.divisibility", 16]] for i, kind in enumerate(kinds) if kind != "fp32"
+        }
         for sm in (80, 90):
             if "fp8" in types and sm < 89:
                 continue

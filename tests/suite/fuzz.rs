@@ -4,15 +4,24 @@
 use std::{cell::Cell, fs};
 
 use gpufloat::{
+    Cpu,
+    kernel::{Argument, Kernel, Launch},
     program::{Options, Source},
     query::{self, Chips},
 };
 use proptest::{prelude::*, sample::Index, test_runner::TestRunner};
 
-use crate::{common::in_repository, kernels::nvcc, patterns::seeded};
+use crate::{
+    common::in_repository,
+    kernels::{cuda::BUILDS, nvcc, triton::FOLDER},
+    patterns::seeded,
+};
+
+const PTX_WORDS: &str = "{ } [ ] ( ) < > ; , . : @ ! | - + = \" /* // 0 -1 255 4294967296 18446744073709551615 99999999999999999999 0f7FC00000 0d0 \
+        b8 b128 u16 s64 f16 f64 f16x2 pred v2 v4 local const param reg func bra call ret mov ld st cvt setp mad shl bfi div wide hi cc %tid \u{e9} \0";
 
 /// Runs damaged copies of the seeds, and checks that some but not all got through.
-fn survives(seeds: &[String], spare: &str, parse: impl Fn(&str) -> gpufloat::Result<Source>) {
+fn survives(seeds: &[String], spare: &str, run: impl Fn(&str) -> gpufloat::Result<String>) {
     let is_word = |c: char| c.is_alphanumeric() || "_%$".contains(c);
     let pieces = |text: &str| {
         let characters: Vec<_> = text.chars().collect();
@@ -37,18 +46,19 @@ fn survives(seeds: &[String], spare: &str, parse: impl Fn(&str) -> gpufloat::Res
                 _ => text[place] = new,
             }
         }
-        let run = |source: Source| {
-            let program = Chips::One.programs(&source, &Options::default())?.remove(0);
-            let operands = vec!["1"; program.operand_names().len()];
-            Ok(query::eval(&source, &operands, &Chips::Handful, &Options::default())?
-                .explained()
-                .to_string())
-        };
-        ran.set(ran.get() + u32::from(parse(&text.concat()).and_then(run).is_ok()));
+        ran.set(ran.get() + u32::from(run(&text.concat()).is_ok()));
         Ok(())
     });
     outcome.unwrap();
     assert!((cases / 50..cases).contains(&ran.get()), "{} ran", ran.get());
+}
+
+fn explained(source: Source) -> gpufloat::Result<String> {
+    let program = Chips::One.programs(&source, &Options::default())?.remove(0);
+    let operands = vec!["1"; program.operand_names().len()];
+    Ok(query::eval(&source, &operands, &Chips::Handful, &Options::default())?
+        .explained()
+        .to_string())
 }
 
 #[test]
@@ -62,7 +72,7 @@ fn expressions() {
         "'v_mul_f32 clamp'(a,pow(b,3))",
     ];
     let spare = "( ) , - + * / ^ ' :: . 0 -0 inf nan 1e9999 1e-9999 0xffffffffffffffffff 2^9999 f64 e8m0 tf32 s64 bf16 log sin clamp pi sm_60 \u{2212} \u{e9} \0";
-    survives(&seeds.map(String::from), spare, str::parse);
+    survives(&seeds.map(String::from), spare, |text| explained(text.parse()?));
 }
 
 #[test]
@@ -76,7 +86,50 @@ fn kernels() {
         let quick = parts.filter(|part| !part.contains("endless"));
         seeds.extend(quick.map(|part| format!("{heading}.visible .entry{part}")));
     }
-    let spare = "{ } [ ] ( ) < > ; , . : @ ! | - + = \" /* // 0 -1 255 4294967296 18446744073709551615 99999999999999999999 0f7FC00000 0d0 \
-        b8 b128 u16 s64 f16 f64 f16x2 pred v2 v4 local const param reg func bra call ret mov ld st cvt setp mad shl bfi div wide hi cc %tid \u{e9} \0";
-    survives(&seeds, spare, |text| Source::ptx(text, None));
+    survives(&seeds, PTX_WORDS, |text| explained(Source::ptx(text, None)?));
+}
+
+#[test]
+fn whole_kernels() {
+    // Notes on lines and files would take most of the damage.
+    let bare = |text: &str| {
+        let code = text.split(".section").next().unwrap().lines().map(str::trim);
+        Vec::from_iter(code.filter(|line| {
+            !["//", ".loc\t", ".file", ".global .align 1 .b8 _ZN"]
+                .iter()
+                .any(|start| line.starts_with(start))
+        }))
+        .join("\n")
+    };
+    let mut seeds = vec![fs::read_to_string(in_repository("tests/kernels/saxpy.ptx")).unwrap()];
+    if let Some(ptx) = BUILDS.last().map(|(_, ptx)| bare(ptx)) {
+        let (heading, entries) = ptx.split_once(".visible .entry").unwrap();
+        let short = entries.split(".visible .entry").filter(|entry| entry.len() < 8000);
+        seeds.extend(short.map(|entry| format!("{heading}.visible .entry{entry}")));
+    }
+    for (folder, name) in FOLDER
+        .iter()
+        .flat_map(|folder| ["softmax.sm_90", "f16.sm_90", "f16.sm_80"].map(|name| (folder, name)))
+    {
+        seeds.push(bare(&fs::read_to_string(folder.join(format!("{name}.ptx"))).unwrap()));
+    }
+    let spare = format!(
+        "{PTX_WORDS} shared sync up red arrive trans x2 m8n8k4 m16n8k8 m64n8k32 tf32 s8 e4m3 col 16 33 exit"
+    );
+    survives(&seeds, &spare, |text| {
+        let kernel =
+            Kernel::new(gpufloat::chip("H100")?, &Source::ptx(text, None)?, &Options::default())?;
+        let (mut launch, mut memory) =
+            (Launch::new([2, 1, 1], [128, 1, 1]), vec![[0_u32; 4096]; kernel.parameters().len()]);
+        (launch.shared, launch.max_steps, launch.traces_births) =
+            (1 << 15, 20_000, text.len().is_multiple_of(8));
+        let arguments =
+            kernel.parameters().iter().zip(&mut memory).map(|(parameter, memory)| match parameter
+                .may_be_pointer()
+            {
+                true => Ok(Argument::buffer(memory)),
+                false => parameter.parse("32"),
+            });
+        Ok(kernel.run(Cpu::detect()?, &launch, arguments.collect::<Result<_, _>>()?)?.to_string())
+    });
 }

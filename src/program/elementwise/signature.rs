@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, HashMap};
 use crate::{
     Error, ErrorKind, Format, Result, Type,
     machine::{
-        Access, Action, Function, Region, Scope, Start, Update, address_of, offset_of, region_of,
+        Access, Action, Code, Function, Operation, Region, Scope, Space, Start, Update, address_of,
+        offset_of, region_of,
     },
     ptx::{Linked, Placed},
 };
@@ -90,7 +91,8 @@ pub(super) fn signature(linked: &mut Linked, entry: &str) -> Result<[Vec<Slot>; 
             operation.outputs.get(index).into_iter().for_each(|output| registers[*output] = result);
         }
     }
-    tracer.give_memory(&mut code.regions);
+    let pointers = tracer.give_memory(&mut code.regions);
+    fold_pointers(code, &pointers);
     for parameter in
         parameters.iter().filter(|it| !it.is_array && (it.bytes < 8 || it.kind.format().is_some()))
     {
@@ -109,6 +111,34 @@ pub(super) fn signature(linked: &mut Linked, entry: &str) -> Result<[Vec<Slot>; 
         _ => refusal(&format!(
             "the kernel has more than {MAX_SLOTS} operands or results, so it is not elementwise: launch it with `gpufloat run`"
         )),
+    }
+}
+
+/// A kernel's pointers are the same in every case, so what is worked out from them need only be done once.
+fn fold_pointers(code: &mut Code, pointers: &HashMap<u64, u64>) {
+    for index in 0..code.operations.len() {
+        let Operation {
+            action: Action::Load(access @ Access { space: Space::Parameters, .. }),
+            inputs,
+            outputs,
+            ..
+        } = &code.operations[index]
+        else {
+            continue;
+        };
+        let word = code
+            .constant_in(inputs[0])
+            .map(|base| access.space.base().wrapping_add(base).wrapping_add(access.offset));
+        if let (Some(target), 1, 8) =
+            (word.and_then(|word| pointers.get(&word)), outputs.len(), access.kind.size())
+        {
+            let (action, constant) = (
+                Action::Integer(crate::ptx::copy_of(access.kind)),
+                code.register(8, Start::Constant(*target)),
+            );
+            (code.operations[index].action, code.operations[index].inputs) =
+                (action, vec![constant]);
+        }
     }
 }
 
@@ -293,7 +323,9 @@ impl Tracer<'_> {
     }
 
     /// A word of the parameters is a pointer if it is followed, or else if nothing needs its value.
-    fn give_memory(&mut self, regions: &mut Vec<Region>) {
+    /// This gives the address of each such word, and what it holds.
+    fn give_memory(&mut self, regions: &mut Vec<Region>) -> HashMap<u64, u64> {
+        let mut targets = HashMap::new();
         for word in self.pointers.clone() {
             let (target, load) = (address_of(regions.len()), self.loads[&word]);
             let accesses = [&self.loads, &self.stores]
@@ -310,6 +342,7 @@ impl Tracer<'_> {
                 self.loads.insert(word, Use { is_untyped: false, ..load });
             } else {
                 self.loads.remove(&word);
+                targets.insert(word, target);
                 let Region { initial, size, .. } = &mut regions[region_of(word)];
                 initial.resize(*size, crate::machine::UNWRITTEN);
                 initial
@@ -319,6 +352,7 @@ impl Tracer<'_> {
                     .for_each(|(byte, new)| *byte = new);
             }
         }
+        targets
     }
 
     /// In the order of the parameters.

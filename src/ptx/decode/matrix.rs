@@ -83,14 +83,14 @@ fn chunk_at(descriptor: u64, is_along_k: bool, line: usize, chunk: usize) -> usi
     let field = |shift: u32| (descriptor >> shift & 0x3fff) as usize * 16;
     let (start, leading, stride, phase) =
         (field(0), field(16), field(32), (descriptor >> 49 & 7) as usize);
-    let width = [1, 8, 4, 2][(descriptor >> 62) as usize];
+    let width: usize = 1 << [0, 3, 2, 1][(descriptor >> 62) as usize];
     let [next_lines, next_chunks] =
         if is_along_k || width > 1 { [stride, leading] } else { [leading, stride] };
     let plain = start
         + line / 8 * next_lines
-        + chunk / width * next_chunks
-        + (line % 8 * width + chunk % width) * 16;
-    plain ^ ((plain >> 7).wrapping_sub(phase) % width) << 4
+        + (chunk >> width.trailing_zeros()) * next_chunks
+        + (line % 8 * width + (chunk & (width - 1))) * 16;
+    plain ^ ((plain >> 7).wrapping_sub(phase) & (width - 1)) << 4
 }
 
 impl Opcode<'_> {

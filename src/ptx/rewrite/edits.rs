@@ -131,9 +131,11 @@ impl<'r, 'a> Edits<'r, 'a> {
             scalings.reverse();
         }
         let ftz = if form.flushes { ".ftz" } else { "" };
-        let size = (!scalings.is_empty())
-            .then(|| self.compute(index, kind, &format!("abs{ftz}.f32"), &b))
-            .unwrap_or_default();
+        let size = if scalings.is_empty() {
+            String::new()
+        } else {
+            self.compute(index, kind, &format!("abs{ftz}.f32"), &b)
+        };
         for [relation, limit, scale] in scalings {
             let holds = self.compute(
                 index,

@@ -132,12 +132,14 @@ fn a_transpose_in_three_dimensions() {
     }
 }
 
+type Made<T> = fn(f32) -> T;
+
 /// `by_rows` says how a and b are stored.
 fn check_wmma<F: gpufloat::Element + bytemuck::Pod, S: gpufloat::Element + bytemuck::Pod>(
     (entry, instruction): (&str, &str),
     [m, n]: [usize; 2],
     by_rows: [bool; 2],
-    (factor, sum): (fn(f32) -> F, fn(f32) -> S),
+    (factor, sum): (Made<F>, Made<S>),
 ) {
     let [a, b] = [(m, 7), (n, 8)]
         .map(|(size, seed)| Vec::from_iter(noise(size * 64, seed).into_iter().map(factor)));
@@ -172,7 +174,7 @@ fn check_wmma<F: gpufloat::Element + bytemuck::Pod, S: gpufloat::Element + bytem
 
 #[test]
 fn wmma_in_each_shape_layout_and_format() {
-    let (half, single): (fn(f32) -> f16, fn(f32) -> f32) = (f16::from_f32, |x| x);
+    let (half, single): (Made<f16>, Made<f32>) = (f16::from_f32, |x| x);
     check_wmma(("wmma_f16", "mma.m16n8k16.f32.f16"), [16, 16], [true, false], (half, single));
     check_wmma(("wmma_f16_sum", "mma.m16n8k16.f16.f16"), [16, 16], [false, true], (half, half));
     check_wmma(("wmma_tall", "mma.m16n8k16.f32.f16"), [32, 8], [true, true], (half, single));

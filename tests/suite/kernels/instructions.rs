@@ -200,7 +200,8 @@ fn those_that_ptxas_does_not_fold() {
 #[test]
 fn threads_meet_wherever_they_stand() {
     let is_odd = "and.b32 b, i, 1; setp.eq.u32 p, b, 1;";
-    let cases: [(usize, String, fn(u32) -> u32); 6] = [
+    type OfThread = fn(u32) -> u32;
+    let cases: [(usize, String, OfThread); 6] = [
         // At two copies of one shuffle.
         (32, format!("{is_odd} @p bra odd; shfl.sync.bfly.b32 a, i, 1, 31, -1; bra end; odd: mul.lo.u32 c, i, 10; shfl.sync.bfly.b32 a, c, 1, 31, -1; end:"), |i| if i % 2 == 0 { 10 * (i + 1) } else { i - 1 }),
         (64, "shfl.sync.idx.b32 a, i, 3, 0x181f, -1;".into(), |i| i / 8 * 8 + 3),

@@ -1,14 +1,14 @@
 //! Whole kernels, from PTX. `tests/run` installs the compilers, and sets `NVCC` and the like.
 
 mod command;
-mod cuda;
+pub mod cuda;
 mod elementwise;
 mod faults;
 mod instructions;
 mod random;
 mod rewrites;
 mod sass;
-mod triton;
+pub mod triton;
 
 use std::{fs, process::Command};
 

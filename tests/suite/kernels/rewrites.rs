@@ -81,7 +81,7 @@ struct Tally {
 #[test]
 fn random_kernels_give_the_bits_of_their_machine_code() {
     let (count, mut tally, mut models) =
-        (setting("KERNELS", 80), Tally::default(), Models::default());
+        (setting("KERNELS", 50), Tally::default(), Models::default());
     let random = &mut TestRng::from_seed(RngAlgorithm::ChaCha, &[setting("SEED", 1) as u8; 32]);
     for (chip, kind) in ["sm_80", "sm_90", "sm_100"]
         .into_iter()

@@ -12,7 +12,7 @@ use gpufloat::{
 use super::{bits, kernel_of, noise, run};
 use crate::common::{cpus, in_repository, optional, resolve};
 
-static FOLDER: LazyLock<Option<&Path>> = LazyLock::new(|| {
+pub static FOLDER: LazyLock<Option<&Path>> = LazyLock::new(|| {
     let python = optional(std::env::var_os("TRITON_PYTHON").map(Into::into), "Triton")?;
     let folder = Path::new(concat!(env!("CARGO_TARGET_TMPDIR"), "/triton"));
     fs::create_dir_all(folder).unwrap();
@@ -161,8 +161,9 @@ fn softmax() {
 #[test]
 fn layernorm() {
     // The mean is 5 and the deviation 2, with no rounding in any order.
-    let plain =
-        Vec::from_iter((0..256).map(|i: u32| if i.count_ones() % 2 == 0 { 7.0 } else { 3.0_f32 }));
+    let plain = Vec::from_iter(
+        (0..256).map(|i: u32| if i.count_ones().is_multiple_of(2) { 7.0 } else { 3.0_f32 }),
+    );
     let (x, weights, biases) =
         ([plain.clone(), noise(256 * 20, 6)].concat(), noise(256, 7), noise(256, 8));
     for (kernel, launch) in each("layernorm", [21, 1]) {

@@ -1,0 +1,138 @@
+//! How the matrices of a tile lie in registers and in shared memory, and the reading of them.
+
+use std::ops::Range;
+
+use super::{Machine, Register, Stop, WARP};
+use crate::bulk::{widened, with_raw};
+
+/// One element for each lane of a warp.
+pub(super) type Elements = [u64; WARP];
+
+/// A matrix that lies in the registers of a warp.
+pub(crate) struct Fragment {
+    pub registers: usize,
+    /// How many elements a register holds, the first in its lowest bits.
+    pub packed: usize,
+    /// The row and the column of a lane's element. For a factor, the column is k.
+    pub place: Box<dyn Fn(usize, usize) -> [usize; 2]>,
+}
+
+/// A matrix in shared memory, in chunks of 16 bytes. One register holds its descriptor.
+#[derive(Clone, Copy)]
+pub(crate) struct SharedTile {
+    /// Whether a chunk runs along a row of a or a column of b, as opposed to across them.
+    pub is_along_k: bool,
+    /// The offset of a chunk, from the descriptor, the way that it runs, its line, and its place there.
+    pub chunk_at: fn(u64, bool, usize, usize) -> usize,
+}
+
+pub(crate) enum Source {
+    Registers(Fragment),
+    Shared(SharedTile),
+}
+
+/// a or b, as one instruction reads it.
+pub(super) struct Side {
+    /// Their places among the inputs.
+    pub inputs: Range<usize>,
+    pub shared: Option<SharedTile>,
+    pub bits: usize,
+    /// It negates a factor.
+    pub flip: u64,
+    /// The rows of a that one warp has, or the columns of b.
+    pub breadth: usize,
+    /// For each set of rows or columns that a register of sums has, and each k: which of the side's
+    /// [`Elements`] holds the factors, and in which lanes.
+    pub picks: Vec<Vec<(usize, [u32; WARP])>>,
+}
+
+/// Adds the elements of one warp's registers to `elements`.
+pub(super) fn unpack(
+    machine: &Machine,
+    registers: &[Register],
+    warp: usize,
+    bits: usize,
+    elements: &mut Vec<Elements>,
+) {
+    let mask = u64::MAX >> (64 - bits);
+    machine.setup.cpu.simd().run(
+        #[inline(always)]
+        || {
+            for column in registers.iter().map(|register| machine.registers.column(*register)) {
+                for shift in (0..8 * column.holder.bytes).step_by(bits) {
+                    let mut own = [0; WARP];
+                    with_raw!(column.holder.bytes, Raw => {
+                        let words = &bytemuck::cast_slice::<_, [Raw; WARP]>(column.bytes)[warp];
+                        own.iter_mut().zip(words).for_each(|(own, word)| *own = widened(*word) >> shift & mask);
+                    });
+                    elements.push(own);
+                }
+            }
+        },
+    )
+}
+
+impl Source {
+    /// Where the factors of these rows or columns lie, at one k.
+    pub(super) fn pick(&self, set: &[usize; WARP], k: usize, depth: usize) -> (usize, [u32; WARP]) {
+        let Self::Registers(fragment) = self else {
+            return (set[0] / WARP * depth + k, set.map(|index| (index % WARP) as u32));
+        };
+        let in_element = |element: usize| {
+            let places: [_; WARP] = std::array::from_fn(|lane| (fragment.place)(lane, element));
+            let holder = |index: &usize| {
+                places.iter().position(|place| *place == [*index, k]).map(|lane| lane as u32)
+            };
+            Some((element, set.iter().map(holder).collect::<Option<Vec<_>>>()?.try_into().ok()?))
+        };
+        (0..fragment.registers * fragment.packed)
+            .find_map(in_element)
+            .expect("a layout keeps them in one register")
+    }
+}
+
+impl Side {
+    /// For each 32 rows or columns, and each k, an entry.
+    pub fn read_shared(
+        &self,
+        machine: &Machine,
+        tile: SharedTile,
+        descriptor: Register,
+        [warp, rank, depth]: [usize; 3],
+        factors: &mut Vec<Elements>,
+    ) -> Result<(), Stop> {
+        let (descriptor, memory) =
+            (machine.registers.lane(descriptor, warp * WARP), machine.memory.shared(warp * WARP));
+        let (start, per_chunk, first) = (factors.len(), 128 / self.bits, rank * self.breadth);
+        factors.resize(start + self.breadth.div_ceil(WARP) * depth, [0; WARP]);
+        let [lines, length] =
+            if tile.is_along_k { [self.breadth, depth] } else { [depth, self.breadth] };
+        let (chunks, skipped) = (length / per_chunk, first / per_chunk);
+        for line in 0..lines {
+            for (place, along) in (0..chunks).map(|place| (place, place * per_chunk)) {
+                let offset = match tile.is_along_k {
+                    true => (tile.chunk_at)(descriptor, true, first + line, place),
+                    false => (tile.chunk_at)(descriptor, false, line, skipped + place),
+                };
+                let Some(chunk) = memory.get(offset..).and_then(<[u8]>::first_chunk::<16>) else {
+                    let size = memory.len();
+                    let cause = format!(
+                        "a matrix is out of bounds: it reaches offset {offset} of shared memory, which has {size} bytes"
+                    );
+                    return Err(Stop::fault(warp * WARP, cause));
+                };
+                with_raw!(self.bits / 8, Raw => {
+                    let chunk: [Raw; 16 / size_of::<Raw>()] = bytemuck::cast(*chunk);
+                    if tile.is_along_k {
+                        let entries = &mut factors[start + line / WARP * depth + along..];
+                        entries.iter_mut().zip(chunk).for_each(|(entry, factor)| entry[line % WARP] = widened(factor));
+                    } else {
+                        let entry = &mut factors[start + along / WARP * depth + line][along % WARP..];
+                        entry.iter_mut().zip(chunk).for_each(|(place, factor)| *place = widened(factor));
+                    }
+                });
+            }
+        }
+        Ok(())
+    }
+}
