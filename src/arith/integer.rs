@@ -1,7 +1,5 @@
 //! Integers, as the other side of a conversion.
 
-use std::hint::select_unpredictable;
-
 use super::{Flags, Kind, Observer, Rounding, Rule, Value};
 use crate::format::Bits;
 
@@ -39,7 +37,9 @@ impl Integer {
     #[inline(always)]
     pub fn split<W: Bits>(self, bits: W) -> (bool, W) {
         let negative = bits & W::cut(self.sign()) != W::ZERO;
-        (negative, select_unpredictable(negative, W::ZERO.minus(bits), bits) & W::cut(self.mask()))
+        // With an `if`, one case would branch; with a select, a loop that folds would not be vectorised.
+        let all = W::ZERO.minus(negative.into());
+        (negative, (bits ^ all).minus(all) & W::cut(self.mask()))
     }
 
     #[inline(always)]
