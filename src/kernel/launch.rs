@@ -24,7 +24,8 @@ pub struct Launch {
     /// Chooses the order of the blocks, and of the threads at an atomic. Zero is ascending order.
     pub seed: u64,
     /// A loop is taken for endless once a block, with those that run beside it, has taken so many
-    /// steps. A step is one instruction of one warp; memory and matrix instructions count as more.
+    /// steps. An instruction counts one for each warp and eight more; memory and matrix instructions,
+    /// several times that.
     pub max_steps: u64,
     /// Whether to find where NaNs, infinities and flushes are born. That is slow, and takes one thread.
     pub traces_births: bool,

@@ -23,7 +23,7 @@ pub(crate) struct Setup<'a> {
     pub shape: Shape,
     /// It has one thread.
     pub cpu: Cpu,
-    /// For one batch. A step is one operation of one warp, and costly operations count as several.
+    /// For one batch. A step is about the time of one operation of one warp.
     pub max_steps: u64,
     /// Chooses the order of the batches and of the lanes in an atomic. Zero is ascending order.
     pub seed: u64,

@@ -32,6 +32,7 @@ pub(crate) use integer::{Function, Value, functions, next_column, result_column}
 pub(crate) use mask::{MOST_LANES, Mask, WARP};
 pub(crate) use matrix_move::MatrixMove;
 pub(crate) use memory::{Buffer, Buffers};
+pub(crate) use schedule::DISPATCH_STEPS;
 pub(crate) use shape::Shape;
 pub(crate) use tile::{Adder, TileProduct};
 pub(crate) use warp::{Reduction, Shuffle, Vote};

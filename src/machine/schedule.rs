@@ -10,7 +10,9 @@ use super::{Action, Collective, Machine, Mask, Party, Stop, WARP, barrier::Arriv
 
 /// A batch asks whether to go on whenever it has taken so many steps.
 const STEPS_BETWEEN_ASKING: u64 = 1 << 18;
-/// What an access to memory counts as.
+/// An operation counts as a step for each warp and so many more, so that steps take about equally long.
+pub(crate) const DISPATCH_STEPS: u64 = 8;
+/// An access to memory counts so many times more.
 const STEPS_OF_ACCESS: u64 = 4;
 
 /// The threads that stand at each operation.
@@ -100,6 +102,7 @@ impl Machine<'_, '_> {
         let horizon = schedule.ready.0.keys().next().copied().unwrap_or(usize::MAX);
         let (group, mut has_polled) = (self.active(lanes), false);
         let warps = (group.span.len() / WARP) as u64;
+        let steps = warps + DISPATCH_STEPS;
         while *at < horizon {
             let Some(operation) = code.operations.get(*at) else {
                 self.alive = self.alive - lanes;
@@ -109,7 +112,7 @@ impl Machine<'_, '_> {
                 .guard
                 .map(|guard| self.active(lanes.wherever(self.registers.lanes(guard), simd)));
             let active = guarded.as_ref().unwrap_or(&group);
-            schedule.steps += warps;
+            schedule.steps += steps;
             if active.span.is_empty() {
                 *at += 1;
                 continue;
@@ -146,7 +149,7 @@ impl Machine<'_, '_> {
                     | Action::Atomic(access, _)
                     | Action::Copy { to: access, .. } = action
                     {
-                        schedule.steps += warps * STEPS_OF_ACCESS;
+                        schedule.steps += steps * STEPS_OF_ACCESS;
                         has_polled |= access.polls && !operation.outputs.is_empty();
                     }
                     self.execute(*at, active)?;

@@ -122,7 +122,7 @@ fn whole_kernels() {
         let (mut launch, mut memory) =
             (Launch::new([2, 1, 1], [128, 1, 1]), vec![[0_u32; 4096]; kernel.parameters().len()]);
         (launch.shared, launch.max_steps, launch.traces_births) =
-            (1 << 15, 20_000, text.len().is_multiple_of(8));
+            (1 << 15, 50_000, text.len().is_multiple_of(8));
         let arguments =
             kernel.parameters().iter().zip(&mut memory).map(|(parameter, memory)| match parameter
                 .may_be_pointer()

@@ -193,7 +193,7 @@ fn processors_and_expressions_take_the_same_paths() {
     for chip in ["x86", "arm"].map(|name| gpufloat::chip(name).unwrap()) {
         chip.instruction_names().iter().for_each(|name| check(&chip.instruction(name).unwrap()));
     }
-    let long = vec!["a * b / (c + 1)"; 40].join(" - ");
+    let long = vec!["a * b / (c + 1)"; 30].join(" - ");
     for text in ["b - a", "a", "2 / a + 0.5", "f16(max(a, b) * c + d)", "exp(a) / sqrt(b)", &long] {
         for chip in ["H100", "gfx942", "arm"].map(|name| gpufloat::chip(name).unwrap()) {
             let program = Program::new(chip, &text.parse().unwrap(), &Default::default());

@@ -9,14 +9,14 @@ use crate::{
     fast::vector::Settings,
     isa::{Column, ColumnMut},
     machine::{
-        Buffer, Buffers, Code, MOST_LANES, Machine, Mask, Setup, Shape, Stop, WARP, Watcher,
-        offset_of, region_of,
+        Buffer, Buffers, Code, DISPATCH_STEPS, MOST_LANES, Machine, Mask, Setup, Shape, Stop, WARP,
+        Watcher, offset_of, region_of,
     },
     program::Traced,
 };
 
-/// The most steps that one case may take.
-const MAX_STEPS: u64 = 4_000_000;
+/// The most instructions that one case may run, where an access to memory counts as five.
+const MAX_INSTRUCTIONS: u64 = 5_000_000;
 /// The most memory that one case may use, in bytes.
 const MAX_BYTES: usize = 2 << 20;
 /// About the most that a batch of cases takes.
@@ -151,7 +151,7 @@ impl Elementwise {
             block: [lanes.min(cases.len()).max(1) as u32, 1, 1],
             side_by_side: 1,
         };
-        let max_steps = MAX_STEPS * (shape.lanes() / WARP) as u64;
+        let max_steps = MAX_INSTRUCTIONS * ((shape.lanes() / WARP) as u64 + DISPATCH_STEPS);
         let setup = Setup {
             code: &self.code,
             shape,
