@@ -1,5 +1,7 @@
 //! Integers, as the other side of a conversion.
 
+use std::hint::select_unpredictable;
+
 use super::{Flags, Kind, Observer, Rounding, Rule, Value};
 use crate::format::Bits;
 
@@ -37,9 +39,7 @@ impl Integer {
     #[inline(always)]
     pub fn split<W: Bits>(self, bits: W) -> (bool, W) {
         let negative = bits & W::cut(self.sign()) != W::ZERO;
-        // With an `if`, one case would branch; with a select, a loop that folds would not be vectorised.
-        let all = W::ZERO.minus(negative.into());
-        (negative, (bits ^ all).minus(all) & W::cut(self.mask()))
+        (negative, select_unpredictable(negative, W::ZERO.minus(bits), bits) & W::cut(self.mask()))
     }
 
     #[inline(always)]

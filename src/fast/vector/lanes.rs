@@ -123,8 +123,10 @@ impl<'a, W: Bits> Lanes<'a, W> {
             #[inline(always)]
             move || {
                 let mut most = W::ZERO;
-                for (((a, b), c), d) in a.iter().zip(b).zip(c).zip(d) {
-                    most = most.max(key([*a, *b, *c, *d]));
+                // Four zipped slices would leave a second exit in the loop, and that is not vectorised.
+                let (b, c, d) = (&b[..a.len()], &c[..a.len()], &d[..a.len()]);
+                for lane in 0..a.len() {
+                    most = most.max(key([a[lane], b[lane], c[lane], d[lane]]));
                 }
                 most
             },
