@@ -1,6 +1,6 @@
 //! How far a product can reach: the blocks that ptxas has when it fuses.
 
-use super::{Values, values::Role};
+use super::{Form, Values, values::Role};
 use crate::ptx::routine::{Operand, Step};
 
 impl Values<'_, '_> {
@@ -32,8 +32,9 @@ impl Values<'_, '_> {
     }
 
     /// The same, once what a loop never changes has moved to the block before it. In a loop
-    /// that may be unrolled, that comes too late to count.
+    /// that may be unrolled, or in 16 bits, that comes too late to count.
     pub fn after_hoisting(&self, mut block_of: Vec<usize>) -> Vec<usize> {
+        let moves = |form: Form| form.kind.format().is_some_and(|format| format.bits() > 16);
         let (steps, stretches) = (&self.routine.steps, self.stretches);
         for (number, stretch) in stretches
             .all
@@ -44,11 +45,9 @@ impl Values<'_, '_> {
             let Some(before) = stretch.steps.first().map(|first| block_of[*first] - 1) else {
                 continue;
             };
-            for index in stretch
-                .steps
-                .iter()
-                .filter(|index| self.forms[**index].is_some() || steps[**index].mnemonic() == "mov")
-            {
+            for index in stretch.steps.iter().filter(|index| {
+                self.forms[**index].is_some_and(moves) || steps[**index].mnemonic() == "mov"
+            }) {
                 let is_outside = |writer: &usize| {
                     stretches.of_step[*writer] != Some(number) || block_of[*writer] == before
                 };
