@@ -37,7 +37,7 @@ impl Side for (f32, i16) {
     }
 }
 
-impl Side for Line {
+impl<const WIDTH: usize, const PARTS: usize> Side for Line<WIDTH, PARTS> {
     #[inline(always)]
     fn value(&self, lane: usize) -> f32 {
         self.values[lane]

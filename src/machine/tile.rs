@@ -13,12 +13,15 @@ use super::{
     fragment::{Elements, Fragment, Side, Source, unpack},
     registers::Active,
 };
+
+/// The factors at one k, in the lanes of a warp.
+type Line = cutting::Line<WARP, { WARP / LANES }>;
 use crate::{
     Instruction, Simd, Type,
     bulk::with_raw,
     dot::{
-        Cutting,
-        cutting::{Line, is_sum_within_reach},
+        Cutting, LANES,
+        cutting::{self, is_sum_within_reach},
     },
     simd::DefaultEnvironment,
 };
@@ -176,7 +179,7 @@ impl TileProduct {
                     packed[side].resize(factors[side].len(), [0; WARP]);
                     let layout = *format.layout();
                     for (factors, packed) in factors[side].iter().zip(&mut packed[side]) {
-                        let (words, is_within) = <Line>::packed(&layout, factors);
+                        let (words, is_within) = Line::packed(&layout, factors);
                         (*packed, strays) = (words, strays | u32::from(!is_within));
                     }
                 }
