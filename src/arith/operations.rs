@@ -175,7 +175,7 @@ mod tests {
         let roots = (0..1_u64 << 20).map(|i| i.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1 << 63);
         for root in roots.chain([1 << 63 | 1, u64::MAX]) {
             let (long, short) = (u128::from(root), root >> 32);
-            for x in [long * long - 1, long * long, long * long + 2 * long] {
+            for x in [(long * long - 1).max(1 << 126), long * long, long * long + 2 * long] {
                 assert_eq!(long_isqrt(x), x.isqrt(), "{x:#x}");
             }
             for x in [(short * short - 1).max(1 << 62), short * short, short * short + 2 * short] {
