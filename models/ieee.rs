@@ -2,7 +2,7 @@
 
 use super::{
     Family, Spec,
-    language::{Language, recipe},
+    language::{Language, Optimiser, recipe},
     ptx_syntax::{Form, Pattern, Request, shared},
 };
 use crate::{
@@ -40,6 +40,7 @@ const ROWS: &[Row] = &[
 #[rustfmt::skip]
 pub(super) const LANGUAGE: Language = Language {
     contracts: false,
+    optimiser: Optimiser::None,
     flushes: |format| format == Format::F32,
     spell: |kind| kind.to_string(),
     recipes: &[

@@ -5,7 +5,7 @@ mod cpu;
 mod f32_bits;
 mod ieee;
 pub(crate) mod language;
-mod name_patterns;
+pub(crate) mod name_patterns;
 mod names;
 mod nvidia;
 mod ptx_syntax;
@@ -17,6 +17,7 @@ use std::{fmt, str::FromStr};
 pub(crate) use amd::MODE_FIELDS;
 pub use amd::{Alu, Denormals, Mode};
 use language::Language;
+pub(crate) use nvidia::intrinsics;
 
 use crate::{Error, ErrorKind, Format, Instruction, Result, error::Quoted};
 
@@ -173,6 +174,19 @@ impl Chip {
             Family::Nvidia(_) => &nvidia::LANGUAGE,
             Family::Amd(_) => &amd::LANGUAGE,
             Family::Cpu(host) => host.language(),
+        }
+    }
+
+    /// Whether its compiler flushes f32 unless told otherwise.
+    pub(crate) fn flushes_by_default(self) -> bool {
+        matches!(self.0.family, Family::Amd(generation) if generation.flushes_in_hip(self.name()))
+    }
+
+    /// Which variant of the recipes its compiler fuses a product with, if it does.
+    pub(crate) fn fusion(self, mode: Option<Mode>, format: Format) -> Option<&'static str> {
+        match (self.0.family, mode.or(Mode::compute(self).ok())) {
+            (Family::Amd(generation), Some(mode)) => generation.fusion(self.name(), mode, format),
+            _ => Some(""),
         }
     }
 

@@ -140,7 +140,7 @@ fn by_product(name: &str) -> Vec<Option<Chip>> {
 
 /// Without trade marks, or what `nvidia-smi -L` and Mesa put around a name.
 fn undecorated(name: &str) -> String {
-    let name = name.to_lowercase().replace("(tm)", " ").replace("(r)", " ");
+    let name = name.to_ascii_lowercase().replace("(tm)", " ").replace("(r)", " ");
     let name = name
         .split_once(": ")
         .filter(|(label, _)| label.starts_with("gpu "))
@@ -151,7 +151,7 @@ fn undecorated(name: &str) -> String {
 
 /// Runs of letters and runs of digits, in lower case. So `RTX4070Ti` is three words.
 fn words_of(text: &str) -> Words {
-    let characters = Vec::from_iter(text.to_lowercase().chars());
+    let characters = Vec::from_iter(text.to_ascii_lowercase().chars());
     let is_separator = |c: char| c.is_whitespace() || "-_.()\u{2122}\u{ae}".contains(c);
     let alike = |a: &char, b: &char| {
         a.is_ascii_digit() && b.is_ascii_digit() || a.is_ascii_lowercase() && b.is_ascii_lowercase()

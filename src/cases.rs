@@ -1,6 +1,6 @@
 //! Operands that are worth trying: corners crossed, then seeded random ones.
 
-use crate::{Float, Format, Type};
+use crate::{Float, Format, Type, sorted::sorted_by_key};
 
 /// Where there are more ways to cross the corners, this many are drawn.
 const MAX_CROSSED: usize = 1 << 17;
@@ -132,7 +132,7 @@ pub(crate) fn corners(kind: Type, thresholds: bool) -> Vec<u64> {
                 .collect::<Vec<_>>()
         }
     };
-    corners.sort_unstable();
+    corners = sorted_by_key(corners, Clone::clone);
     corners.dedup();
     corners
 }

@@ -28,7 +28,7 @@ pub enum ErrorKind {
     BadProgram,
     /// A file cannot be read or written, or is malformed.
     BadFile,
-    /// There is no GPU or driver to run on, or it failed.
+    /// There is no GPU, driver or compiler to run on, or it failed.
     Device,
     /// A kernel went wrong as it ran, or was interrupted.
     Fault,
@@ -40,19 +40,37 @@ impl Error {
         Self { kind, message: message.into().into() }
     }
 
-    /// An unknown name, with the nearest of the valid spellings.
+    /// An unknown name, with the nearest of the valid spellings if one is near, or with all if they are few.
     pub(crate) fn unknown<S: AsRef<str>>(
         what: &str,
         name: &str,
         valid: impl IntoIterator<Item = S>,
     ) -> Self {
-        let typed: String = name.to_lowercase().chars().take(QUOTED_CHARS).collect();
-        let distance = |valid: &S| strsim::osa_distance(&typed, &valid.as_ref().to_lowercase());
-        let mut message = format!("unknown {what} {}", Quoted(name));
-        if let Some(nearest) = valid.into_iter().min_by_key(distance) {
-            message += &format!("; the nearest valid spelling is `{}`", nearest.as_ref());
-        }
-        Self::new(ErrorKind::UnknownName, message)
+        Self::unknown_among(
+            what,
+            name,
+            valid.into_iter().map(|valid| valid.as_ref().into()).collect(),
+        )
+    }
+
+    fn unknown_among(what: &str, name: &str, valid: Vec<String>) -> Self {
+        let typed: String = name.to_ascii_lowercase().chars().take(QUOTED_CHARS).collect();
+        let distance = |valid: &&String| strsim::osa_distance(&typed, &valid.to_ascii_lowercase());
+        let is_near = |valid: &&String| {
+            *valid != name
+                && distance(valid) <= ((typed.len().max(valid.len()) + 2) / 4).clamp(1, MOST_EDITS)
+        };
+        let hint = match valid.iter().min_by_key(distance).filter(is_near) {
+            Some(nearest) => format!("; the nearest valid spelling is `{nearest}`"),
+            None if (1..=MOST_LISTED).contains(&valid.len()) => {
+                format!("; the choices are `{}`", valid.join("`, `"))
+            }
+            None => String::new(),
+        };
+        Self::new(
+            ErrorKind::UnknownName,
+            format!("unknown {what} {}{}", Quoted(name), Visible(&hint)),
+        )
     }
 
     /// Says where the error arose.
@@ -87,6 +105,10 @@ impl fmt::Display for Visible<'_> {
 }
 
 const QUOTED_CHARS: usize = 80;
+/// A name is near another if about a quarter of its letters differ, and at most this many.
+const MOST_EDITS: usize = 5;
+/// The most valid names that a message lists.
+const MOST_LISTED: usize = 12;
 
 /// A user's text inside a message: cut short, and with control characters made visible.
 pub(crate) struct Quoted<'a>(pub &'a str);

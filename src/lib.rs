@@ -30,7 +30,7 @@
 //! - Bad input gives an [`Error`], never a panic.
 //!
 //! With default features off, that is all there is. The feature `query` adds reports that print as
-//! text or JSON, `kernel` whole kernels on their grid, `files` the readers of cases and captures,
+//! text or JSON, `kernel` whole kernels and CUDA source, `files` the readers of cases and captures,
 //! `cuda` and `wgpu` real GPUs, and `cli` the command.
 
 // What only the optional modules call is unused without them.
@@ -40,6 +40,11 @@ mod arith;
 mod bulk;
 #[cfg(feature = "query")]
 mod cases;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "kernel")]
+pub mod compiler;
 mod dot;
 mod error;
 #[cfg(feature = "query")]
@@ -66,6 +71,7 @@ pub mod quantize;
 #[cfg(feature = "query")]
 pub mod query;
 mod simd;
+mod sorted;
 mod text;
 mod unit;
 #[cfg(feature = "files")]

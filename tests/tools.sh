@@ -1,40 +1,48 @@
 # Installs what the tests lack into .tools/, and puts it where they look. Source it from the root.
 tools=$PWD/.tools
 
-# cmake builds SoftFloat; ptxas and LLVM judge which chip has which instruction; nvcc and Triton
-# make kernels, and nvdisasm shows their machine code; lavapipe stands in for a card.
+# cmake builds SoftFloat; ptxas and LLVM judge which chip has which instruction; nvcc, NVRTC, clang
+# and Triton compile, and nvdisasm shows machine code; mpmath knows true values; lavapipe stands in for a card.
 install_test_tools() {
-    if [ ! -e "$tools/python/complete" ]; then
+    if [ ! -e "$tools/python/with-nvrtc" ]; then
         python3 -m venv "$tools/python"
         "$tools/python/bin/pip" install --quiet 'cmake<4' 'nvidia-cuda-runtime==13.0.*' \
             'nvidia-cuda-nvcc==13.0.88' 'nvidia-nvvm==13.0.88' 'nvidia-cuda-crt==13.0.88' \
-            'nvidia-cuda-cccl==13.0.*'
-        touch "$tools/python/complete"
+            'nvidia-cuda-cccl==13.0.*' 'nvidia-cuda-nvrtc==13.0.88' 'mpmath==1.3.*'
+        touch "$tools/python/with-nvrtc"
     fi
     if [ ! -e "$tools/triton/complete" ]; then
         python3 -m venv "$tools/triton"
         "$tools/triton/bin/pip" install --quiet --no-compile triton==3.9.0 nvidia-cuda-nvdisasm==13.2.86
         touch "$tools/triton/complete"
     fi
-    if [ ! -d "$tools/cuda-11/nvidia" ]; then
-        "$tools/python/bin/pip" install --quiet --target "$tools/cuda-11" nvidia-cuda-nvcc-cu11==11.8.89
+    if [ ! -d "$tools/cuda-11/nvidia/cuda_nvrtc" ]; then
+        "$tools/python/bin/pip" install --quiet --upgrade --target "$tools/cuda-11" \
+            nvidia-cuda-nvcc-cu11==11.8.89 nvidia-cuda-nvrtc-cu11==11.8.89 nvidia-cuda-runtime-cu11==11.8.89
     fi
     if [ ! -x "$tools/llvm/bin/opt" ]; then
         micromamba create --quiet --yes --prefix "$tools/llvm" --channel conda-forge llvm-tools=22.1.2
+    fi
+    if [ ! -x "$tools/clang/bin/clang-22" ]; then
+        micromamba create --quiet --yes --prefix "$tools/clang" --channel conda-forge clang-22=22.1.5
     fi
     if [ ! -d "$tools/lavapipe/share/vulkan/icd.d" ]; then
         micromamba create --quiet --yes --prefix "$tools/lavapipe" --channel conda-forge \
             mesa-lavapipe=26.2 libvulkan-loader
     fi
+    CLANG=$tools/clang/bin/clang-22
+    GPUFLOAT_CACHE=$tools/cache
     LAVAPIPE=$tools/lavapipe
     LLVM_BIN=$tools/llvm/bin
     PATH=$tools/python/bin:$PATH
     PTXAS=$(find "$tools/python" -name ptxas -type f)
     OLD_PTXAS=$tools/cuda-11/nvidia/cuda_nvcc/bin/ptxas
     NVCC=$(dirname "$PTXAS")/nvcc
+    CUDA_HOME=$(dirname "$(dirname "$PTXAS")")
+    OLD_CUDA=$tools/cuda-11
     NVDISASM=$(find "$tools/triton" -path '*/cu13/*' -name nvdisasm -type f)
     TRITON_PYTHON=$tools/triton/bin/python
-    export LAVAPIPE LLVM_BIN NVCC NVDISASM OLD_PTXAS PATH PTXAS TRITON_PYTHON
+    export CLANG CUDA_HOME GPUFLOAT_CACHE LAVAPIPE LLVM_BIN NVCC NVDISASM OLD_CUDA OLD_PTXAS PATH PTXAS TRITON_PYTHON
 }
 
 install_pkg_config() {

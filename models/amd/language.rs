@@ -1,14 +1,17 @@
 //! What LLVM makes of an expression. Flushing is MODE's business.
 
+use super::Generation::{self, *};
 use crate::{
-    Format::*,
-    Type,
-    models::language::{FAST_FORM, Language, meaning, recipe},
+    Denormals,
+    Format::{self, *},
+    Mode, Type,
+    models::language::{FAST_FORM, Language, Optimiser, meaning, recipe},
 };
 
 #[rustfmt::skip]
 pub(in crate::models) const LANGUAGE: Language = Language {
     contracts: true,
+    optimiser: Optimiser::Llvm,
     flushes: |_| false,
     spell: |kind| match kind {
         Type::Float(E4M3 | E4M3Fnuz) => "fp8".into(),
@@ -24,6 +27,15 @@ pub(in crate::models) const LANGUAGE: Language = Language {
         recipe("fma", "v_fma_{T}(a, b, c)"),
         recipe("fms", "'v_fma_{T} neg:[0,0,1]'(a, b, c)"),
         recipe("fnma", "'v_fma_{T} neg:[1,0,0]'(a, b, c)"),
+        recipe("fma.twice", "v_mad_{T}(a, b, c)"),
+        recipe("fms.twice", "'v_mad_{T} neg:[0,0,1]'(a, b, c)"),
+        recipe("fnma.twice", "'v_mad_{T} neg:[1,0,0]'(a, b, c)"),
+        recipe("lt", "v_cmp_lt_{F}(a, b)"),
+        recipe("le", "v_cmp_le_{F}(a, b)"),
+        recipe("eq", "v_cmp_eq_{F}(a, b)"),
+        recipe("ne", "v_cmp_neq_{F}(a, b)"),
+        recipe("ldexp", "v_ldexp_{T}(a, b)"),
+        recipe("ldexp.library", "v_ldexp_{T}(a, b)"),
         recipe("div", "seq_div_{T}(a, b)"),
         recipe("div.fast", "seq_div_fast_{T}(a, b)"),
         recipe("sqrt", "v_sqrt_f16(a)"),
@@ -52,6 +64,30 @@ pub(in crate::models) const LANGUAGE: Language = Language {
         recipe("cast", "v_cvt_scalef32_pk_{T}_{F}(a, 1)"),
     ],
 };
+
+/// The chips before gfx9 whose fma in f32 is as quick as a product and a sum.
+const WITH_QUICK_FMA: [&str; 4] = ["gfx600", "gfx701", "gfx702", "gfx801"];
+
+impl Generation {
+    /// HIP flushes f32 unless told otherwise, wherever subnormals would be slow.
+    pub(in crate::models) fn flushes_in_hip(self, target: &str) -> bool {
+        self < Gfx900 && target != "gfx801"
+    }
+
+    /// What follows `fma` in the name of the recipe that fuses a product. There is nothing if none is fused.
+    pub(in crate::models) fn fusion(
+        self,
+        target: &str,
+        mode: Mode,
+        format: Format,
+    ) -> Option<&'static str> {
+        match format {
+            F32 if mode.denorm32() == Denormals::Flush && self < Gfx906 => Some(".twice"),
+            F32 if self < Gfx900 && !WITH_QUICK_FMA.contains(&target) => None,
+            _ => Some(""),
+        }
+    }
+}
 
 /// What an instruction with these words in its mnemonic computes.
 pub(super) fn meaning_of(words: &[&str]) -> Option<&'static str> {

@@ -1,6 +1,6 @@
 //! What follows a mnemonic: `clamp`, `mul:2`, `neg:[1,0]` and the like.
 
-use std::{collections::BTreeMap, fmt};
+use std::fmt;
 
 use super::Generation;
 use crate::{Error, ErrorKind, Result, Type, error::Quoted};
@@ -16,8 +16,8 @@ pub(super) type Takes = &'static str;
 pub(super) struct Modifiers {
     pub clamp: bool,
     multiplier: Option<(&'static str, i32)>,
-    /// A digit for each operand.
-    lists: BTreeMap<&'static str, Vec<bool>>,
+    /// A digit for each operand, in the order of the lists' names.
+    lists: Vec<(&'static str, Vec<bool>)>,
 }
 
 fn refusal(message: String) -> Error {
@@ -56,7 +56,12 @@ impl Modifiers {
                         Quoted(word)
                     ))
                 };
-                modifiers.lists.insert(name, digits.ok_or_else(malformed)?).is_some()
+                let place = modifiers.lists.binary_search_by_key(&name, |(known, _)| known);
+                modifiers.lists.insert(
+                    place.unwrap_or_else(|place| place),
+                    (name, digits.ok_or_else(malformed)?),
+                );
+                place.is_ok()
             } else if word != name {
                 return Err(Error::unknown("modifier", word, [name]));
             } else if let Some(multiplier) = MULTIPLIERS.iter().find(|(known, _)| *known == name) {
@@ -100,7 +105,8 @@ impl Modifiers {
 
     /// Whether any is set but `clamp`.
     pub fn changes_value(&self) -> bool {
-        self.multiplier.is_some() || self.lists.values().flatten().any(|set| *set)
+        self.multiplier.is_some()
+            || self.lists.iter().flat_map(|(_, digits)| digits).any(|set| *set)
     }
 
     /// The power of two that the result is multiplied by.
@@ -110,7 +116,7 @@ impl Modifiers {
 
     /// An operand's digit in a list, if the list was given.
     pub fn digit(&self, list: &str, operand: usize) -> Option<bool> {
-        self.lists.get(list)?.get(operand).copied()
+        self.lists.iter().find(|(name, _)| *name == list)?.1.get(operand).copied()
     }
 
     pub fn is_set(&self, list: &str, operand: usize) -> bool {

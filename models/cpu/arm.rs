@@ -7,7 +7,7 @@ use crate::{
     Rounding::*,
     Type,
     isa::{Circuit, Wire},
-    models::language::{Language, recipe},
+    models::language::{Language, Optimiser, recipe},
     unit::*,
 };
 
@@ -85,6 +85,7 @@ fn fused(fpu: Fpu, format: Format, negated: Option<usize>) -> Circuit {
 #[rustfmt::skip]
 pub(super) const LANGUAGE: Language = Language {
     contracts: true,
+    optimiser: Optimiser::None,
     flushes: |format| format.bits() >= 32,
     spell: |kind| match kind {
         Type::Integer { bits: 32, .. } => "w".into(),

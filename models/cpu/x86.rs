@@ -7,7 +7,7 @@ use crate::{
     Type,
     arith::Rule,
     isa::{Circuit, Wire},
-    models::language::{Language, recipe},
+    models::language::{Language, Optimiser, recipe},
     unit::*,
 };
 
@@ -98,6 +98,7 @@ fn truncate(fpu: Fpu, to: Type, from: Format) -> Circuit {
 #[rustfmt::skip]
 pub(super) const LANGUAGE: Language = Language {
     contracts: false,
+    optimiser: Optimiser::None,
     flushes: |format| format.bits() >= 32,
     spell: |kind| match kind {
         Type::Float(F32) => "ss".into(),

@@ -9,8 +9,9 @@ use crate::{
     Flags,
     Format::{F32, F64},
     Rounding::{NearestEven, TowardZero},
+    Type,
     arith::Rule,
-    isa::{Circuit, Wire},
+    isa::{Circuit, Part, Wire},
     models::ptx_syntax::Form,
     unit::{Operation::*, *},
 };
@@ -130,15 +131,46 @@ fn gradual_ex2(circuit: &mut Circuit, x: Wire) -> Wire {
 pub(super) fn approximate_divide(form: &Form) -> Circuit {
     let flush = form.has("ftz");
     let scales = [if flush { 0 } else { 24 }, 0, if form.has("full") { -2 } else { 0 }];
-    Circuit::elementwise(&[form.source(); 2], form.result(), |circuit, operands| {
-        circuit.watch(unit(Div, F32, NearestEven, flush), operands);
-        circuit.reporting(Flags::NONE, |circuit| {
+    let (kind, ftz) = (form.result(), if flush { ".ftz" } else { "" });
+    Circuit::elementwise(&[kind; 2], kind, |circuit, operands| {
+        let product = |circuit: &mut Circuit, factors: [Wire; 2], is_scaling| {
+            let mut part = Part::new(format!("mul.rn{ftz}.f32"), Some("a * b"), kind, &factors);
+            part.is_optional = is_scaling;
+            let product = multiply(circuit, flush, factors[0], factors[1]);
+            circuit.part(part, product)
+        };
+        let quotient = circuit.reporting(Flags::NONE, |circuit| {
             let scale = by_size(circuit, operands[1], scales.map(power));
-            let [a, b] = [0, 1].map(|i| multiply(circuit, flush, operands[i], scale));
+            let [a, b] = [0, 1].map(|i| product(circuit, [operands[i], scale], true));
             let reciprocal = mufu(circuit, Function::Rcp, b);
-            multiply(circuit, flush, a, reciprocal)
-        })
+            circuit.part(
+                Part::new("rcp.approx.ftz.f32".into(), Some("1 / a"), kind, &[b]),
+                reciprocal,
+            );
+            product(circuit, [a, reciprocal], false)
+        });
+        circuit.watch(unit(Div, F32, NearestEven, flush), operands);
+        quotient
     })
+}
+
+/// The unit's own sine or cosine, of an angle in turns. Only machine code can name it.
+pub(super) fn of_turns(name: &str) -> Option<Circuit> {
+    let (function, meaning) = match name {
+        "MUFU.SIN" => (Function::Sin, "sinpi(2 * a)"),
+        "MUFU.COS" => (Function::Cos, "cospi(2 * a)"),
+        _ => return None,
+    };
+    let kind = Type::Float(F32);
+    let circuit = Circuit::elementwise(&[kind], kind, |circuit, x| {
+        let y = circuit.reporting(Flags::NONE, |circuit| mufu(circuit, function, x[0]));
+        circuit.watch(
+            Exceptions { layout: *F32.layout(), flush: true, exact_at: ExactAt::Nowhere },
+            &[x[0], y],
+        );
+        y
+    });
+    Some(Circuit { meaning: Some(meaning), ..circuit })
 }
 
 /// f16 and bf16 go through the f32 unit, whose result is cut short. Yet what is too large is infinite.

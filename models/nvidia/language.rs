@@ -2,7 +2,7 @@
 
 use crate::{
     Format,
-    models::language::{FAST_FORM, Language, recipe},
+    models::language::{FAST_FORM, Language, Optimiser, recipe},
 };
 
 const IN_SOFTWARE: &str = "This chip lacks the conversion: CUDA's headers do in software what sm_100a's instruction does.";
@@ -10,6 +10,7 @@ const IN_SOFTWARE: &str = "This chip lacks the conversion: CUDA's headers do in 
 #[rustfmt::skip]
 pub(in crate::models) const LANGUAGE: Language = Language {
     contracts: true,
+    optimiser: Optimiser::Nvvm,
     flushes: |format| format == Format::F32,
     spell: |kind| kind.to_string(),
     recipes: &[
@@ -20,10 +21,17 @@ pub(in crate::models) const LANGUAGE: Language = Language {
         recipe("div", "div.rn{ftz}.{T}(a, b)"),
         recipe("div.fast", "div.full{ftz}.{T}(a, b)"),
         recipe("div.approximate", "div.approx{ftz}.{T}(a, b)"),
+        recipe("inverse", "rcp.rn{ftz}.{T}(a)"),
+        recipe("inverse.fast", "rcp.approx{ftz}.f32(a)"),
         recipe("sqrt", "sqrt.rn{ftz}.{T}(a)"),
         recipe("sqrt.fast", "sqrt.approx{ftz}.{T}(a)"),
         recipe("rcp", "rcp.approx{ftz}.{T}(a)"),
         recipe("rsqrt", "rsqrt.approx{ftz}.{T}(a)"),
+        recipe("rsqrt.library", "rsqrt.approx{ftz}.{T}(a)"),
+        recipe("lt", "setp.lt{ftz}.{F}(a, b)"),
+        recipe("le", "setp.le{ftz}.{F}(a, b)"),
+        recipe("eq", "setp.eq{ftz}.{F}(a, b)"),
+        recipe("ne", "setp.neu{ftz}.{F}(a, b)"),
         recipe("neg", "neg{ftz}.{T}(a)"),
         recipe("abs", "abs{ftz}.{T}(a)"),
         recipe("copysign", "copysign.{T}(b, a)"),
@@ -35,6 +43,7 @@ pub(in crate::models) const LANGUAGE: Language = Language {
         recipe("rint", "cvt.rni{ftz}.{T}.{T}(a)"),
         recipe("round", "trunc(add.rz{ftz}.{T}(a, copysign(0.5, a)))"),
         recipe("exp2", "ex2.approx{ftz}.f32(a)"),
+        recipe("exp2.library", "ex2.approx{ftz}.f32(a)"),
         recipe("exp", "ex2.approx{ftz}.f32(a * 1.4426950408889634)").noting(FAST_FORM),
         recipe("log2", "lg2.approx{ftz}.f32(a)").noting(FAST_FORM),
         recipe("log", "lg2.approx{ftz}.f32(a) * 0.6931471805599453").noting(FAST_FORM),

@@ -4,6 +4,7 @@ mod approximate;
 mod arithmetic;
 mod chips;
 mod convert;
+pub(crate) mod intrinsics;
 mod language;
 mod mufu;
 mod presets;
@@ -43,6 +44,14 @@ impl Target {
     pub fn find(self, text: &str) -> Option<Instruction> {
         if text.to_ascii_lowercase().contains("mma") {
             return self.find_matrix(text);
+        }
+        // Before sm_70, the unit takes its angle in a form of its own.
+        if let Some(circuit) = approximate::of_turns(text).filter(|_| self.sm >= 70) {
+            return Some(Instruction::new(
+                text.into(),
+                circuit,
+                (Evidence::Inferred, "the last step of sm_90's `sin.approx` and `cos.approx`"),
+            ));
         }
         let request = Request::new(text);
         self.rows().find_map(|row| {

@@ -6,14 +6,15 @@ from ._kernel import Kernel
 from ._matmul import matmul
 from ._native import VERSION, Error, chips, instructions
 from ._quantize import Losses, Quantized, count_losses, quantize_mx, quantize_nvfp4
-from ._reports import Report, diff, explain
-from ._source import Ptx
+from ._reports import Report, compilers, diff, explain
+from ._source import Cuda, Ptx
 from ._warnings import StandInWarning
 from .testing import assert_bits_equal
 
 __version__ = VERSION
 
 __all__ = [
+    "Cuda",
     "Error",
     "Instruction",
     "Kernel",
@@ -25,6 +26,7 @@ __all__ = [
     "assert_bits_equal",
     "cast",
     "chips",
+    "compilers",
     "count_losses",
     "diff",
     "explain",

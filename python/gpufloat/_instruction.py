@@ -9,17 +9,17 @@ from numpy.typing import ArrayLike
 
 from ._chunks import chunks
 from ._native import Program, Type
-from ._source import Options, Ptx, compiled, encoded
+from ._source import Options, Source, compiled, encoded
 from ._types import Array, dtype_of, holds, raw_dtype, raw_view, typed, vectors_of
 
 
 class Instruction:
-    """An instruction, an expression or a PTX kernel on one chip, resolved once.
+    """An instruction, an expression or an elementwise kernel on one chip, resolved once.
 
     Call it as a ufunc is called. It pickles, and releases the GIL while it runs.
     """
 
-    def __init__(self, source: str | Ptx, chip: str, **options: Unpack[Options]) -> None:
+    def __init__(self, source: Source, chip: str, **options: Unpack[Options]) -> None:
         self._source, self._chip, self._options = source, Program.target(chip), options
         self._program = program = compiled(source, chip, options)
         # Only what has one result and no vectors can take the short way.
@@ -28,7 +28,7 @@ class Instruction:
         self._dtype = dtype_of(program.results[0])
 
     @property
-    def source(self) -> str | Ptx:
+    def source(self) -> Source:
         """What it was made from."""
         return self._source
 
@@ -64,6 +64,11 @@ class Instruction:
     def evidence(self) -> str:
         """How well the model is known to match the chip, from `exhaustive` down to `bounded`."""
         return self._program.evidence
+
+    @property
+    def compiler(self) -> str | None:
+        """The name and version of the compiler that it went through, if any did."""
+        return self._program.compiler
 
     @property
     def listing(self) -> list[str]:
@@ -120,7 +125,7 @@ class Instruction:
         values = dict(zip(names, operands, strict=False))
         for name, value in named.items():
             # A kernel's operand also answers to the name that its parameter has.
-            place = self._program.place_of_operand(name) if isinstance(self._source, Ptx) else None
+            place = None if isinstance(self._source, str) else self._program.place_of_operand(name)
             values[name if place is None else names[place]] = value
         if values.keys() != set(names) or len(operands) + len(named) != len(names):
             wanted = ", ".join(f"{name}: {kind}" for name, kind in self.operands.items())

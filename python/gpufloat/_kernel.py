@@ -4,14 +4,14 @@ import json
 import operator
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 
 from . import _native
 from ._native import Error, Program
 from ._reports import Report
-from ._source import Ptx, encoded
+from ._source import Options, Source, as_kernel, encoded, native_text
 from ._types import Array, as_text, is_untyped, raw_view, type_named
 from ._warnings import warn_of
 
@@ -20,21 +20,15 @@ Sizes: TypeAlias = int | Sequence[int]
 
 
 class Kernel:
-    """A PTX kernel on one chip, checked once. Call it as CuPy's `RawKernel` is called.
+    """A kernel in CUDA or PTX on one chip, checked once. Call it as CuPy's `RawKernel` is called.
 
-    It pickles, and releases the GIL while it runs. With `contract=False` no product is fused into
-    a sum, as under ptxas's `--fmad=false`.
+    It pickles, and releases the GIL while it runs. Of the options, PTX takes only `contract`.
     """
 
-    def __init__(self, source: Ptx | str, chip: str, *, contract: bool = True) -> None:
-        self._source = source if isinstance(source, Ptx) else Ptx(source)
-        self._chip, self._contract = Program.target(chip), contract
-        text, entry, options = (
-            self._source.text,
-            self._source.entry,
-            encoded({"contract": contract}),
-        )
-        self._kernel = _native.Kernel(text, entry, chip, options)
+    def __init__(self, source: Source, chip: str, **options: Unpack[Options]) -> None:
+        self._source = as_kernel(source) if isinstance(source, str) else source
+        self._chip, self._options = Program.target(chip), options
+        self._kernel = _native.Kernel(native_text(self._source), chip, encoded(options))
 
     @property
     def name(self) -> str:
@@ -87,7 +81,7 @@ class Kernel:
         return report
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(type(self), contract=self._contract), (self._source, self._chip)
+        return partial(type(self), **self._options), (self._source, self._chip)
 
     def __repr__(self) -> str:
         return f"Kernel({self.name!r}, {self._chip!r})"

@@ -7,19 +7,24 @@ from numpy.typing import NDArray
 __all__ = [
     "VERSION",
     "Error",
+    "Kernel",
     "Matmul",
     "Program",
     "Quantizer",
     "Type",
     "chips",
+    "compilers",
     "count_losses",
     "instructions",
+    "look_in",
+    "main",
 ]
 
 _Bytes: TypeAlias = NDArray[np.uint8]
 _Counts: TypeAlias = tuple[int, int, int, int]
 _Factor: TypeAlias = tuple[NDArray[Any], str, NDArray[Any] | None]
 _Report: TypeAlias = tuple[str, str]
+_Text: TypeAlias = tuple[str, str | None, str | None]
 
 VERSION: str
 
@@ -40,7 +45,7 @@ class Type:
 
 @final
 class Kernel:
-    def __new__(cls, text: str, entry: str | None, chip: str, options: str) -> Self: ...
+    def __new__(cls, text: _Text, chip: str, options: str) -> Self: ...
     @property
     def name(self) -> str: ...
     @property
@@ -55,9 +60,7 @@ class Kernel:
 
 @final
 class Program:
-    def __new__(
-        cls, text: str, is_ptx: bool, entry: str | None, chips: str | None, options: str
-    ) -> Self: ...
+    def __new__(cls, text: _Text, chips: str | None, options: str) -> Self: ...
     @staticmethod
     def target(chip: str) -> str: ...
     @property
@@ -70,6 +73,8 @@ class Program:
     def stand_in(self) -> str | None: ...
     @property
     def evidence(self) -> str: ...
+    @property
+    def compiler(self) -> str | None: ...
     @property
     def listing(self) -> list[str]: ...
     @property
@@ -141,3 +146,6 @@ def instructions(chip: str) -> list[str]: ...
 def count_losses(
     source: str, target: str, before: NDArray[np.uint64], after: NDArray[np.uint64]
 ) -> _Counts: ...
+def look_in(folders: Sequence[str]) -> None: ...
+def compilers() -> _Report: ...
+def main(arguments: Sequence[str]) -> int: ...

@@ -8,9 +8,10 @@ from typing import Any, TypeAlias, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import _native
 from ._instruction import Instruction
 from ._native import Error, Type
-from ._source import Options, Ptx, compiled
+from ._source import Options, Source, compiled
 from ._types import as_text, is_untyped, vectors_of
 
 Scalar: TypeAlias = int | float | str | np.generic
@@ -29,8 +30,14 @@ class Report:
         return self.text.rstrip()
 
 
+def compilers() -> Report:
+    """The CUDA compilers that were found, in the order in which they are tried."""
+    text, data = _native.compilers()
+    return Report(text, json.loads(data))
+
+
 def explain(
-    source: str | Ptx | Instruction,
+    source: Source | Instruction,
     /,
     *operands: ArrayLike,
     chip: str | Sequence[str] | None = None,

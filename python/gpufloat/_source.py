@@ -1,12 +1,18 @@
 """What is run, and the choices that a compiler would be given."""
 
 import json
-from collections.abc import Mapping
+import os
+import re
+import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, TypeAlias, TypedDict
 
-from ._native import Error, Program
+from ._native import Error, Program, look_in
 from ._types import TypeLike, type_named
+
+# NVIDIA's wheels lie among this interpreter's packages, whichever Python is on the PATH.
+look_in([folder for folder in sys.path if isinstance(folder, str)])
 
 
 @dataclass(frozen=True)
@@ -15,6 +21,20 @@ class Ptx:
 
     text: str = field(repr=False)
     entry: str | None = None
+
+
+@dataclass(frozen=True)
+class Cuda:
+    """A kernel or a device function in CUDA source, by its name in C++, such as `scale<float>`.
+
+    That of a lone kernel may be left out.
+    """
+
+    text: str = field(repr=False)
+    entry: str | None = None
+
+
+Source: TypeAlias = str | Ptx | Cuda
 
 
 class Options(TypedDict, total=False):
@@ -30,11 +50,18 @@ class Options(TypedDict, total=False):
     """Whether an expression flushes subnormals to zero."""
     division: Literal["precise", "fast", "approximate"]
     """How a GPU divides and takes square roots in f32."""
+    fast_math: bool
+    """nvcc's `--use_fast_math`."""
+    compiler: str | os.PathLike[str]
+    """Which CUDA compiler: `nvrtc`, `nvcc`, a version such as `12.9`, a path, or `none`."""
+    flags: Sequence[str]
+    """More flags for compiling CUDA source, such as `("-DN=4", "-Iinclude")`."""
 
 
 _CHOICES: dict[str, tuple[object, ...]] = {
     "contract": (True, False),
     "ftz": (True, False),
+    "fast_math": (True, False),
     "division": ("precise", "fast", "approximate"),
 }
 
@@ -55,11 +82,25 @@ def encoded(options: Options) -> str:
         settings["types"] = ",".join(declared)
     elif types is not None:
         settings["types"] = type_named(types).name
-    settings.setdefault("ftz", False)
+    if "compiler" in settings:
+        settings["compiler"] = os.fspath(settings["compiler"])
+    if isinstance(settings.get("flags"), str):
+        raise TypeError('flags is a sequence of flags, such as ("-DN=4",)')
+    settings = {"ftz": False, "fast_math": False, "flags": ()} | settings
     return json.dumps(settings, sort_keys=True)
 
 
-def compiled(source: str | Ptx, chips: str | None, options: Options) -> Program:
-    if isinstance(source, Ptx):
-        return Program(source.text, True, source.entry, chips, encoded(options))
-    return Program(source, False, None, chips, encoded(options))
+def as_kernel(text: str) -> Ptx | Cuda:
+    """PTX has a line that begins with its version."""
+    return Ptx(text) if re.search(r"^\W*\.version\s", text, re.MULTILINE) else Cuda(text)
+
+
+def native_text(source: Source) -> tuple[str, str | None, str | None]:
+    """The text, its language and its entry. Text that declares a kernel or a function is CUDA."""
+    if isinstance(source, str):
+        return source, "cuda" if re.search(r"\b__(global|device)__\b", source) else None, None
+    return source.text, "ptx" if isinstance(source, Ptx) else "cuda", source.entry
+
+
+def compiled(source: Source, chips: str | None, options: Options) -> Program:
+    return Program(native_text(source), chips, encoded(options))

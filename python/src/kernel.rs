@@ -8,15 +8,14 @@ use std::{
     time::Duration,
 };
 
-use gpufloat::{
-    kernel::{self, Argument, Launch},
-    program::Source,
-};
+use gpufloat::kernel::{self, Argument, Launch};
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use crate::{
-    Error, Raised, Result, cpu,
+    Error, Raised, Result,
+    compiler::Text,
+    cpu,
     program::{Report, bytes_of},
 };
 
@@ -46,11 +45,10 @@ struct Span {
 #[pymethods]
 impl Kernel {
     #[new]
-    fn new(py: Python, text: &str, entry: Option<&str>, chip: &str, options: &str) -> Result<Self> {
+    fn new(py: Python, text: Text, chip: &str, options: &str) -> Result<Self> {
         let options = serde_json::from_str(options)?;
         py.detach(|| {
-            let mut kernel =
-                kernel::Kernel::new(chip.parse()?, &Source::ptx(text, entry)?, &options)?;
+            let mut kernel = kernel::Kernel::new(chip.parse()?, &text.source()?, &options)?;
             kernel.confirm(None);
             Ok(Self(kernel))
         })

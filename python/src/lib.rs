@@ -1,6 +1,7 @@
 //! The native half of the Python package. It sees flat, contiguous arrays of raw bits; the modules
 //! in `../gpufloat` give them shapes and dtypes, and are the package's interface.
 
+mod compiler;
 mod kernel;
 mod matmul;
 mod program;
@@ -49,6 +50,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         Error,
+        compiler::{compilers, look_in, main},
         kernel::Kernel,
         matmul::Matmul,
         program::{Program, chips, instructions},

@@ -2,7 +2,7 @@
 
 use gpufloat::{
     Chip, Instruction,
-    program::{self, Options, Source},
+    program::{self, Options},
     query::{self, Chips, Search, Side},
 };
 use numpy::{
@@ -10,7 +10,7 @@ use numpy::{
 };
 use pyo3::prelude::*;
 
-use crate::{Result, cpu, types::Type};
+use crate::{Result, compiler::Text, cpu, types::Type};
 
 /// A report as text, and as JSON.
 pub type Report = (String, String);
@@ -26,17 +26,14 @@ pub struct Program {
 #[pymethods]
 impl Program {
     #[new]
-    fn new(
-        text: &str,
-        is_ptx: bool,
-        entry: Option<&str>,
-        chips: Option<&str>,
-        options: &str,
-    ) -> Result<Self> {
-        let source = if is_ptx { Source::ptx(text, entry)? } else { text.parse()? };
-        let chips = chips.map_or(Ok(Chips::Handful), str::parse)?;
+    fn new(py: Python, text: Text, chips: Option<&str>, options: &str) -> Result<Self> {
+        let (source, chips) = (text.source()?, chips.map_or(Ok(Chips::Handful), str::parse)?);
         let options = serde_json::from_str(options)?;
-        Ok(Self { first: chips.programs(&source, &options)?.remove(0), chips, options })
+        Ok(Self {
+            first: py.detach(|| chips.programs(&source, &options))?.remove(0),
+            chips,
+            options,
+        })
     }
 
     /// The target's name, of one chip and no more.
@@ -80,6 +77,11 @@ impl Program {
     #[getter]
     fn evidence(&self) -> String {
         self.instruction().evidence().to_string()
+    }
+
+    #[getter]
+    fn compiler(&self) -> Option<&str> {
+        self.first.compiler()
     }
 
     #[getter]

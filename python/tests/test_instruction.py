@@ -152,10 +152,10 @@ def test_a_wrong_dtype_names_the_cast(name, operand, cure):
 
 
 def test_expressions_take_names_types_and_options():
-    fused = gf.Instruction("x*s - x*s", "H100")
-    assert fused(s=0.180336877703666687, x=1134139801600) == 7916
-    assert (fused.operands, fused.listing[-1]) == ({"x": "f32", "s": "f32"}, "fma.rn.f32")
-    assert gf.Instruction("x*s - x*s", "H100", contract=False)(1134139801600, 0.18033688) == 0
+    fused = gf.Instruction("x*s - y*s", "H100")
+    assert fused(s=0.180336877703666687, x=1134139801600, y=1134139801600) == 7916
+    assert (fused.operands, fused.listing[-1]) == (dict.fromkeys("xsy", "f32"), "fma.rn.f32")
+    assert gf.Instruction("x*s - y*s", "H100", contract=False)(1e12, 0.18033688, 1e12) == 0
     assert gf.Instruction("a*b", "H100", ftz=True)(1e-20, 1e-20) == 0
     assert gf.Instruction("a/b", "H100", division="fast").listing == ["div.full.f32"]
     mixed = gf.Instruction("f32(x) + y", "gfx942", types={"x": np.float16})

@@ -5,8 +5,8 @@ use std::{
     path::PathBuf,
 };
 
+use crate::program::Division;
 use clap::{Args, Parser, Subcommand, ValueEnum, builder::BoolishValueParser};
-use gpufloat::program::Division;
 
 /// The very bits that a GPU's arithmetic units give.
 #[derive(Parser)]
@@ -40,9 +40,11 @@ pub enum Command {
 Examples:
   gpufloat eval add.rz.f32 1 -1e-30
   gpufloat eval min nan 1
-  gpufloat eval 'x*s - x*s' x=1134139801600 s=0.18033687770366669 --chip h100,mi300x,x86
+  gpufloat eval 'x*s - y*s' x=1134139801600 y=1134139801600 s=0.18033687770366669 --chip h100,mi300x,x86
   gpufloat eval 'v_mul_f32 clamp mul:2' 0.3 1.1 --chip gfx1100 --mode graphics,round32=up
-  gpufloat eval kernel.ptx:gelu 0.5 --json")]
+  gpufloat eval 'x > 0 ? x : expm1f(x)' -0.5 --chip h100
+  gpufloat eval 'FFMA.FTZ R0, R1, -R2, R3' 1 2 3
+  gpufloat eval kernel.cu:gelu 0.5 --json")]
     Eval(Eval),
     /// As eval, with the bits that were dropped and the rule that decided
     #[command(after_help = "\
@@ -56,7 +58,8 @@ Examples:
   gpufloat diff rcp.approx.f32 rcp.rn.f32 a=1..2
   gpufloat diff rcp --chip h100,mi300x
   gpufloat diff v_mul_f16 @denorm16=flush
-  gpufloat diff 'x*y + z' @contract=off")]
+  gpufloat diff 'x*y + z' @contract=off
+  gpufloat diff 'acosf(x)@compiler=11.8' @compiler=13.0 --chip a100")]
     Diff(Diff),
     /// Find the worst error in ulps, absolute and relative, and where it is
     #[command(after_help = "\
@@ -90,17 +93,20 @@ Examples:
 Examples:
   gpufloat matmul a.npy b.npy --preset torch-bf16 -o d.npy
   gpufloat matmul a.npy b.npy --chip mi300x --format bf16 --round-inputs nearest-even --split-k 4")]
-    Matmul(crate::matmul::Arguments),
+    Matmul(super::matmul::Arguments),
     /// Launch a kernel on its whole grid, with buffers from .npy files
     #[command(after_help = "\
 Examples:
-  gpufloat run saxpy.ptx --chip h100 --grid 4 --block 256 1000 2.5 x=x.npy y=y.npy --out results
+  gpufloat run saxpy.cu --chip h100 --grid 4 --block 256 1000 2.5 x=x.npy y=y.npy --out results
   gpufloat run softmax.ptx:softmax --chip a100 --grid 8 --block 128 --shared 16 x.npy 'f32[8,500]' 500 --births
   gpufloat run kernel.ptx --chip h100 --explicit > explicit.ptx")]
-    Run(crate::run::Arguments),
+    Run(super::run::Arguments),
     /// List the chips, or a chip's instructions with their evidence
     #[command(after_help = "Examples:\n  gpufloat list\n  gpufloat list --chip 'RTX 4090' --json")]
     List(List),
+    /// List the CUDA compilers that were found
+    #[command(after_help = "Example:\n  gpufloat compilers --json")]
+    Compilers(Output),
     /// Show what a bit pattern means, or how a value is stored
     #[command(
         after_help = "Examples:\n  gpufloat decode 0.1\n  gpufloat decode 0x7e --format e4m3"
@@ -132,7 +138,7 @@ pub struct Output {
 #[derive(Args)]
 pub struct Subject {
     /// An instruction as the vendor's assembler spells it, an operation (div, min, e4m3), an
-    /// expression, or FILE.ptx:ENTRY
+    /// expression, a line of assembly, or FILE.cu:ENTRY or FILE.ptx:ENTRY
     #[arg(value_name = "OP")]
     pub source: String,
     /// Targets, products or architectures, joined by commas, or `all`
@@ -145,18 +151,49 @@ pub struct Subject {
     /// The type of the variables (f16), or of some (x=bf16,n=s32) [default: f32]
     #[arg(long = "type", value_name = "T", help_heading = COMPILER)]
     pub types: Vec<String>,
+    #[command(flatten)]
+    pub compiling: Compiling,
+}
+
+const COMPILER: &str = "Options for expressions and source";
+
+/// How an expression or source becomes instructions.
+#[derive(Args)]
+pub struct Compiling {
     /// Fuse products into sums [default: on, except on x86 and ieee]
-    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true, help_heading = COMPILER)]
+    #[arg(long, visible_alias = "fmad", value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true, help_heading = COMPILER)]
     pub contract: Option<bool>,
     /// Flush subnormals to zero
-    #[arg(long, help_heading = COMPILER)]
-    pub ftz: bool,
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "true|false", hide_possible_values = true, help_heading = COMPILER)]
+    pub ftz: Option<bool>,
     /// How GPUs divide and take square roots in f32: precise, fast or approximate
     #[arg(long, value_name = "KIND", default_value = "precise", help_heading = COMPILER)]
     pub division: Division,
+    /// Flush, divide approximately, and take intrinsics for the math library, as nvcc's option does
+    #[arg(long = "use_fast_math", alias = "use-fast-math", help_heading = COMPILER)]
+    pub fast_math: bool,
+    /// The CUDA compiler: nvrtc, nvcc, a version such as 12.9, a path, or none [default: the first found]
+    #[arg(long, value_name = "WHICH", help_heading = COMPILER)]
+    pub compiler: Option<String>,
+    /// Define a macro in the source
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", help_heading = COMPILER)]
+    pub macros: Vec<String>,
+    /// Look for the source's headers in this folder
+    #[arg(short = 'I', value_name = "DIR", help_heading = COMPILER)]
+    pub folders: Vec<String>,
+    /// As nvcc's option, for source
+    #[arg(long, value_name = "true|false", hide_possible_values = true, help_heading = COMPILER)]
+    pub prec_div: Option<bool>,
+    /// As nvcc's option, for source
+    #[arg(long, value_name = "true|false", hide_possible_values = true, help_heading = COMPILER)]
+    pub prec_sqrt: Option<bool>,
+    /// The dialect of C++, such as c++20
+    #[arg(long, value_name = "DIALECT", help_heading = COMPILER)]
+    pub std: Option<String>,
+    /// Pass any other flag to the compiler, as in --compiler-flag=-G
+    #[arg(long, value_name = "FLAG", help_heading = COMPILER)]
+    pub compiler_flag: Vec<String>,
 }
-
-const COMPILER: &str = "Options for expressions";
 
 #[derive(Args)]
 pub struct Question {
@@ -200,7 +237,7 @@ pub struct Diff {
     #[command(flatten)]
     pub subject: Subject,
     /// The other side, then any ranges: NAME=VALUE, NAME=LOW..HIGH or NAME=LOW..=HIGH. Either side
-    /// may end in @ and its own settings (@mi300x,ftz,contract=off,division=fast,round32=up), and
+    /// may end in @ and its own settings (@mi300x,ftz,contract=off,compiler=12.9,round32=up), and
     /// B may be those alone
     #[arg(value_name = "B|RANGE")]
     pub rest: Vec<String>,

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::{Chip, Cpu, Format, Matmul, Matrix, Rounding, files::Npy};
 use clap::Args;
-use gpufloat::{Chip, Cpu, Format, Matmul, Matrix, Rounding, files::Npy};
 
-use crate::{
+use super::{
     Result,
     output::{print, refuse_overwriting, say, warn_of_stand_in},
 };

@@ -1,11 +1,11 @@
 //! Clap would take `-inf`, `-x*y` or the name `-d.npy` for options. So the arguments are sorted
-//! before it sees them, and no text is changed.
+//! before it sees them, and no operand's text is changed.
 
 use std::ffi::OsString;
 
 use clap::{Command, CommandFactory};
 
-use crate::arguments::Arguments;
+use super::arguments::Arguments;
 
 /// The options first, and then `--` and all the operands, each in their own order.
 pub fn set_apart(mut arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
@@ -15,6 +15,9 @@ pub fn set_apart(mut arguments: impl Iterator<Item = OsString>) -> Vec<OsString>
     let (mut sorted, mut operands) = (Vec::from_iter(arguments.next()), Vec::new());
     let mut arguments = arguments.peekable();
     while let Some(mut argument) = arguments.next() {
+        if is_spelled_as_for_nvcc(&argument.to_string_lossy()) {
+            argument = OsString::from_iter(["-".into(), argument]);
+        }
         let text = argument.to_string_lossy().into_owned();
         if text == "--" {
             operands.extend(arguments.by_ref());
@@ -49,7 +52,28 @@ fn values_wanted(command: &Command, text: &str) -> Option<usize> {
     let option = command.get_arguments().find(|option| option.get_short() == Some(letter))?;
     match letters.as_str() {
         "" => Some(count(option)),
-        // `-od.npy` has its value attached, but `-half(x)` is no `-h`.
+        // `-od.npy` has its value attached, but `-half(x)` is no `-h`, `-Inf` no `-I` and `-D*x` no `-D`.
+        rest if "DI".contains(letter) && !is_macro_or_folder(letter, rest) => None,
         _ => (count(option) > 0).then_some(0),
     }
+}
+
+/// Whether what follows `-D` or `-I` is that option's value, and not the rest of an operand.
+fn is_macro_or_folder(letter: char, text: &str) -> bool {
+    let name = text.split('=').next().unwrap_or_default();
+    match letter {
+        'D' => name.chars().all(|it| it.is_alphanumeric() || it == '_'),
+        _ => {
+            std::path::Path::new(text).is_dir()
+                || !text.to_ascii_lowercase().starts_with("nf") && !text.contains(['(', '*', '+'])
+        }
+    }
+}
+
+/// nvcc's own options also take a single dash.
+fn is_spelled_as_for_nvcc(text: &str) -> bool {
+    text == "-use_fast_math"
+        || ["-fmad=", "-ftz=", "-prec-div=", "-prec-sqrt=", "-std="]
+            .iter()
+            .any(|start| text.starts_with(start))
 }

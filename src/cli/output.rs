@@ -5,14 +5,13 @@ use std::{
     fmt::Display,
     io::{self, BufWriter, Write},
     path::Path,
-    process::ExitCode,
 };
 
-use gpufloat::{Instruction, query::Progress};
+use crate::{Instruction, query::Progress};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use crate::{DIFFERENCES, Result, arguments::Output};
+use super::{DIFFERENCES, DONE, Result, Status, arguments::Output};
 
 impl Output {
     pub fn print(&self, report: &(impl Display + Serialize)) -> Result {
@@ -20,11 +19,11 @@ impl Output {
     }
 
     /// A reader that stops early must not turn differences into success.
-    pub fn conclude(&self, report: &(impl Display + Serialize), differs: bool) -> Result<ExitCode> {
+    pub fn conclude(&self, report: &(impl Display + Serialize), differs: bool) -> Result<Status> {
         match self.print(report) {
             Err(error) if !is_closed_pipe(&*error) => Err(error),
-            _ if differs => Ok(DIFFERENCES.into()),
-            _ => Ok(ExitCode::SUCCESS),
+            _ if differs => Ok(DIFFERENCES),
+            _ => Ok(DONE),
         }
     }
 }

@@ -1,15 +1,14 @@
 //! `eval`, `explain`, `diff`, `error`, `table` and `vectors`.
 
-use std::process::ExitCode;
-
-use gpufloat::{
+use crate::{
     Cpu,
+    files::file_and_entry,
     program::Source,
     query::{self, Chips, EvalReport, Search, Side, VectorOptions},
 };
 
-use crate::{
-    Result,
+use super::{
+    Result, Status,
     arguments::{Accuracy, Diff, Eval, Question, Sampling, Table, Vectors},
     output::{bar, print, refuse_overwriting},
 };
@@ -41,9 +40,13 @@ impl Question {
     }
 }
 
-pub fn diff(Diff { subject, mut rest, sampling, output }: Diff, cpu: Cpu) -> Result<ExitCode> {
+pub fn diff(Diff { subject, mut rest, sampling, output }: Diff, cpu: Cpu) -> Result<Status> {
     let is_range = |text: &str| {
-        !text.contains('@') && (text.contains('=') || text.contains("..")) && !text.contains(".ptx")
+        let is_named = text.split_once('=').is_some_and(|(name, value)| {
+            !value.starts_with('=')
+                && name.trim().chars().all(|it| it.is_alphanumeric() || "_%$".contains(it))
+        });
+        !text.contains('@') && (is_named || text.contains("..")) && file_and_entry(text).is_none()
     };
     let second = rest.first().is_some_and(|text| !is_range(text)).then(|| rest.remove(0));
     let chips = match subject.chips(Chips::Named(Vec::new()))? {
@@ -65,9 +68,18 @@ pub fn diff(Diff { subject, mut rest, sampling, output }: Diff, cpu: Cpu) -> Res
     output.conclude(&report, report.differences > 0)
 }
 
-/// An `@` in the path of a file begins no settings.
+/// An `@` in the path of a file begins no settings, nor does that of an instruction's guard.
 fn split_side(text: &str) -> (&str, &str) {
-    text.rsplit_once('@').filter(|(_, settings)| !settings.contains(".ptx")).unwrap_or((text, ""))
+    let is_guard = |rest: &str| {
+        rest.starts_with(['%', '!'])
+            || rest
+                .trim_start_matches('U')
+                .strip_prefix('P')
+                .is_some_and(|rest| rest.get(1..2) == Some(" "))
+    };
+    text.rsplit_once('@')
+        .filter(|(_, settings)| file_and_entry(settings).is_none() && !is_guard(settings))
+        .unwrap_or((text, ""))
 }
 
 pub fn error(
@@ -75,8 +87,7 @@ pub fn error(
     cpu: Cpu,
 ) -> Result {
     if let Some(plot) = &plot {
-        let file = subject.source.rsplit_once(':').map(|(file, _entry)| file);
-        refuse_overwriting(plot, file.into_iter().chain([&*subject.source]))?;
+        refuse_overwriting(plot, file_and_entry(&subject.source).map(|(file, _)| file))?;
     }
     let (source, chips, search) =
         (subject.source()?, subject.chips(Chips::One)?, sampling.search(ranges));
@@ -92,7 +103,7 @@ pub fn error(
     // Neither may be lost, after a long search, because the other fails.
     let printed = output.print(&report);
     if let Some(path) = plot {
-        gpufloat::files::replace(&path, |file| write!(file, "{}", report.svg()))?;
+        crate::files::replace(&path, |file| write!(file, "{}", report.svg()))?;
     }
     printed
 }

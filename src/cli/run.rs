@@ -5,24 +5,24 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clap::{Args, builder::BoolishValueParser};
-use gpufloat::{
+use crate::{
     Chip, Cpu,
     files::Array,
     kernel::{Argument, Kernel, Launch, Parameter, Report},
-    program::{Options, Source},
+    program::Source,
 };
+use clap::Args;
 use serde::Serialize;
 
-use crate::{
+use super::{
     Result,
-    arguments::Output,
+    arguments::{Compiling, Output},
     output::{bar, print, refuse_overwriting},
 };
 
 #[derive(Args)]
 pub struct Arguments {
-    /// The PTX, and the kernel's name if it has several
+    /// The PTX or CUDA, and the kernel's name if it has several
     #[arg(value_name = "FILE[:ENTRY]")]
     source: String,
     /// In the order of the parameters: a number, TYPE:VALUE, FILE.npy, zeros such as f32[64,64], or
@@ -56,10 +56,7 @@ pub struct Arguments {
     /// Take a loop for endless after so many steps of a block
     #[arg(long, value_name = "N", default_value_t = Launch::new([1; 3], [1; 3]).max_steps)]
     max_steps: u64,
-    /// Fuse products into sums, as ptxas does unless it is given --fmad=false [default: on]
-    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    contract: Option<bool>,
-    /// The ptxas that confirms our guesses at what it does [default: that in CUDA_HOME or on the PATH]
+    /// The ptxas that confirms our guesses at what it does [default: the compiler's own, or that in CUDA_HOME or on the PATH]
     #[arg(long, value_name = "FILE")]
     ptxas: Option<PathBuf>,
     /// Run nothing, and print the PTX with each of ptxas's choices written out
@@ -67,6 +64,8 @@ pub struct Arguments {
     explicit: bool,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    compiling: Compiling,
 }
 
 fn sizes(text: &str) -> std::result::Result<[u32; 3], String> {
@@ -105,10 +104,9 @@ struct Written {
 struct Outcomes(Vec<Outcome>);
 
 pub fn run(arguments: Arguments, cpu: Cpu) -> Result {
-    let (source, mut options) = (Source::open(&arguments.source)?, Options::default());
-    options.contract = arguments.contract;
+    let (source, options) = (Source::open(&arguments.source)?, arguments.compiling.options());
     let kernels = arguments.chip.iter().map(|chip| Kernel::new(*chip, &source, &options));
-    let mut kernels = kernels.collect::<gpufloat::Result<Vec<_>>>()?;
+    let mut kernels = kernels.collect::<crate::Result<Vec<_>>>()?;
     let (Some(grid), Some(block), false) = (arguments.grid, arguments.block, arguments.explicit)
     else {
         return print(kernels[0].explicit_ptx());

@@ -5,13 +5,13 @@ use std::{
     io::{self, Read},
 };
 
-use gpufloat::{
+use crate::{
     Cpu, Evaluator, Sweep,
     files::{self, BatchOptions},
     program::{Options, Program},
 };
 
-use crate::{
+use super::{
     Result,
     arguments::{Backend, Batch, Device, Digest, Subject},
     output::{print, say, warn_of_stand_in},

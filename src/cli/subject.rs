@@ -1,15 +1,42 @@
 //! The arguments that say what is run, in the library's terms.
 
-use gpufloat::{
+use crate::{
     gpu::{Card, Cuda},
     program::{Options, Program, Source},
     query::Chips,
 };
 
-use crate::{
+use super::{
     Result,
-    arguments::{Backend, Device, Subject},
+    arguments::{Backend, Compiling, Device, Subject},
+    output::say,
 };
+
+impl Compiling {
+    pub fn options(&self) -> Options {
+        let Self { contract, division, fast_math, .. } = *self;
+        let named = [
+            self.prec_div.map(|is_on| format!("--prec-div={is_on}")),
+            self.prec_sqrt.map(|is_on| format!("--prec-sqrt={is_on}")),
+            self.std.as_ref().map(|dialect| format!("--std={dialect}")),
+            (fast_math && self.ftz == Some(false)).then(|| "--ftz=false".into()),
+        ];
+        let flags = (self.macros.iter().map(|text| format!("-D{text}")))
+            .chain(self.folders.iter().map(|folder| format!("-I{folder}")))
+            .chain(named.into_iter().flatten())
+            .chain(self.compiler_flag.iter().cloned());
+        let (ftz, compiler) = (self.ftz == Some(true), self.compiler.clone());
+        Options {
+            contract,
+            ftz,
+            division,
+            fast_math,
+            compiler,
+            flags: flags.collect(),
+            ..Options::default()
+        }
+    }
+}
 
 impl Subject {
     pub fn source(&self) -> Result<Source> {
@@ -21,12 +48,8 @@ impl Subject {
     }
 
     pub fn options(&self) -> Options {
-        let mut options = Options::default();
-        options.mode = self.mode.clone();
-        options.types = (!self.types.is_empty()).then(|| self.types.join(","));
-        (options.contract, options.ftz, options.division) =
-            (self.contract, self.ftz, self.division);
-        options
+        let types = (!self.types.is_empty()).then(|| self.types.join(","));
+        Options { mode: self.mode.clone(), types, ..self.compiling.options() }
     }
 
     /// On one chip.
@@ -36,7 +59,13 @@ impl Subject {
         } else {
             Chips::Named(vec![self.chip.join(",").parse()?])
         };
-        Ok(chips.programs(&self.source()?, &self.options())?.remove(0))
+        let program = chips.programs(&self.source()?, &self.options())?.remove(0);
+        // These commands print bare numbers, with no notes beside them.
+        program
+            .compiler()
+            .iter()
+            .for_each(|compiler| say(format_args!("note: compiled by {compiler}")));
+        Ok(program)
     }
 
     /// The card, if one is asked for. There is never a silent fall-back to the model.
@@ -58,7 +87,7 @@ impl Subject {
 
 pub fn check_chip(card: &Card, names: &[String]) -> Result {
     for name in names.iter().flat_map(|names| names.split(',')) {
-        if gpufloat::chip(name)?.compute_capability() != card.chip.compute_capability() {
+        if crate::chip(name)?.compute_capability() != card.chip.compute_capability() {
             return Err(format!(
                 "--chip names {name}, but the card is {}, modelled as {}",
                 card.name, card.chip

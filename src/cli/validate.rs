@@ -1,21 +1,19 @@
 //! `gpufloat validate`.
 
-use std::process::ExitCode;
-
-use gpufloat::{
+use crate::{
     Cpu,
     gpu::Cuda,
     validate::{self, Options},
 };
 
-use crate::{
-    Result,
+use super::{
+    DONE, Result, Status,
     arguments::{Output, Validate, Validator},
     output::bar,
     subject::check_chip,
 };
 
-pub fn run(arguments: Validate, cpu: Cpu) -> Result<ExitCode> {
+pub fn run(arguments: Validate, cpu: Cpu) -> Result<Status> {
     let mut options = Options::default();
     (options.exhaustive, options.only, options.seed) =
         (arguments.exhaustive, arguments.only, arguments.seed);
@@ -39,7 +37,7 @@ pub fn run(arguments: Validate, cpu: Cpu) -> Result<ExitCode> {
             return Err("--backend wgpu compares with every model and saves nothing: drop --chip and --save".into());
         }
         (.., Validator::Wgpu) => {
-            return survey(cpu, &options, &arguments.output).map(|()| ExitCode::SUCCESS);
+            return survey(cpu, &options, &arguments.output).map(|()| DONE);
         }
     };
     arguments.output.conclude(&report, report.mismatches > 0)
@@ -47,7 +45,7 @@ pub fn run(arguments: Validate, cpu: Cpu) -> Result<ExitCode> {
 
 #[cfg(feature = "wgpu")]
 fn survey(cpu: Cpu, options: &Options, output: &Output) -> Result {
-    output.print(&validate::survey(&gpufloat::gpu::Wgpu::open()?, cpu, options, bar())?)
+    output.print(&validate::survey(&crate::gpu::Wgpu::open()?, cpu, options, bar())?)
 }
 
 #[cfg(not(feature = "wgpu"))]

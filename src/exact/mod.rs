@@ -5,8 +5,10 @@ mod estimate;
 mod functions;
 mod real;
 mod series;
+mod special;
 
 use estimate::ESTIMATE_ERROR;
+pub(crate) use estimate::Estimate;
 pub(crate) use functions::{FUNCTIONS, Function};
 use real::Real;
 
@@ -45,6 +47,17 @@ impl Formula {
     /// another one lies, as `log(exp(1e30))` does.
     pub fn value(&self, operands: &[Value]) -> Option<Value> {
         self.snapped(operands).settle(operands, |_, later| Some(later.rounded(RIGHT_BITS)))
+    }
+
+    /// Whether it is one function of one operand, with no jump or kink but at zero or at a pole.
+    pub fn is_smooth(&self) -> bool {
+        matches!(self, Self::Apply(function, arguments) if matches!(arguments[..], [Self::Operand(_)]) && !function.is_step())
+    }
+
+    /// How many functions and operands it is made of.
+    pub fn size(&self) -> usize {
+        let Self::Apply(_, arguments) = self else { return 1 };
+        1 + arguments.iter().map(Self::size).sum::<usize>()
     }
 
     /// As [`Self::value`], but slower: it also tells a short value from one that is a hair away.
@@ -102,6 +115,7 @@ impl Formula {
         conclude: impl Fn(&Real, &Real) -> Option<Real>,
     ) -> Option<Value> {
         let (mut earlier, mut agreed) = (self.at(operands, PRECISIONS[0], &mut false)?, None);
+        let mut shrinks = false;
         for precision in &PRECISIONS[1..] {
             let mut has_cancelled = false;
             let later = self.at(operands, *precision, &mut has_cancelled)?;
@@ -120,16 +134,17 @@ impl Formula {
                 (Number::Special(_), Number::Special(b)) => return Some(from_f64(*b)),
                 _ => {}
             }
+            shrinks = !matches!((&earlier, &later), (Number::Ordinary(a), Number::Ordinary(b)) if b.size() > a.size() - precision / 4);
             earlier = later;
         }
         match (agreed, earlier) {
             (Some(real), _) => Some(real.value()),
-            (_, Number::Ordinary(last)) if last.size() > -PRECISIONS[4] => None,
+            (_, Number::Ordinary(last)) if last.size() > -PRECISIONS[4] || !shrinks => None,
             _ => Some(from_f64(0.0)),
         }
     }
 
-    /// Sets `has_cancelled` if inexact terms of a sum leave nothing.
+    /// Sets `has_cancelled` if inexact terms of a sum leave nothing, or an inexact argument meets the end of a domain.
     fn at(&self, operands: &[Value], precision: i64, has_cancelled: &mut bool) -> Option<Number> {
         let (function, arguments) = match self {
             Self::Operand(index) => return Some(Number::of(operands[*index])),
@@ -141,6 +156,7 @@ impl Formula {
             Self::Pi => return Some(Number::Ordinary(series::pi(precision))),
             Self::Apply(function, arguments) => (function, arguments),
         };
+        let are_exact = arguments.iter().all(Self::is_exact);
         let arguments = arguments.iter().map(|x| x.at(operands, precision, has_cancelled));
         let arguments = arguments.collect::<Option<Vec<_>>>()?;
         let estimate_from = |to_f64: fn(&Number) -> f64| {
@@ -150,7 +166,12 @@ impl Formula {
         let mut result = || {
             let reals: Option<Vec<_>> = arguments.iter().map(Number::real).collect();
             match reals.and_then(|reals| (function.precise)(&reals, precision)) {
-                None => Number::chosen(estimate_from(Number::within_f64), &arguments),
+                None => {
+                    let is_at_end = function.ends_at_a_whole_number()
+                        && [1.0, 2.0].contains(&arguments[0].f64().abs());
+                    *has_cancelled |= is_at_end && !are_exact;
+                    Number::chosen(estimate_from(Number::within_f64), &arguments)
+                }
                 Some(real) if real.is_zero() => {
                     *has_cancelled |= function.is_sum() && !self.is_exact();
                     Number::Special(if estimate == 0.0 { estimate } else { 0.0 })

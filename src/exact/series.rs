@@ -4,9 +4,7 @@ use super::real::{MAX_BITS, Real};
 use crate::arith::constants;
 
 /// Covers what the constants and a long sum of cut terms lose.
-const GUARD_BITS: i64 = 24;
-/// The power series of erf serves below two to this power.
-const ERF_SERIES_SIZE: i64 = 5;
+pub(super) const GUARD_BITS: i64 = 24;
 
 pub(super) fn pi(p: i64) -> Real {
     Real::new(constants::pi((p + GUARD_BITS) as u32), -p - GUARD_BITS)
@@ -82,18 +80,33 @@ pub(super) fn atan(x: &Real, p: i64) -> Real {
     odd_powers(halved(halved(x.clone())), -1, p).times_power_of_two(2)
 }
 
+/// Whether the terms of the asymptotic series of erfc fall far enough before they grow again. The least is near e^(-x^2).
+fn is_far(x: &Real, p: i64) -> bool {
+    x * x > Real::whole(p + 2 * GUARD_BITS)
+}
+
 pub(super) fn erfc(x: &Real, p: i64) -> Real {
-    if x.is_negative() || x.size() <= ERF_SERIES_SIZE {
+    if x.is_negative() {
         return &Real::whole(1) - &erf(x, p);
     }
-    // The asymptotic series. From 32 on, its terms fall below 2^-1400 before they grow again.
-    let (square, p) = (x * x, p.min(1280));
-    let terms = sum(Real::whole(1), &Real::whole(1).over(&square, p), p, |n| (1 - 2 * n, 2));
-    (&terms * &exp(&-&square, p)).over(&(x * &pi(p).sqrt(p)), p)
+    if is_far(x, p) {
+        return (&erfcx(x, p) * &exp(&-&(x * x), p)).cut(p + GUARD_BITS);
+    }
+    let lost = i64::try_from((x * x).floor()).expect("x is not far") * 3 / 2;
+    &Real::whole(1) - &erf(x, p + lost)
+}
+
+/// erfc(x) e^(x^2).
+pub(super) fn erfcx(x: &Real, p: i64) -> Real {
+    if x.is_negative() || !is_far(x, p) {
+        return &erfc(x, p) * &exp(&(x * x), p);
+    }
+    let terms = sum(Real::whole(1), &Real::whole(1).over(&(x * x), p), p, |n| (1 - 2 * n, 2));
+    terms.over(&(x * &pi(p).sqrt(p)), p)
 }
 
 pub(super) fn erf(x: &Real, p: i64) -> Real {
-    if x.size() > ERF_SERIES_SIZE {
+    if is_far(x, p) {
         return (&Real::whole(1) - &erfc(&x.signed(false), p)).signed(x.is_negative());
     }
     let square = x * x;

@@ -15,6 +15,7 @@ pub use batch::{Batch, BatchOptions};
 pub(crate) use lines::{Lines, decoded};
 pub use npy::Npy;
 pub use replace::replace;
+pub(crate) use source::file_and_entry;
 
 use crate::{Error, ErrorKind, Result};
 

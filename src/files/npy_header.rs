@@ -67,7 +67,7 @@ impl Header {
             ))
         };
         let is_by_columns = field("fortran_order", ',')?
-            .to_lowercase()
+            .to_ascii_lowercase()
             .parse()
             .map_err(|_| bad_file("its `fortran_order` is neither True nor False"))?;
         Ok(Self {

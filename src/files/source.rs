@@ -4,18 +4,27 @@ use super::read_text;
 use crate::{Result, program::Source, ptx::MAX_PTX_BYTES};
 
 impl Source {
-    /// Reads `FILE.ptx` or `FILE.ptx:ENTRY` from its file, and parses anything else.
+    /// Reads `FILE[:ENTRY]` from its file if that ends in `.ptx`, `.cu` or `.cuh`, and parses anything else.
     pub fn open(text: &str) -> Result<Self> {
-        let is_ptx = |path: &str| path.to_ascii_lowercase().ends_with(".ptx");
-        // Both a path and a name in C++ can hold colons.
-        let colon =
-            text.rmatch_indices(':').map(|(colon, _)| colon).find(|colon| is_ptx(&text[..*colon]));
-        let (path, entry) = match colon {
-            Some(colon) => (&text[..colon], Some(&text[colon + 1..])),
-            _ if is_ptx(text) => (text, None),
-            _ => return text.parse(),
+        let Some((path, entry)) = file_and_entry(text) else { return text.parse() };
+        let read = |text: String| match path.to_ascii_lowercase().ends_with(".ptx") {
+            #[cfg(feature = "kernel")]
+            false => Self::cuda_from(&text, Some(path.as_ref()), entry),
+            _ => Self::ptx(&text, entry),
         };
-        let ptx = read_text(path.as_ref(), MAX_PTX_BYTES + 1);
-        ptx.and_then(|ptx| Self::ptx(&ptx, entry)).map_err(|error| error.at(path))
+        read_text(path.as_ref(), MAX_PTX_BYTES + 1).and_then(read).map_err(|error| error.at(path))
+    }
+}
+
+/// Nothing, if the text names no file.
+pub(crate) fn file_and_entry(text: &str) -> Option<(&str, Option<&str>)> {
+    let endings: &[&str] =
+        if cfg!(feature = "kernel") { &[".ptx", ".cu", ".cuh"] } else { &[".ptx"] };
+    let is_file =
+        |path: &str| endings.iter().any(|ending| path.to_ascii_lowercase().ends_with(ending));
+    // Both a path and a name in C++ can hold colons.
+    match text.rmatch_indices(':').map(|(colon, _)| colon).find(|colon| is_file(&text[..*colon])) {
+        Some(colon) => Some((&text[..colon], Some(&text[colon + 1..]))),
+        None => is_file(text).then_some((text, None)),
     }
 }

@@ -21,14 +21,14 @@ impl Wgpu {
     pub fn open() -> Result<Self> {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
+        let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_ascii_lowercase();
         let adapters = block_on(instance.enumerate_adapters(wgpu::Backends::all())).into_iter();
         let speed = |adapter: &wgpu::Adapter| {
             let order = [wgpu::DeviceType::IntegratedGpu, wgpu::DeviceType::DiscreteGpu];
             order.iter().position(|kind| *kind == adapter.get_info().device_type)
         };
         let adapter = adapters
-            .filter(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted))
+            .filter(|adapter| adapter.get_info().name.to_ascii_lowercase().contains(&wanted))
             .max_by_key(speed);
         let which = if wanted.is_empty() { "" } else { " of the name in WGPU_ADAPTER_NAME" };
         let adapter = adapter.ok_or_else(|| {

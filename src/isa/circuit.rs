@@ -52,6 +52,37 @@ pub(crate) struct Remark {
     after: Wire,
 }
 
+/// One of the instructions that a sequence is made of, as an explanation shows it.
+#[derive(Clone)]
+pub(crate) struct Part {
+    pub name: String,
+    /// As [`Circuit::meaning`].
+    pub meaning: Option<&'static str>,
+    pub operands: Vec<(Type, Wire)>,
+    pub result: Type,
+    /// Whether it is left out where it only passes its first operand on, as a scaling by 1 does.
+    pub is_optional: bool,
+    /// Both are set by [`Circuit::part`].
+    output: Wire,
+    last_wire: Wire,
+}
+
+impl Part {
+    /// One whose operands and result are all of this type.
+    pub fn new(name: String, meaning: Option<&'static str>, kind: Type, operands: &[Wire]) -> Self {
+        let operands = operands.iter().map(|wire| (kind, *wire)).collect();
+        Self {
+            name,
+            meaning,
+            operands,
+            result: kind,
+            is_optional: false,
+            output: Wire::ZERO,
+            last_wire: Wire::ZERO,
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Circuit {
     pub operands: Vec<Type>,
@@ -65,6 +96,8 @@ pub(crate) struct Circuit {
     /// What would surprise a reader of the results, a sentence each.
     pub notes: Vec<&'static str>,
     pub remarks: Vec<Remark>,
+    /// If it is a sequence, its instructions.
+    pub parts: Vec<Part>,
     /// What it computes, before any rounding, as an expression in a, b and c.
     pub meaning: Option<&'static str>,
     /// Whether a wire within holds more than 32 bits, although no operand or result may.
@@ -137,6 +170,12 @@ impl Circuit {
         self.remarks.push(Remark { rule, text, inputs, applies, after });
     }
 
+    /// Says that the steps since the last part make this one, and passes its output on.
+    pub fn part(&mut self, part: Part, output: Wire) -> Wire {
+        self.parts.push(Part { output, last_wire: self.last_wire(), ..part });
+        output
+    }
+
     /// Adds the steps of `other`, fed by these wires, and gives its first result.
     pub fn inline(&mut self, other: &Self, operands: &[Wire]) -> Wire {
         let mut wires = [&[Wire::ZERO], operands].concat();
@@ -195,6 +234,7 @@ impl Circuit {
     ) -> Self {
         let mut circuit = Self::place_by_place(operands, result, &element);
         if let Type::Packed { format, .. } = result {
+            circuit.parts.clear();
             let scalars =
                 Vec::from_iter(operands.iter().flat_map(|kind| kind.format().map(Type::Float)));
             circuit.element =
@@ -265,11 +305,48 @@ impl Circuit {
 
     /// Runs the definition, and gives the results and all that it reported.
     pub fn observe(&self, operands: &[u64]) -> (Vec<u64>, Log) {
-        let (mut wires, mut log) = ([&[0], operands].concat(), Log::default());
+        let mut log = Log::default();
         if let Some(unit) = self.dot_unit() {
             return (vec![unit.eval(operands, Some(&mut log))], log);
         }
-        let (mut steps, mut remarks) = (self.steps.iter(), self.remarks.iter().peekable());
+        let mut wires = [&[0], operands].concat();
+        self.observe_until(self.last_wire(), &mut wires, &mut log);
+        (self.result_wires.iter().map(|wire| wires[wire.0]).collect(), log)
+    }
+
+    /// As [`Self::observe`], but it shows `see` each part with its operands, result and log, and gives
+    /// the first result. Steps that follow the last part count as its own.
+    pub fn observe_parts(
+        &self,
+        operands: &[u64],
+        mut see: impl FnMut(&Part, Vec<u64>, u64, Log),
+    ) -> u64 {
+        let mut wires = [&[0], operands].concat();
+        for (place, part) in self.parts.iter().enumerate() {
+            let (mut log, is_last) = (Log::default(), place + 1 == self.parts.len());
+            self.observe_until(
+                if is_last { self.last_wire() } else { part.last_wire },
+                &mut wires,
+                &mut log,
+            );
+            let (operands, result) = (
+                Vec::from_iter(part.operands.iter().map(|(_, wire)| wires[wire.0])),
+                wires[part.output.0],
+            );
+            if !part.is_optional || operands[0] != result {
+                see(part, operands, result, log);
+            }
+        }
+        wires[self.result_wires[0].0]
+    }
+
+    /// Goes on from the wires that have a value, until `last` has one.
+    fn observe_until(&self, last: Wire, wires: &mut Vec<u64>, log: &mut Log) {
+        let is_first = wires.len() == self.operands.len() + 1;
+        let is_due = |remark: &&Remark| is_first || remark.after.0 >= wires.len();
+        let mut remarks = Vec::from_iter(self.remarks.iter().filter(is_due)).into_iter().peekable();
+        let mut steps =
+            self.steps[wires.len() - 1 - self.operands.len()..last.0 - self.operands.len()].iter();
         loop {
             let read = |inputs: Inputs<Wire>| inputs.map(|wire| wires[wire.0]);
             while let Some(remark) = remarks.next_if(|remark| remark.after.0 < wires.len()) {
@@ -284,6 +361,5 @@ impl Circuit {
             };
             log.events.extend(own.events.iter().filter(|event| !is_hidden(event)));
         }
-        (self.result_wires.iter().map(|wire| wires[wire.0]).collect(), log)
     }
 }

@@ -91,6 +91,14 @@ impl Instruction {
         Self::new(name, self.circuit().clone(), evidence.unwrap_or((self.0.evidence, self.0.basis)))
     }
 
+    /// A part of this sequence, with a name, types and a meaning. It is not to be run.
+    pub(crate) fn of_part(&self, part: &super::Part) -> Self {
+        let mut circuit = Circuit { meaning: part.meaning, ..Circuit::default() };
+        part.operands.iter().for_each(|(kind, _)| _ = circuit.operand(*kind));
+        circuit.result(part.result, super::Wire::ZERO);
+        Self::new(part.name.clone(), circuit, (self.0.evidence, self.0.basis))
+    }
+
     /// The evidence of the one that is least well known.
     pub(crate) fn weakest<'a>(
         all: impl Iterator<Item = &'a Self>,

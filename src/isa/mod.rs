@@ -10,7 +10,7 @@ mod ready;
 mod scalar_calls;
 mod types;
 
-pub(crate) use circuit::{Circuit, Wire};
+pub(crate) use circuit::{Circuit, Part, Wire};
 pub(crate) use element::{Column, ColumnMut, Columns, Holder};
 pub use element::{Element, OperandSlices, Operands};
 pub use evidence::Evidence;

@@ -93,6 +93,24 @@ impl Type {
         })
     }
 
+    /// As [`Self::aliased`], with the names that only C and CUDA have.
+    pub(crate) fn of_c(name: &str) -> Option<Self> {
+        Self::aliased(
+            match name.trim_start_matches("__").trim_start_matches("nv_").trim_end_matches("_t") {
+                "half2" => "f16x2",
+                "bfloat162" => "bf16x2",
+                "char" | "signed char" => "s8",
+                "unsigned char" => "u8",
+                "short" => "s16",
+                "unsigned short" => "u16",
+                "unsigned" | "unsigned int" => "u32",
+                "long long" => "s64",
+                "unsigned long" | "unsigned long long" => "u64",
+                name => name,
+            },
+        )
+    }
+
     /// The type of each element, and its lowest bit. A scalar is its own one element.
     pub(crate) fn elements(self) -> impl Iterator<Item = (Self, u32)> {
         let (element, count, stride) = match self {

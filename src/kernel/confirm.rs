@@ -12,7 +12,8 @@ use super::{Confirmation, Kernel};
 use crate::error::Visible;
 
 impl Kernel {
-    /// Checks the guesses with this ptxas, or else with the one in `CUDA_HOME` or on the `PATH`. Reports
+    /// Checks the guesses with this ptxas, or else with that of the kernel's own compiler, in `CUDA_HOME`
+    /// or on the `PATH`. Reports
     /// say what came of it. It is no error if there is none, or if that is too old for the file.
     pub fn confirm(&mut self, ptxas: Option<&Path>) {
         if !self.rewritten.guesses.are_needed {
@@ -22,19 +23,21 @@ impl Kernel {
             Some(PathBuf::from(std::env::var_os("CUDA_HOME")?).join("bin/ptxas"))
                 .filter(|path| path.exists())
         };
-        let program = ptxas.map(PathBuf::from).or_else(in_toolkit).unwrap_or("ptxas".into());
+        let program = ptxas
+            .map(PathBuf::from)
+            .or_else(|| self.entry.provenance.as_ref()?.ptxas())
+            .or_else(in_toolkit)
+            .unwrap_or("ptxas".into());
         let version = match Command::new(&program).arg("--version").output() {
             Err(_) if ptxas.is_none() => return,
             Err(error) => {
                 return self
                     .leave_unconfirmed(format!("{} does not run: {error}", program.display()));
             }
-            Ok(output) => String::from_utf8_lossy(&output.stdout)
-                .split_once(", V")
-                .and_then(|(_, rest)| rest.split_whitespace().next().map(String::from)),
+            Ok(output) => crate::compiler::version_in(&String::from_utf8_lossy(&output.stdout)),
         };
         let name = format!("ptxas {}", version.unwrap_or("of unknown version".into()));
-        let texts = [self.entry().text(), self.explicit_ptx()];
+        let texts = [self.entry.text(), self.explicit_ptx()];
         let mut codes =
             crate::bulk::in_parallel(2, texts.into_iter(), |text| self.assembled(&program, text))
                 .into_iter();

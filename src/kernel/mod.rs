@@ -41,15 +41,15 @@ pub use report::{Reading, Report};
 use crate::{
     Chip, Cpu, Error, ErrorKind, Result,
     machine::{Action, Setup, Stop, Watcher, run_grid},
-    program::{Options, Source, Text},
-    ptx::{Linked, Rewritten, WHOLE_GRID},
+    program::{Options, Source},
+    ptx::{Entry, Linked, Rewritten, WHOLE_GRID},
     query::Progress,
 };
 
 /// A kernel for one chip, checked and ready to launch.
 pub struct Kernel {
     chip: Chip,
-    source: Source,
+    entry: Entry,
     contracts: bool,
     linked: Linked,
     rewritten: Rewritten,
@@ -65,18 +65,21 @@ struct Confirmation {
 }
 
 impl Kernel {
-    /// Whatever could not run is refused here, by its line. Of the options, only contraction counts:
-    /// it is ptxas's `--fmad`.
+    /// Whatever could not run is refused here, by its line. CUDA is compiled under the options. For PTX
+    /// only contraction counts: it is ptxas's `--fmad`.
     pub fn new(chip: Chip, source: &Source, options: &Options) -> Result<Self> {
         let refusal = |message: String| Err(Error::new(ErrorKind::BadProgram, message));
-        let Text::Kernel(entry) = source.text() else {
-            return refusal(format!("`{source}` is no kernel: give a file of PTX"));
-        };
-        if (Options { contract: None, ..options.clone() }) != Options::default() {
+        if options.types.is_some() {
+            return refusal("a kernel declares its own types".into());
+        }
+        if !source.is_source_code()
+            && (Options { contract: None, compiler: None, ..options.clone() }) != Options::default()
+        {
             return refusal(
-                "of the options for expressions, a kernel takes only contraction".into(),
+                "PTX is compiled already, and of the options it takes only contraction".into(),
             );
         }
+        let entry = source.entry(chip, options)?;
         let (mut linked, rewritten) = entry.compile(chip, options, WHOLE_GRID)?;
         if !linked.is_kernel {
             return refusal(format!(
@@ -87,10 +90,10 @@ impl Kernel {
         let parameters = Parameter::each(&linked.parameters, &linked.code, entry.name());
         let variables = Parameter::each(&linked.variables, &linked.code, entry.name());
         linked.code.allocate()?;
-        let contracts = options.contract != Some(false);
+        let contracts = options.lets_ptxas_contract();
         Ok(Self {
             chip,
-            source: source.clone(),
+            entry,
             contracts,
             linked,
             rewritten,
@@ -102,14 +105,7 @@ impl Kernel {
 
     /// Its name in the PTX.
     pub fn name(&self) -> &str {
-        self.entry().name()
-    }
-
-    fn entry(&self) -> &crate::ptx::Entry {
-        let Text::Kernel(entry) = self.source.text() else {
-            unreachable!("`new` took nothing else")
-        };
-        entry
+        self.entry.name()
     }
 
     /// The chip.

@@ -20,6 +20,8 @@ pub struct Report {
     pub chip: Chip,
     /// The kernel's name in the PTX.
     pub kernel: String,
+    /// The name and version of the compiler, if the kernel came as source.
+    pub compiler: Option<String>,
     /// The blocks along x, y and z.
     pub grid: [u32; 3],
     /// The threads of each.
@@ -107,16 +109,12 @@ impl Kernel {
             guesses.decisions().into_iter().chain(guesses.doubts().filter(|_| !is_confirmed)),
         );
         notes.extend(self.confirmation.iter().map(|confirmation| confirmation.note.clone()));
-        let cautions = BTreeSet::from_iter(
-            record.cautions.iter().map(|(at, caution)| (*caution, operations[*at].line)),
+        let cautions = record.cautions.iter().map(|(at, caution)| (operations[*at].line, *caution));
+        notes.extend(
+            crate::ptx::by_reason(cautions)
+                .iter()
+                .map(|(lines, caution)| format!("On {lines}, {caution}.")),
         );
-        for alike in Vec::from_iter(cautions).chunk_by(|a, b| a.0 == b.0) {
-            notes.push(format!(
-                "On {}, {}.",
-                crate::ptx::lines(alike.iter().map(|(_, line)| *line).collect()),
-                alike[0].0
-            ));
-        }
         let atomics = BTreeSet::from_iter(
             ran()
                 .filter(|it| matches!(it.action, Action::Atomic(_, Update::Float { .. })))
@@ -131,7 +129,7 @@ impl Kernel {
             };
             notes.push(format!(
                 "The floating-point atomics on {} make the result depend on their order, which a card does not fix. Here it is {order}; other seeds show the spread.",
-                crate::ptx::lines(atomics)
+                crate::ptx::lines(atomics.into_iter())
             ));
         }
         if let Some(target) =
@@ -142,11 +140,13 @@ impl Kernel {
                 self.chip
             ));
         }
-        notes.extend(on_arguments);
+        let (compiler, on_compiler) = self.entry.compiler().unzip();
+        notes.extend(on_arguments.into_iter().chain(on_compiler));
         let Launch { grid, block, .. } = *launch;
         Report {
             chip: self.chip,
             kernel: self.name().into(),
+            compiler,
             grid,
             block,
             arguments,

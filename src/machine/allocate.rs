@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Action, Code, Declared, Flow, Register, Start};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, sorted::sorted_by_key};
 
 /// The most columns that a kernel may need, with one for each of its constants.
 const MAX_COLUMNS: usize = 1 << 14;
@@ -18,7 +18,7 @@ impl Code {
         let mut by_birth = Vec::from_iter(
             (0..lives.len()).filter_map(|register| Some((lives[register]?, register))),
         );
-        by_birth.sort_unstable();
+        by_birth = sorted_by_key(by_birth, Clone::clone);
         let (mut columns, mut column_of) = (Vec::new(), vec![0; lives.len()]);
         let mut fixed = HashMap::new();
         // For each width, the columns in use, with the one that is free soonest on top.

@@ -12,7 +12,10 @@ use super::{
     memory::{Memory, Request, Target},
     registers::{Active, Registers},
 };
-use crate::{Cpu, Instruction, bulk::with_raw, cases::Random, format::little_endian, isa::Columns};
+use crate::{
+    Cpu, Instruction, bulk::with_raw, cases::Random, format::little_endian, isa::Columns,
+    sorted::sorted_by_key,
+};
 
 /// The most bytes that one thread loads or stores at once.
 pub(crate) const MOST_ACCESSED: usize = 32;
@@ -366,7 +369,7 @@ impl<'a, 'b> Machine<'a, 'b> {
             if self.setup.seed != 0 {
                 let mut random =
                     Random(Random(Random(self.setup.seed).next() ^ at as u64).next() ^ self.batch);
-                turns.sort_by_cached_key(|_| random.next());
+                turns = sorted_by_key(turns, |_| random.next());
             }
             let (bytes, places) = match self.memory.target(region, &lanes)? {
                 (Target::Bytes(bytes), places) => (bytes, places),

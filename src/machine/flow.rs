@@ -25,7 +25,8 @@ impl Flow {
         jumps: &dyn Fn(usize) -> Option<Vec<usize>>,
         accesses: &dyn Fn(usize) -> [Vec<usize>; 2],
     ) -> Result<Self> {
-        let mut starts = BTreeSet::from([0, steps]);
+        let mut starts = BTreeSet::new();
+        starts.extend([0, steps]);
         for step in 0..steps {
             starts.extend(
                 jumps(step).into_iter().flat_map(|targets| targets.into_iter().chain([step + 1])),

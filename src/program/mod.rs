@@ -1,10 +1,13 @@
-//! What users write in place of one instruction: neutral operations, expressions and PTX kernels.
+//! What users write in place of one instruction: neutral operations, expressions, lines of assembly,
+//! and kernels in PTX or CUDA.
 
+mod assembly;
 pub(crate) mod dot;
 mod elementwise;
 mod expression;
 mod options;
 mod source;
+mod trace;
 
 use std::{fmt, sync::Arc};
 
@@ -13,10 +16,10 @@ pub(crate) use expression::{bound_in_order, constant, literal, reference};
 pub use options::{Division, Options};
 pub use source::Source;
 pub(crate) use source::Text;
+pub(crate) use trace::Traced;
 
 use crate::{
-    Chip, Error, ErrorKind, Flags, Instruction, Outcome, Result, arith::Log, error::Quoted,
-    exact::Formula,
+    Chip, Error, ErrorKind, Flags, Instruction, Outcome, Result, error::Quoted, exact::Formula,
 };
 
 /// A [`Source`], made of one chip's own instructions.
@@ -25,9 +28,10 @@ use crate::{
 /// use gpufloat::program::{Options, Program};
 ///
 /// let h100 = gpufloat::chip("H100")?;
-/// let program = Program::new(h100, &"x*s - x*s".parse()?, &Options::default())?;
+/// let program = Program::new(h100, &"x*s - y*s".parse()?, &Options::default())?;
 /// assert_eq!(program.listing(), ["mul.rn.f32", "neg.f32", "fma.rn.f32"]);
-/// assert_eq!(program.instruction().eval((1134139801600_f32, 0.18033688_f32)), Ok(7916_f32));
+/// let (x, s) = (1134139801600_f32, 0.18033688_f32);
+/// assert_eq!(program.instruction().eval((x, s, x)), Ok(7916_f32));
 /// # Ok::<(), gpufloat::Error>(())
 /// ```
 #[derive(Clone)]
@@ -40,6 +44,7 @@ pub struct Program {
     /// The other name of each operand that has one.
     aliases: Vec<Option<String>>,
     notes: Vec<String>,
+    compiler: Option<String>,
     formula: Option<Formula>,
     body: Body,
 }
@@ -51,34 +56,14 @@ enum Body {
     Kernel(Arc<elementwise::Elementwise>),
 }
 
-/// One floating-point instruction, as it ran.
-pub(crate) struct Traced {
-    pub instruction: Instruction,
-    /// The part of an expression, or the line of a kernel.
-    pub place: String,
-    pub operands: Vec<u64>,
-    pub results: Vec<u64>,
-    pub log: Log,
-}
-
-impl Traced {
-    fn run(instruction: &Instruction, place: String, operands: Vec<u64>) -> Self {
-        let (results, log) = instruction.circuit().observe(&operands);
-        Self { instruction: instruction.clone(), place, operands, results, log }
-    }
-
-    pub fn formula(&self) -> Option<Formula> {
-        expression::meaning(&self.instruction)
-    }
-}
-
 impl Program {
     /// Chooses the chip's instructions, as its compiler would under these options.
     pub fn new(chip: Chip, source: &Source, options: &Options) -> Result<Self> {
         match source.text() {
             Text::Instruction(name) => Self::of_instruction(chip, source, name, options),
             Text::Expression(tree) => expression::compile(chip, source, tree, options),
-            Text::Kernel(entry) => elementwise::compile(chip, source, entry, options),
+            Text::Line(line) => expression::compile(chip, source, &line.tree(chip)?, options),
+            _ => elementwise::compile(chip, source, &source.entry(chip, options)?, options, None),
         }
     }
 
@@ -104,6 +89,7 @@ impl Program {
             names,
             aliases: Vec::new(),
             notes,
+            compiler: None,
             formula,
             body: Body::Instruction,
         })
@@ -123,6 +109,11 @@ impl Program {
         &self.options
     }
 
+    /// The name and version of the compiler that it went through, if any did. Its bits depend on that.
+    pub fn compiler(&self) -> Option<&str> {
+        self.compiler.as_deref()
+    }
+
     /// The whole program, to be run as any instruction is.
     pub fn instruction(&self) -> &Instruction {
         &self.instruction
@@ -138,15 +129,24 @@ impl Program {
     /// that a kernel's parameter has in its PTX.
     pub fn place_of_operand(&self, name: &str) -> Option<usize> {
         let by_alias = || self.aliases.iter().position(|alias| alias.as_deref() == Some(name));
-        self.names.iter().position(|known| known == name).or_else(by_alias)
+        let bare = if matches!(self.source.text(), Text::Line(_)) {
+            name.trim_start_matches('%')
+        } else {
+            name
+        };
+        self.names.iter().position(|known| known == bare).or_else(by_alias)
     }
 
-    /// The names of the floating-point instructions that it is made of, in order.
+    /// The names of the floating-point instructions that it is made of, in order. In an expression, each
+    /// function of the math library counts as one.
     pub fn listing(&self) -> Vec<&str> {
         match &self.body {
             Body::Instruction => vec![self.instruction.name()],
             Body::Expression(graph) => graph.instructions().map(Instruction::name).collect(),
-            Body::Kernel(kernel) => kernel.instructions().map(Instruction::name).collect(),
+            Body::Kernel(kernel) => match &kernel.outline {
+                Some(outline) => outline.listing.iter().map(String::as_str).collect(),
+                None => kernel.instructions().map(Instruction::name).collect(),
+            },
         }
     }
 
@@ -161,10 +161,7 @@ impl Program {
 
     /// The listing in one line; or for a kernel, its name.
     pub(crate) fn summary(&self) -> String {
-        match self.body {
-            Body::Kernel(_) => self.source.to_string(),
-            _ => self.listing().join("; "),
-        }
+        if self.source.is_kernel() { self.source.to_string() } else { self.listing().join("; ") }
     }
 
     /// What would surprise a reader of its results, a sentence each.
@@ -257,9 +254,7 @@ impl Program {
         mut see: impl FnMut(Traced),
     ) -> Result<Option<String>> {
         match &self.body {
-            Body::Instruction => {
-                see(Traced::run(&self.instruction, String::new(), operands.into()))
-            }
+            Body::Instruction => _ = Traced::run(&self.instruction, "", operands.into(), &mut see),
             Body::Expression(graph) => graph.trace(operands, see),
             Body::Kernel(kernel) => return kernel.trace(operands, see).map(|(_, note)| note),
         }

@@ -22,6 +22,14 @@ pub struct Options {
     pub ftz: bool,
     /// How GPUs divide and take square roots in f32.
     pub division: Division,
+    /// nvcc's `--use_fast_math`: flushing, approximate division, and intrinsics for the library's functions.
+    pub fast_math: bool,
+    /// Which compiler turns CUDA into PTX: a name or the start of a version, such as `nvcc`, `12.9` or
+    /// `nvrtc-13`; the path of one or of its toolkit; or `none`. The default is `GPUFLOAT_COMPILER`
+    /// from the environment, or else the first that is found.
+    pub compiler: Option<String>,
+    /// More flags for compiling source, each with its value attached: `-DN=4`, `-Iinclude`, `-std=c++20`.
+    pub flags: Vec<String>,
 }
 
 /// How GPUs divide and take square roots in f32.
@@ -43,24 +51,37 @@ impl Options {
         self.mode.as_deref().map(|mode| Mode::parse(chip, mode)).transpose()
     }
 
+    /// nvcc passes its `--fmad` on to ptxas.
+    pub(crate) fn lets_ptxas_contract(&self) -> bool {
+        self.contract != Some(false) && !self.flags.iter().any(|flag| flag.ends_with("-fmad=false"))
+    }
+
     /// Those that are not the default, each as its name and its value, if it takes one.
     pub(crate) fn given(&self) -> impl Iterator<Item = (&'static str, Option<String>)> {
         let without_blanks = |text: &String| Some(text.split_whitespace().collect());
-        let division = format!("{:?}", self.division).to_lowercase();
+        let division = format!("{:?}", self.division).to_ascii_lowercase();
         let given = [
             self.mode.as_ref().map(|mode| ("mode", without_blanks(mode))),
             self.types.as_ref().map(|types| ("type", without_blanks(types))),
             self.contract.map(|on| ("contract", Some(if on { "on" } else { "off" }.into()))),
             self.ftz.then_some(("ftz", None)),
             (self.division != Division::default()).then_some(("division", Some(division))),
+            self.fast_math.then_some(("use_fast_math", None)),
+            self.compiler.as_ref().map(|compiler| ("compiler", Some(compiler.clone()))),
         ];
-        given.into_iter().flatten()
+        let flags =
+            Vec::from_iter(self.flags.iter().map(|flag| ("compiler-flag", Some(flag.clone()))));
+        given.into_iter().flatten().chain(flags)
     }
 
-    /// Takes one setting: `ftz`, `contract=on`, `contract=off`, `division=KIND`, or a part of MODE.
+    /// Takes one setting: `ftz`, `use_fast_math`, `contract=off`, `division=KIND`, `compiler=WHICH`, a
+    /// compiler's flag, or a part of MODE.
     pub(crate) fn set(&mut self, setting: &str) -> Result<()> {
         match setting.split_once('=').unwrap_or((setting, "on")) {
             ("ftz", switch) => self.ftz = is_on(switch)?,
+            ("use_fast_math" | "--use_fast_math", switch) => self.fast_math = is_on(switch)?,
+            ("compiler", choice) => self.compiler = Some(choice.into()),
+            _ if setting.starts_with('-') => self.flags.push(setting.into()),
             ("contract", switch) => self.contract = Some(is_on(switch)?),
             ("division", kind) => self.division = kind.parse()?,
             _ => {

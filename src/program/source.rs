@@ -2,26 +2,71 @@
 
 use std::{fmt, str::FromStr, sync::Arc};
 
-use super::expression::Tree;
-use crate::{Error, Result, ptx::Entry};
+use super::{Options, assembly::Line, expression::Tree};
+use crate::{Chip, Error, ErrorKind, Result, Vendor, ptx::Entry};
 
-/// An instruction, a vendor-neutral operation, an expression or a PTX kernel.
+/// An instruction, a vendor-neutral operation, an expression, a line of assembly, or a kernel in PTX or CUDA.
 ///
-/// It parses from any of the first three: `div.full.f32`, `div`, `e2m1(x / s)`.
+/// It parses from any of the first four: `div.full.f32`, `div`, `e2m1(x / s)`, `FMUL R0, R1, -R2`.
 #[derive(Clone)]
 pub struct Source(Arc<Text>);
 
 pub(crate) enum Text {
     Instruction(String),
     Expression(Tree),
-    Kernel(Entry),
+    Line(Line),
+    Ptx(Entry),
+    #[cfg(feature = "kernel")]
+    Cuda(crate::compiler::Unit),
 }
 
 impl Source {
     /// A kernel or a device function, by its name in PTX or in C++. The name may be left out if
     /// there is only one.
     pub fn ptx(text: &str, entry: Option<&str>) -> Result<Self> {
-        Ok(Self(Arc::new(Text::Kernel(Entry::parse(text, entry)?))))
+        Ok(Self(Arc::new(Text::Ptx(Entry::parse(text, entry)?))))
+    }
+
+    /// A kernel or a device function in CUDA source, by its name in C++, such as `ns::scale<float, 4>`.
+    /// That of a lone kernel may be left out. It is compiled when it is given to a chip.
+    #[cfg(feature = "kernel")]
+    pub fn cuda(text: &str, entry: Option<&str>) -> Result<Self> {
+        Self::cuda_from(text, None, entry)
+    }
+
+    /// The path names it in errors, and its headers are looked for beside it.
+    #[cfg(feature = "kernel")]
+    pub(crate) fn cuda_from(
+        text: &str,
+        path: Option<&std::path::Path>,
+        entry: Option<&str>,
+    ) -> Result<Self> {
+        Ok(Self(Arc::new(Text::Cuda(crate::compiler::Unit::new(text, path, entry)?))))
+    }
+
+    /// Its PTX, if it is a kernel.
+    #[cfg_attr(not(feature = "kernel"), allow(unused_variables))]
+    pub(crate) fn entry(&self, chip: Chip, options: &Options) -> Result<Entry> {
+        match self.text() {
+            Text::Ptx(entry) => Ok(entry.clone()),
+            #[cfg(feature = "kernel")]
+            Text::Cuda(unit) => {
+                crate::ptx::check_chip(chip, "CUDA").and_then(|()| unit.compile(chip, options))
+            }
+            _ => Err(Error::new(
+                ErrorKind::BadProgram,
+                format!("`{self}` is no kernel: give a file of PTX or CUDA"),
+            )),
+        }
+    }
+
+    /// The only vendor whose chips can run it.
+    pub(crate) fn vendor(&self) -> Option<Vendor> {
+        match self.text() {
+            Text::Instruction(_) | Text::Expression(_) => None,
+            Text::Line(line) => Some(line.vendor()),
+            _ => Some(Vendor::Nvidia),
+        }
     }
 
     pub(crate) fn of_instruction(name: &str) -> Self {
@@ -45,7 +90,12 @@ impl Source {
     }
 
     pub(crate) fn is_kernel(&self) -> bool {
-        matches!(self.text(), Text::Kernel(_))
+        !matches!(self.text(), Text::Instruction(_) | Text::Expression(_) | Text::Line(_))
+    }
+
+    /// Whether it is a kernel that has yet to be compiled.
+    pub(crate) fn is_source_code(&self) -> bool {
+        self.is_kernel() && !matches!(self.text(), Text::Ptx(_))
     }
 }
 
@@ -53,25 +103,28 @@ impl FromStr for Source {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Ok(Self(Arc::new(match Tree::of_operation(text.trim()) {
-            Some(tree) => Text::Expression(tree),
-            None if text.contains(['+', '-', '\u{2212}', '*', '/', '^', '('])
-                || text.trim().len() == 1 =>
-            {
-                Text::Expression(Tree::parse(text)?)
-            }
-            None => Text::Instruction(text.into()),
+        let is_expression = text.contains([
+            '+', '-', '\u{2212}', '*', '/', '^', '(', '<', '>', '=', '!', '?', '%', '&', '|',
+        ]) || text.trim().len() == 1;
+        Ok(Self(Arc::new(match (Tree::of_operation(text.trim()), Line::parse(text)?) {
+            (Some(tree), _) => Text::Expression(tree),
+            (_, Some(line)) => Text::Line(line),
+            _ if is_expression => Text::Expression(Tree::parse(text)?),
+            _ => Text::Instruction(text.into()),
         })))
     }
 }
 
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self.text() {
-            Text::Instruction(name) => name,
-            Text::Expression(tree) => &tree.text,
-            Text::Kernel(entry) => entry.name(),
-        })
+        match self.text() {
+            Text::Instruction(name) => f.pad(name),
+            Text::Expression(tree) => f.pad(&tree.text),
+            Text::Line(line) => f.pad(&line.text),
+            Text::Ptx(entry) => f.pad(entry.name()),
+            #[cfg(feature = "kernel")]
+            Text::Cuda(unit) => f.pad(&unit.name()),
+        }
     }
 }
 

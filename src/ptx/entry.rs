@@ -1,12 +1,24 @@
 //! Finds a function by the name that a user knows it by.
 
+use std::sync::Arc;
+
 use super::{MAX_PTX_BYTES, syntax::Module, unsupported};
-use crate::{Error, Result, error::Quoted};
+use crate::{Error, Instruction, Result, Type, error::Quoted};
 
 /// One function of a module.
+#[derive(Clone)]
 pub(crate) struct Entry {
-    text: String,
+    text: Arc<str>,
     name: String,
+    /// What the opcodes `given.0`, `given.1` and so on stand for. An expression hides there what no
+    /// compiler may change.
+    pub given: Vec<Instruction>,
+    /// For each parameter, the type that the source gives it or what it points to, where that is known.
+    pub declared: Vec<Option<Type>>,
+    pub declared_result: Option<Type>,
+    /// What made it, if it was compiled from source.
+    #[cfg(feature = "kernel")]
+    pub provenance: Option<crate::compiler::Provenance>,
 }
 
 impl Entry {
@@ -18,7 +30,11 @@ impl Entry {
         let module = Module::parse(text)?;
         let names = || module.functions.iter().map(|function| function.name);
         let parts = Vec::from_iter(wanted.unwrap_or_default().trim_start_matches("::").split("::"));
-        let kernels = module.functions.iter().filter(|function| function.is_kernel);
+        // Including CUB leaves an empty kernel beside the user's.
+        let kernels = module
+            .functions
+            .iter()
+            .filter(|it| it.is_kernel && in_cpp(it.name).last() != Some(&"EmptyKernel"));
         let choices: Vec<Vec<_>> = match wanted {
             Some(wanted) => vec![
                 names().filter(|name| *name == wanted).take(1).collect(),
@@ -28,7 +44,15 @@ impl Entry {
             None => vec![kernels.map(|function| function.name).collect(), names().collect()],
         };
         match (choices.iter().find(|found| !found.is_empty()).map(Vec::as_slice), wanted) {
-            (Some([name]), _) => Ok(Self { text: text.into(), name: (*name).into() }),
+            (Some([name]), _) => Ok(Self {
+                text: text.into(),
+                name: (*name).into(),
+                given: Vec::new(),
+                declared: Vec::new(),
+                declared_result: None,
+                #[cfg(feature = "kernel")]
+                provenance: None,
+            }),
             (Some(several), _) => {
                 let names =
                     Vec::from_iter(several.iter().take(20).map(|name| Quoted(name).to_string()));
@@ -41,6 +65,30 @@ impl Entry {
             (None, Some(wanted)) => Err(Error::unknown("entry", wanted, names())),
             (None, None) => Err(unsupported("the PTX defines no kernel and no function")),
         }
+    }
+
+    #[cfg(feature = "kernel")]
+    pub fn made_by(self, provenance: crate::compiler::Provenance) -> Self {
+        Self {
+            provenance: Some(provenance),
+            declared: crate::compiler::declared_types(&self.name),
+            ..self
+        }
+    }
+
+    /// The compiler that made it, and what an answer says of that.
+    pub fn compiler(&self) -> Option<(String, String)> {
+        #[cfg(feature = "kernel")]
+        if let Some(provenance) = &self.provenance {
+            return Some((provenance.compiler.to_string(), provenance.note()));
+        }
+        None
+    }
+
+    /// Whether this is its whole name, in PTX or in C++.
+    pub fn is_called(&self, name: &str) -> bool {
+        let name = name.trim_start_matches("::");
+        self.name == name || in_cpp(&self.name).into_iter().eq(name.split("::"))
     }
 
     pub fn name(&self) -> &str {

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, rc::Rc, sync::Arc};
 
 use super::{
-    Cooperation, MAX_STATEMENTS, refusal,
+    Cooperation, Entry, MAX_STATEMENTS, refusal,
     routine::{Operand, Routine},
     syntax::{Function, Module, Variable},
     unsupported,
@@ -13,6 +13,7 @@ use crate::{
     error::Quoted,
     machine::{Action, Code, Collective, Operation, Register, Space, Start},
     program::MAX_NESTING,
+    sorted::sorted_by_key,
 };
 
 /// A kernel, and what it takes to launch it.
@@ -92,13 +93,16 @@ pub(super) struct Linker<'a> {
 pub(super) fn link<'a>(
     chip: Chip,
     module: &'a Module<'a>,
-    name: &str,
+    entry: &Entry,
     cooperation: Cooperation,
 ) -> Result<Linked> {
-    let entry = module.function(name).ok_or_else(|| unsupported("the entry is missing"))?;
+    let given =
+        entry.given.iter().enumerate().map(|(place, it)| (format!("given.{place}"), it.clone()));
+    let instructions = given.collect();
+    let entry = module.function(entry.name()).ok_or_else(|| unsupported("the entry is missing"))?;
     let mut code = Code::new();
     let carry = code.register(1, Start::Unwritten);
-    let (frames, origin, statics, dynamic_shared, collectives, routines, instructions, fixed) =
+    let (frames, origin, statics, dynamic_shared, collectives, routines, fixed) =
         Default::default();
     let mut linker = Linker {
         chip,
@@ -133,7 +137,7 @@ pub(super) fn link<'a>(
     let variables =
         linker.statics.values().filter(|it| matches!(it.space, Space::Global | Space::Constants));
     let mut variables = Vec::from_iter(variables.map(|placed| Placed::clone(placed)));
-    variables.sort_by_key(|variable| variable.address);
+    variables = sorted_by_key(variables, |variable| variable.address);
     Ok(Linked {
         is_kernel: entry.is_kernel,
         parameters: interface.split_off(entry.returns.len()),

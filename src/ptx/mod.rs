@@ -11,6 +11,7 @@ mod operands;
 mod origins;
 mod rewrite;
 mod routine;
+mod straight;
 mod syntax;
 mod tokens;
 mod variables;
@@ -20,7 +21,8 @@ use std::fmt::Display;
 pub(crate) use decode::{Cooperation, ONE_THREAD, WHOLE_GRID};
 pub(crate) use entry::{Entry, is_cpp_name_of};
 pub(crate) use link::{Linked, Placed};
-pub(crate) use rewrite::{Rewritten, lines};
+pub(crate) use rewrite::{Guesses, Rewritten, by_reason, lines, may_change};
+pub(crate) use straight::{Argument, Assignment, rewrite_straight};
 pub(crate) use variables::MAX_SHARED_BYTES;
 
 use crate::{Chip, Error, ErrorKind, Result, Vendor, program::Options};
@@ -38,6 +40,14 @@ fn refusal(line: usize, cause: impl Display) -> Error {
     unsupported(format!("line {line}: {cause}"))
 }
 
+pub(crate) fn check_chip(chip: Chip, language: &str) -> Result<()> {
+    if chip.vendor() != Vendor::Nvidia {
+        let message = format!("{language} runs on NVIDIA's chips, and not on {chip}");
+        return Err(Error::new(ErrorKind::Unsupported, message));
+    }
+    Ok(())
+}
+
 impl Entry {
     /// Everything that the machine cannot run is refused here, by its line.
     pub fn compile(
@@ -46,16 +56,13 @@ impl Entry {
         options: &Options,
         cooperation: Cooperation,
     ) -> Result<(Linked, Rewritten)> {
-        if chip.vendor() != Vendor::Nvidia {
-            let message = format!("PTX runs on NVIDIA's chips, and not on {chip}");
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        }
+        check_chip(chip, "PTX")?;
         options.parse_mode(chip)?;
-        let link = |text| link::link(chip, &syntax::Module::parse(text)?, self.name(), cooperation);
+        let link = |text| link::link(chip, &syntax::Module::parse(text)?, self, cooperation);
         // The rewrites may take the text for sound once it links, and errors quote the user's own words.
         let functions = link(self.text())?.functions;
         let rewritten =
-            rewrite::rewrite(chip, self.text(), &functions, options.contract != Some(false))?;
+            rewrite::rewrite(chip, self.text(), &functions, options.lets_ptxas_contract())?;
         Ok((link(&rewritten.text)?, rewritten))
     }
 }

@@ -48,12 +48,12 @@ impl Options {
     fn filter(&self) -> Result<impl Fn(&str) -> bool + use<>> {
         let only = self.only.as_deref().unwrap_or_default();
         let anywhere = format!("*{}*", only.trim_matches('*')).replace("**", "*");
-        let pattern = glob::Pattern::new(&anywhere.to_lowercase()).map_err(|error| {
+        let pattern = glob::Pattern::new(&anywhere.to_ascii_lowercase()).map_err(|error| {
             Error::new(
                 ErrorKind::UnknownName,
                 format!("bad pattern {}: {}", Quoted(only), error.msg),
             )
         })?;
-        Ok(move |name: &str| pattern.matches(&name.to_lowercase()))
+        Ok(move |name: &str| pattern.matches(&name.to_ascii_lowercase()))
     }
 }

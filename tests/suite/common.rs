@@ -49,6 +49,16 @@ pub fn optional(path: Option<PathBuf>, what: &str) -> Option<PathBuf> {
     found
 }
 
+/// The program or the folder that `tests/tools.sh` names by this variable.
+pub fn tool(variable: &str) -> Option<PathBuf> {
+    optional(std::env::var_os(variable).map(Into::into), variable)
+}
+
+/// A count or a seed, which the environment may change.
+pub fn setting(variable: &str, default: usize) -> usize {
+    std::env::var(variable).map_or(default, |text| text.parse().unwrap())
+}
+
 /// Data that belongs to others, or is too large to keep here.
 pub fn shared(path: &str) -> Option<PathBuf> {
     optional(Some(in_repository("../shared").join(path)), &format!("../shared/{path}"))

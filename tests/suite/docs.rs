@@ -4,7 +4,11 @@ use std::{fmt::Write, fs, path::PathBuf};
 
 use gpufloat::{Chip, Evidence};
 
-use crate::{command, common::in_repository, matrix::command::save};
+use crate::{
+    command,
+    common::{in_repository, tool},
+    matrix::command::save,
+};
 
 fn keep_current(path: &std::path::Path, current: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
@@ -52,7 +56,10 @@ fn the_table_of_chips_is_current() {
 /// In a `console` block, a line that begins with `$` is run, and the lines after it are its output.
 #[test]
 fn every_console_example_is_current() {
-    for path in pages().filter(|path| !path.ends_with("chips.md")) {
+    let is_runnable = |path: &PathBuf| {
+        !fs::read_to_string(path).unwrap().contains("Compiled by") || tool("CUDA_HOME").is_some()
+    };
+    for path in pages().filter(|path| !path.ends_with("chips.md")).filter(is_runnable) {
         let (mut current, mut in_console) = (String::new(), false);
         for line in fs::read_to_string(&path).unwrap().lines() {
             in_console &= line != "```";

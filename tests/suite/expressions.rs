@@ -42,7 +42,7 @@ fn options_choose_instructions_as_the_compilers_do() {
         ("'a*b + c' --chip h100 --contract off --ftz", "mul.rn.ftz.f32; add.rn.ftz.f32"),
         ("'a*b + c' --chip x86", "mulss; addss"),
         ("'a*b + c' --chip x86 --contract on", "vfmadd213ss"),
-        ("'a/b + c' --chip h100 --division approximate", "div.approx.f32; add.rn.f32"),
+        ("'a/b * c' --chip h100 --division approximate", "div.approx.f32; mul.rn.f32"),
         ("'a/b + c' --chip mi300x", "seq_div_f32; v_add_f32"),
         ("'fma.rz.f16(a, b, c)' --chip ieee", "fma.rz.f16"),
     ] {
@@ -73,8 +73,9 @@ fn an_explanation_observes_the_very_computation() {
                 let (answer, outcome) =
                     (&report.answers[0], instruction.eval_bits(&operands).unwrap());
                 let step = answer.steps.last().unwrap();
+                let flags = answer.steps.iter().fold(step.flags, |flags, step| flags | step.flags);
                 assert_eq!(
-                    (&step.result, step.flags),
+                    (&step.result, flags),
                     (&answer.result, outcome.flags | outcome.suppressed_flags),
                     "{name} of {texts:?} on {chip}"
                 );

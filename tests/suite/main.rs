@@ -22,6 +22,7 @@ mod ptxas;
 mod quantize;
 mod searches;
 mod short_calls;
+mod source;
 mod text;
 mod true_values;
 mod user_cases;

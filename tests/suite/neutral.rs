@@ -112,7 +112,12 @@ fn each_difference_from_ieee_has_a_stated_reason() {
     for (operation, kind) in operations.chain(casts) {
         let mut options = Options::default();
         options.types = Some(kind.into());
-        let compile = |chip| Program::new(chip, &operation.parse().unwrap(), &options);
+        let compile = |chip: Chip| {
+            // Or the oldest of AMD's chips would flush, as they do under HIP.
+            let mut options = options.clone();
+            options.mode = (chip.vendor() == gpufloat::Vendor::Amd).then(|| "compute".into());
+            Program::new(chip, &operation.parse().unwrap(), &options)
+        };
         let Ok(reference) = compile(chip("ieee").unwrap()) else { continue };
         let (kinds, result) =
             (reference.instruction().operands(), reference.instruction().results()[0]);

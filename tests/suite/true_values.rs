@@ -1,8 +1,14 @@
 //! A number in an explanation is true, and a constant is rounded only once.
 
+use std::{fs, process::Command};
+
+use gpufloat::{program::Options, query};
 use serde_json::Value;
 
-use crate::command::{json, output, refuses};
+use crate::{
+    command::{json, output, refuses},
+    common::{in_repository, tool},
+};
 
 /// The value that each rounding of the last step is said to have rounded.
 fn rounded(question: &str) -> Vec<String> {
@@ -146,4 +152,87 @@ fn an_overflow_on_the_way_does_not_hide_a_true_value() {
         let report = output(&format!("error {question} --chip h100"), "");
         assert_eq!(report.contains("true value is not a number"), !is_in_range, "{report}");
     }
+}
+
+const SPECIAL_FUNCTIONS: &str = "asin acos sinh cosh asinh acosh atanh exp10 log10 logb rcbrt erfc erfcx erfinv erfcinv normcdf \
+    normcdfinv lgamma tgamma j0 j1 y0 y1 cyl_bessel_i0 cyl_bessel_i1";
+
+#[test]
+fn the_math_librarys_true_values_are_mpmaths() {
+    let Some(_) = tool("CUDA_HOME") else { return };
+    let points = "1e-30 0.001 0.3 0.5 0.999 1.5 2.404825557695773 -0.7 -2.4570247382208006 7.25 -19.5 40.1 170.3 700.7 1e10";
+    let mut cases = Vec::new();
+    for (name, x) in SPECIAL_FUNCTIONS
+        .split_whitespace()
+        .flat_map(|name| points.split(' ').map(move |x| (name, x)))
+    {
+        let size = x.parse::<f64>().unwrap();
+        let is_beyond = name.contains("inv") && !(0.0..1.0).contains(&size)
+            || size > 50.0 && (name.starts_with('e') || name == "normcdf")
+            || size > 1e3 && name.contains(['h', 'y', 'm']) && name != "y0";
+        cases.extend((!is_beyond).then(|| (name, vec![x])));
+    }
+    for name in ["atan2", "hypot", "fmod", "remainder", "fdim"] {
+        cases.extend(
+            [["5.5", "3"], ["-1e20", "0.1"], ["0.3", "-7"], ["-7.5", "-3"]]
+                .map(|operands| (name, operands.into())),
+        );
+    }
+    let mut options = Options::default();
+    options.types = Some("f64".into());
+    let line = |(name, operands): &(&str, Vec<&str>)| {
+        let report =
+            query::eval(&name.parse().unwrap(), operands, &"ieee".parse().unwrap(), &options)
+                .unwrap();
+        format!(
+            "{name} {} {}\n",
+            operands.join(" "),
+            report.answers[0].exact.as_ref().map_or("unknown", |exact| &exact.value)
+        )
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, String::from_iter(cases.iter().map(line))).unwrap();
+    let judged = Command::new("python3")
+        .arg(in_repository("tests/true_values.py"))
+        .stdin(file.reopen().unwrap())
+        .output()
+        .unwrap();
+    assert!(
+        judged.status.success() && judged.stdout.is_empty(),
+        "{}",
+        String::from_utf8_lossy(&[judged.stdout, judged.stderr].concat())
+    );
+}
+
+/// A search trusts the quick estimate, and a stand-in is rounded from it. The worst case is then worked out in full.
+#[test]
+fn a_stand_in_is_correctly_rounded() {
+    for name in SPECIAL_FUNCTIONS.split_whitespace() {
+        for range in ["", "-30..30", "0.01..2"] {
+            let found = json(&format!("error {name} {range} --chip ieee --samples 600"))[0].take();
+            assert!(
+                found["ulp"]["error"].as_f64().unwrap() <= 0.5 && found["not_finite"] == 0,
+                "{name}: {}",
+                found["ulp"]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_true_value_outlasts_cancellation_or_is_left_out() {
+    for (question, exact) in [
+        ("'erfcinv(erfc(x))' 40", "40.0"),
+        ("'erfinv(erf(x))' 30", "30.0"),
+        ("'lgamma(1 + x)' 2^-900", "~-6.8288e-272"),
+        ("'j0(x) - 1' 2^-400", "~-3.7492e-242"),
+        ("'1 / cospi(x)' 0.5", "inf"),
+        ("'1 / sinpi(x)' -2", "-inf"),
+    ] {
+        let answer = json(&format!("eval {question} --type f64 --chip ieee"))[0].take();
+        let [ours, right] = [answer["exact"]["value"].as_str().unwrap(), exact]
+            .map(|text| text.trim_start_matches('~').parse::<f64>().unwrap());
+        assert_eq!(format!("{ours:.3e}"), format!("{right:.3e}"), "{question}");
+    }
+    assert!(json("eval 'j0(exp(x))' 5000 --chip ieee")[0]["exact"].is_null());
 }

@@ -140,8 +140,14 @@ fn why_is_the_f64_rsqrt_so_coarse() {
 
 #[test]
 fn why_is_a_product_less_itself_not_zero() {
-    let question = "eval 'x*s - x*s' x=1134139801600 s=0.180336877703666687 --chip h100,mi300x,x86";
-    assert_eq!(each(question, "value"), json!(["7916.0", "7916.0", "0.0"]));
+    let operands = "x=1134139801600 s=0.180336877703666687 --chip h100,mi300x,x86";
+    // nvcc shares the product, while clang fuses it all the same.
+    assert_eq!(
+        each(&format!("eval 'x*s - x*s' {operands}"), "value"),
+        json!(["0.0", "7916.0", "0.0"])
+    );
+    let question = format!("eval 'x*s - y*s' y=1134139801600 {operands}");
+    assert_eq!(each(&question, "value"), json!(["7916.0", "7916.0", "0.0"]));
     assert_eq!(each(&format!("{question} --contract off"), "value"), json!(["0.0", "0.0", "0.0"]));
 }
 

@@ -28,6 +28,8 @@ export interface Options {
   ftz?: boolean | undefined;
   /** How GPUs divide and take square roots in f32. */
   division?: "precise" | "fast" | "approximate" | undefined;
+  /** nvcc's `--use_fast_math`. */
+  fast_math?: boolean | undefined;
 }
 
 export interface OnChip extends Options {

@@ -63,6 +63,7 @@ export interface Answer extends Outcome {
   flags_in_hardware: boolean;
   evidence: Evidence;
   basis: string;
+  compiler: string | null;
   card: string | null;
   notes: string[];
   steps: Step[];
@@ -142,6 +143,7 @@ export interface About {
   source: string;
   instruction: string;
   mode: string | null;
+  compiler: string | null;
   evidence: Evidence;
   notes: string[];
 }

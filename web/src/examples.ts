@@ -104,11 +104,11 @@ export const EXAMPLES: Example[] = [
     },
   ),
   question(
-    "x*s - x*s",
+    "x*s - y*s",
     "A compiler fuses one product into the difference, so the other's rounding is left over.",
     {
-      source: "x*s - x*s",
-      operands: ["x=1134139801600", "s=0.18033688"],
+      source: "x*s - y*s",
+      operands: ["x=1134139801600", "s=0.18033688", "y=1134139801600"],
       chips: ["sm_90a", "gfx942", "x86"],
     },
   ),

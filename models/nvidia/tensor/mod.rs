@@ -17,6 +17,7 @@ use crate::{
     dot::{DotShape, DotUnit, Precision},
     isa::Circuit,
     models::name_patterns::expand,
+    sorted::sorted_by_key,
     unit::Operation,
 };
 
@@ -52,7 +53,7 @@ impl Spelling {
             (1..=32).any(|eighths| (8 * eighths).to_string() == n).then(|| format!("m64n8k{k}"))
         };
         let mut words: Vec<_> = words.map(|word| narrowest(word).unwrap_or(word.into())).collect();
-        words.sort();
+        words = sorted_by_key(words, Clone::clone);
         let formats = match Vec::from_iter(text.split('.').filter_map(format))[..] {
             [d, a] => [d, a, a],
             [d, a, b] => [d, a, b],

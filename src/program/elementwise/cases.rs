@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::signature::Slot;
+use super::{Outline, signature::Slot};
 use crate::{
     Cpu, Error, ErrorKind, Flags, Instruction, Result, Simd,
     bulk::with_raw,
@@ -29,6 +29,7 @@ pub(in crate::program) struct Elementwise {
     code: Code,
     operands: Vec<Slot>,
     results: Vec<Slot>,
+    pub outline: Option<Outline>,
 }
 
 impl<F: FnMut(usize, &Instruction, &[u64])> Watcher for F {
@@ -51,7 +52,11 @@ enum Failure<'a> {
 }
 
 impl Elementwise {
-    pub(super) fn new(mut code: Code, [operands, results]: [Vec<Slot>; 2]) -> Result<Self> {
+    pub(super) fn new(
+        mut code: Code,
+        [operands, results]: [Vec<Slot>; 2],
+        outline: Option<Outline>,
+    ) -> Result<Self> {
         code.allocate()?;
         if code.bytes_of_thread() > MAX_BYTES {
             let message = format!(
@@ -60,7 +65,7 @@ impl Elementwise {
             );
             return Err(Error::new(ErrorKind::BadProgram, message));
         }
-        Ok(Self { code, operands, results })
+        Ok(Self { code, operands, results, outline })
     }
 
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
@@ -110,11 +115,15 @@ impl Elementwise {
         mut see: impl FnMut(Traced),
     ) -> Result<(Vec<u64>, Option<String>)> {
         let mut watcher = |at: usize, instruction: &Instruction, operands: &[u64]| {
-            see(Traced::run(
-                instruction,
-                format!("line {}", self.code.operations[at].line),
-                operands.into(),
-            ));
+            let operation = &self.code.operations[at];
+            let place = match &self.outline {
+                Some(outline) => outline.part(operation).unwrap_or_default().into(),
+                None => operation.place(),
+            };
+            // One with no operands is how an expression passes a number.
+            if !operands.is_empty() {
+                Traced::run(instruction, &place, operands.into(), &mut see);
+            }
         };
         let mut results = vec![0; self.results.len()];
         let (operands, mut columns) = (

@@ -4,46 +4,81 @@
 mod cases;
 mod signature;
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 pub(super) use cases::Elementwise;
 
 use super::{Body, Options, Program, Source, notes_of};
 use crate::{
-    Chip, Evidence, Instruction, Result,
+    Chip, Evidence, Instruction, Result, Type,
     error::Quoted,
     isa::{Circuit, Wire},
-    machine::{Action, Code, Scope, Space, Start},
-    ptx::{Cooperation, Entry, ONE_THREAD},
+    machine::{Action, Code, Operation, Scope, Space, Start},
+    ptx::{Cooperation, Entry, Guesses, Linked, ONE_THREAD},
 };
+
+/// What is known of a kernel that was written for an expression.
+pub(super) struct Outline {
+    pub operands: Vec<Type>,
+    pub result: Type,
+    /// Its instructions, with each of the library's functions as one.
+    pub listing: Vec<String>,
+    /// For each line of its source, the part of the expression.
+    pub parts: HashMap<u64, String>,
+    pub notes: Vec<String>,
+}
+
+impl Outline {
+    /// The part of the expression that an operation helps to compute.
+    fn part(&self, operation: &Operation) -> Option<&str> {
+        self.parts.get(&operation.origin.as_ref()?.1).map(String::as_str)
+    }
+}
 
 pub(super) fn compile(
     chip: Chip,
     source: &Source,
     entry: &Entry,
     options: &Options,
+    outline: Option<Outline>,
 ) -> Result<Program> {
     let (mut linked, rewritten) = entry.compile(chip, options, ONE_THREAD)?;
+    let notes = notes(&linked, &rewritten.guesses, outline.as_ref());
     drop_barriers(&mut linked.code)?;
     stand_alone(&mut linked.code, |start| !matches!(start, Start::GridSize(_)));
-    let slots = signature::signature(&mut linked, entry.name())?;
+    let mut slots = signature::signature(&mut linked, entry.name())?;
     stand_alone(&mut linked.code, |_| true);
+    for slot in slots.iter_mut().flatten() {
+        let declared =
+            slot.parameter.map_or(entry.declared_result, |place| *entry.declared.get(place)?);
+        // A function passes a short integer in 32 bits.
+        let declared = declared.map(|kind| match kind {
+            Type::Integer { signed, bits: ..32 } if slot.kind.size() == 4 => {
+                Type::Integer { signed, bits: 32 }
+            }
+            kind => kind,
+        });
+        slot.kind = declared.filter(|kind| kind.size() == slot.kind.size()).unwrap_or(slot.kind);
+    }
+    if let Some(Outline { operands, result, .. }) = &outline {
+        debug_assert_eq!(slots.each_ref().map(Vec::len), [operands.len(), 1]);
+        slots
+            .iter_mut()
+            .flatten()
+            .zip(operands.iter().chain([result]))
+            .for_each(|(slot, kind)| slot.kind = *kind);
+    }
 
-    let mut notes = notes_of(linked.code.instructions(), &[]);
-    notes.extend(rewritten.guesses.decisions().into_iter().chain(rewritten.guesses.doubts()));
-    for variable in linked
-        .variables
-        .iter()
-        .filter(|variable| variable.space == Space::Constants && !variable.is_initialised)
-    {
-        notes.push(format!(
-            "Nothing sets the constant {}, so it reads as zeros. `gpufloat run --set` can fill it.",
-            Quoted(&variable.name)
-        ));
-    }
-    if (Options { contract: None, ..options.clone() }) != Options::default() {
-        notes.push("Of the options for expressions, only contraction changes a kernel.".into());
-    }
+    let (compiler, on_compiler) = entry.compiler().unzip();
+    let on_options = (compiler.is_none()
+        && (Options { contract: None, ..options.clone() }) != Options::default())
+    .then(|| "Of the options, only contraction changes PTX.".into());
+    let on_types = (compiler.is_some() && options.types.is_some())
+        .then(|| "The types are those that the source declares.".into());
+    let notes = notes
+        .into_iter()
+        .chain([on_options, on_types, on_compiler].into_iter().flatten())
+        .collect();
     let evidence = Instruction::weakest(linked.code.instructions())
         .filter(|(evidence, _)| *evidence == Evidence::Bounded);
     let evidence = evidence.unwrap_or((
@@ -55,15 +90,15 @@ pub(super) fn compile(
     slots[1].iter().for_each(|slot| types.result(slot.kind, Wire::ZERO));
     let (names, aliases) =
         slots[0].iter().map(|slot| (slot.name.clone(), slot.alias.clone())).unzip();
-    let kernel = Arc::new(Elementwise::new(linked.code, slots)?);
+    let kernel = Arc::new(Elementwise::new(linked.code, slots, outline)?);
     let shared = kernel.clone();
     let instruction = Instruction::interpreted(
-        entry.name().into(),
+        source.to_string(),
         types,
         Some(Box::new(move |operands, results, settings| shared.map(operands, results, settings))),
         evidence,
     );
-    let (source, options) = (source.clone(), options.clone());
+    let (source, options, body) = (source.clone(), options.clone(), Body::Kernel(kernel));
     Ok(Program {
         chip,
         source,
@@ -72,9 +107,41 @@ pub(super) fn compile(
         names,
         aliases,
         notes,
+        compiler,
         formula: None,
-        body: Body::Kernel(kernel),
+        body,
     })
+}
+
+fn notes(linked: &Linked, guesses: &Guesses, outline: Option<&Outline>) -> Vec<String> {
+    let mut notes = notes_of(linked.code.instructions(), &[]);
+    if let Some(outline) = outline {
+        notes.extend_from_slice(&outline.notes);
+        for (line, why) in guesses.doubted() {
+            let part = linked
+                .code
+                .operations
+                .iter()
+                .filter(|it| it.line == line)
+                .find_map(|it| outline.part(it));
+            let note = format!(
+                "Unsure of a step in {}: {why}.",
+                part.map_or("the library".into(), |part| Quoted(part).to_string())
+            );
+            notes.extend((!notes.contains(&note)).then_some(note));
+        }
+        return notes;
+    }
+    notes.extend(guesses.decisions().into_iter().chain(guesses.doubts()));
+    let unset =
+        linked.variables.iter().filter(|it| it.space == Space::Constants && !it.is_initialised);
+    notes.extend(unset.map(|variable| {
+        format!(
+            "Nothing sets the constant {}, so it reads as zeros. `gpufloat run --set` can fill it.",
+            Quoted(&variable.name)
+        )
+    }));
+    notes
 }
 
 /// A lone thread waits for nobody. But a kernel that would read what others write is refused.

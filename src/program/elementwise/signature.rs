@@ -10,6 +10,7 @@ use crate::{
         offset_of, region_of,
     },
     ptx::{Linked, Placed},
+    sorted::sorted_by_key,
 };
 
 /// The most operands, or results, that a kernel may have.
@@ -22,6 +23,8 @@ pub(super) struct Slot {
     pub name: String,
     /// The user's own name for it.
     pub alias: Option<String>,
+    /// The place of its parameter. A returned value has none.
+    pub parameter: Option<usize>,
     pub address: u64,
     pub kind: Type,
     /// Whether an operand lies there, which a result then may leave as it is.
@@ -363,15 +366,18 @@ impl Tracer<'_> {
         returned: usize,
         entry: &str,
     ) -> Vec<Slot> {
-        let mut by_place = BTreeMap::<_, Vec<_>>::new();
-        for (address, used) in uses.iter().filter(|(address, used)| {
+        let is_within = |(address, used): &(&u64, &Use)| {
             offset_of(**address) + used.kind.size() <= regions[region_of(**address)].size
-        }) {
-            by_place.entry(self.place_of(*address)).or_default().push((*address, used.kind()));
-        }
+        };
+        let words = uses.iter().filter(is_within).map(|(address, used)| (*address, used.kind()));
+        let place_of = |(address, _): &(u64, Type)| {
+            self.place_of(*address).expect("only what belongs to a parameter is listed")
+        };
         let mut slots = Vec::new();
-        for (place, words) in by_place {
-            let place = place.expect("only what belongs to a parameter is listed");
+        for words in
+            sorted_by_key(words.collect(), place_of).chunk_by(|a, b| place_of(a) == place_of(b))
+        {
+            let place = place_of(&words[0]);
             let stem = place
                 .checked_sub(returned)
                 .map_or("its return value".into(), |place| format!("p{place}"));
@@ -389,6 +395,7 @@ impl Tracer<'_> {
                 slots.push(Slot {
                     name: name(&stem),
                     alias: own.map(name),
+                    parameter: place.checked_sub(returned),
                     address,
                     kind,
                     is_operand,

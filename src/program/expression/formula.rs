@@ -1,13 +1,21 @@
 //! What an expression means in real arithmetic.
 
-use super::{Tree, scalar_type, tree::Node};
+use super::{
+    Tree,
+    lower::refusal,
+    names::{Callee, unknown_function},
+    tree::Node,
+};
 use crate::{
     Chip, Error, ErrorKind, Instruction, Result, Type,
     arith::Value,
     error::Quoted,
-    exact::{FUNCTIONS, Formula, Function},
+    exact::{Formula, Function, from_f64},
     text::{Digits, Literal, bad_number},
 };
+
+/// The most functions and operands in one formula.
+const MAX_FORMULA_SIZE: usize = 2048;
 
 /// With a chip, its instructions may be called.
 pub(super) fn of(tree: &Tree, names: &[String], chip: Option<Chip>) -> Result<Formula> {
@@ -32,21 +40,75 @@ fn within(tree: &Tree, variables: &[(&str, Formula)], chip: Option<Chip>) -> Res
     };
     let mut arguments =
         arguments.iter().map(|tree| within(tree, variables, chip)).collect::<Result<Vec<_>>>()?;
-    let function = match scalar_type(name) {
-        Some(Type::Float(_)) => {
-            return check_arity(name, 1, arguments.len()).map(|()| arguments.remove(0));
-        }
-        Some(_) => Function::named("trunc"),
-        None => Function::named(name),
+    let apply = |name, arguments| Formula::Apply(Function::of_logic(name), arguments);
+    let [no, yes] = [0.0, 1.0].map(|truth| Formula::Constant(from_f64(truth), None));
+    let choose = |condition, a: &Formula, b: &Formula| {
+        apply("choose", vec![condition, a.clone(), b.clone()])
     };
-    if let Some(function) = function {
-        return check_arity(name, function.arity, arguments.len())
-            .map(|()| Formula::Apply(function, arguments));
+    match (name.as_str(), &arguments[..]) {
+        ("!", [a]) => return Ok(choose(a.clone(), &no, &yes)),
+        ("&&", [a, b]) => return Ok(choose(a.clone(), &choose(b.clone(), &yes, &no), &no)),
+        ("||", [a, b]) => return Ok(choose(a.clone(), &yes, &choose(b.clone(), &yes, &no))),
+        _ => {}
     }
-    let instruction = chip.and_then(|chip| chip.find(name, None).ok()?);
-    instruction
-        .and_then(|instruction| applied(&instruction, arguments))
-        .ok_or_else(|| unknown_function(name))
+    let name = if name.ends_with(".where") { "?:" } else { name };
+    let Some(callee) = Callee::named(name) else {
+        let (chip, own) = name
+            .split_once("::")
+            .map_or((chip, name), |(lender, own)| (chip.and(lender.parse().ok()), own));
+        let instruction = chip.and_then(|chip| chip.find(own, None).ok()?);
+        return instruction
+            .and_then(|it| applied(&it, arguments))
+            .ok_or_else(|| unknown_function(name));
+    };
+    check_arity(name, callee.arity(), arguments.len())?;
+    let formula = match callee {
+        Callee::Cast(Type::Float(_)) | Callee::CastInC(Type::Float(_)) => arguments.remove(0),
+        Callee::Cast(_) | Callee::CastInC(_) => {
+            Formula::Apply(Function::named("trunc").expect("it is one"), arguments)
+        }
+        Callee::Operation(function) | Callee::InF32(function) => {
+            Formula::Apply(function, arguments)
+        }
+        Callee::Intrinsic(definition) | Callee::Defined(definition) => {
+            let meaning = definition.meaning.filter(|_| !definition.is_for_pairs);
+            let meaning =
+                meaning.ok_or_else(|| refusal(format!("{} has no true value", Quoted(name))))?;
+            defined(&meaning, arguments)?
+        }
+        Callee::Choice => apply("choose", arguments),
+        Callee::Comparison(relation, is_swapped) => {
+            arguments.rotate_left(is_swapped.into());
+            arguments.insert(
+                0,
+                Formula::Apply(Function::named("sub").expect("it is one"), arguments.clone()),
+            );
+            let [less, equal] = ["less", "equal"].map(|name| apply(name, arguments.clone()));
+            match relation {
+                "lt" => less,
+                "le" => choose(less, &yes, &equal),
+                "eq" => equal,
+                _ => choose(equal, &no, &yes),
+            }
+        }
+    };
+    // A definition may name an argument several times, so nested ones multiply.
+    if formula.size() > MAX_FORMULA_SIZE {
+        return Err(refusal(format!(
+            "{} is too deeply nested to have its true value worked out",
+            Quoted(&tree.text)
+        )));
+    }
+    Ok(formula)
+}
+
+/// The formula of an expression in a, b, c and d.
+pub(super) fn defined(meaning: &str, arguments: Vec<Formula>) -> Result<Formula> {
+    within(
+        &Tree::parse(meaning)?,
+        &Vec::from_iter(["a", "b", "c", "d"].into_iter().zip(arguments)),
+        None,
+    )
 }
 
 /// A number with all its digits, which `sin(1e100)` and `0.1 * 10 - 1` need.
@@ -58,12 +120,9 @@ fn number(literal: Literal, text: &str) -> Result<Formula> {
             Formula::Apply(Function::named("neg").expect("it is one"), vec![Formula::Pi])
         }
         "pi" => Formula::Pi,
+        _ if matches!(literal, Literal::Float(_)) => Formula::Constant(value, None),
         unsigned => Formula::Constant(value, Digits::parse(unsigned)),
     })
-}
-
-pub(super) fn unknown_function(name: &str) -> Error {
-    Error::unknown("function", name, FUNCTIONS.iter().map(|function| function.name))
 }
 
 pub(super) fn check_arity(name: &str, wanted: usize, given: usize) -> Result<()> {
@@ -83,12 +142,7 @@ fn applied(instruction: &Instruction, arguments: Vec<Formula>) -> Option<Formula
         .circuit()
         .meaning
         .filter(|_| !types.any(|kind| matches!(kind, Type::Packed { .. })))?;
-    within(
-        &Tree::parse(meaning).ok()?,
-        &Vec::from_iter(["a", "b", "c"].into_iter().zip(arguments)),
-        None,
-    )
-    .ok()
+    defined(meaning, arguments).ok()
 }
 
 pub(in crate::program) fn meaning(instruction: &Instruction) -> Option<Formula> {

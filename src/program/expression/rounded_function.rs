@@ -3,10 +3,10 @@
 use crate::{
     Evidence, Flags, Format, Instruction, Rounding, Type,
     arith::{Rounder, Value},
-    exact::{Formula, Function, from_f64, to_f64},
+    exact::{Formula, from_f64, to_f64},
     isa::Circuit,
     simd::DefaultEnvironment,
-    unit::{Nans, plain},
+    unit::{Inputs, Nans, plain},
 };
 
 pub(super) const EVIDENCE: (Evidence, &str) = (
@@ -14,38 +14,40 @@ pub(super) const EVIDENCE: (Evidence, &str) = (
     "the chip has no instruction for a step, and IEEE 754's correctly rounded result stands in for its library's",
 );
 
-/// The function, correctly rounded.
-pub(super) fn function(function: &'static Function, format: Format, flush: bool) -> Instruction {
-    let formula = Formula::Apply(function, (0..function.arity).map(Formula::Operand).collect());
+/// The formula, correctly rounded.
+pub(super) fn function(
+    name: &str,
+    formula: Formula,
+    types: &[Type],
+    format: Format,
+    flush: bool,
+) -> Instruction {
     let (rounder, layout) =
         (Rounder { flush, ..Rounder::new(format, Rounding::NearestEven) }, format.layout());
-    let circuit = Circuit::elementwise(
-        &vec![Type::Float(format); function.arity],
-        Type::Float(format),
-        |circuit, x| {
-            let formula = formula.clone();
-            let definition = plain(move |[a, b, c, _], observer| {
-                let operands = [a, b, c].map(|bits| observer.read(layout, flush, bits));
-                let _environment = DefaultEnvironment::enter();
-                let value = close_enough(&formula, &operands, &rounder);
-                let result = rounder.round(value, 0, observer);
-                result.unwrap_or_else(|| {
-                    Nans::propagating(format).choose(layout, layout, [a, b, c], observer)
-                })
-            });
-            circuit.step(definition, x)
-        },
-    );
-    Instruction::new(
-        format!("{}.{format}", function.name),
-        circuit,
-        (Evidence::Documented, "IEEE 754-2019"),
-    )
+    let mut circuit = Circuit::default();
+    let wires = Vec::from_iter(types.iter().map(|kind| circuit.operand(*kind)));
+    let types: Inputs<Type> = std::array::from_fn(|place| *types.get(place).unwrap_or(&types[0]));
+    let definition = plain(move |inputs, observer| {
+        let operands = std::array::from_fn(|place| match types[place].format() {
+            Some(format) => observer.read(format.layout(), flush, inputs[place]),
+            None => types[place].integer().decode(inputs[place]),
+        });
+        let _environment = DefaultEnvironment::enter();
+        let value = close_enough(&formula, &operands, &rounder);
+        rounder.round(value, 0, observer).unwrap_or_else(|| {
+            let alike = [0, 1, 2]
+                .map(|place| if types[place] == Type::Float(format) { inputs[place] } else { 0 });
+            Nans::propagating(format).choose(layout, layout, alike, observer)
+        })
+    });
+    let result = circuit.step(definition, &wires);
+    circuit.result(Type::Float(format), result);
+    Instruction::new(format!("{name}.{format}"), circuit, (Evidence::Documented, "IEEE 754-2019"))
 }
 
 /// A value that rounds as the true one does. The quick estimate nearly always is one.
 #[inline(never)]
-fn close_enough(formula: &Formula, operands: &[Value; 3], rounder: &Rounder) -> Value {
+fn close_enough(formula: &Formula, operands: &Inputs<Value>, rounder: &Rounder) -> Value {
     let estimate = formula.estimate(&operands.map(to_f64));
     let rounded = |x: f64, rounding| {
         Rounder { rounding, ..*rounder }.round(from_f64(x), 0, &mut Flags::default())

@@ -1,69 +1,194 @@
-//! Chooses a chip's instructions for one operation, by its recipes.
+//! Chooses a chip's instructions for one operation: by its recipes, from its library, or as a stand-in.
 
 use super::{
-    F32_TYPE, Tree,
-    graph::{Origin, Term},
+    F32_TYPE, F64_TYPE, Tree, formula,
+    graph::{Role, Term},
     lower::{Lowering, Scope, refusal},
-    rounded_function,
+    moves, rounded_function,
 };
 use crate::{
-    Chip, Result, Type, Vendor,
-    exact::Function,
-    models::language::{COMMON, Recipe},
+    Chip, Format, Result, Type, Vendor,
+    error::Quoted,
+    exact::{Formula, Function},
+    models::{
+        intrinsics,
+        language::{COMMON, Definition, Recipe},
+    },
     program::Division,
 };
 
+const NO_COMPILER: &str = "For the real bits of CUDA's math library, install the command and a compiler for this chip: `pip install 'gpufloat[cuda]'`.";
+
+/// Which of a function's meanings is wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wish {
+    /// The hardware's form if there is one, however rough.
+    Operation,
+    /// The math library's.
+    Library,
+}
+
 impl Lowering<'_> {
-    /// The terms have one type, which is a float's.
+    /// The terms have one type, which is a float's; but an exponent is an integer.
     pub fn apply(
         &mut self,
         function: &'static Function,
+        wish: Wish,
         terms: &[Term],
         text: &str,
     ) -> Result<Term> {
         let (name, kind) = (function.name, terms[0].kind);
+        let own = match wish == Wish::Library && !function.is_basic() {
+            true => self.follow(self.chip, &format!("{name}.library"), terms, kind, text),
+            false => {
+                self.simplified(name, terms, text).or_else(|| self.operation(name, terms, text))
+            }
+        };
+        if let Some(term) = own {
+            return Ok(term);
+        }
+        if kind.bits() < 32 && self.chip.vendor() != Vendor::Ieee {
+            let widen = |term: &Term| {
+                if term.kind == kind { self.cast(F32_TYPE, *term, text) } else { Ok(*term) }
+            };
+            let widened = terms.iter().map(widen).collect::<Result<Vec<_>>>()?;
+            let result = self.apply(function, wish, &widened, text)?;
+            return self.cast(kind, result, text);
+        }
+        let in_cuda = format!("{name}{}", if kind == F32_TYPE { "f" } else { "" });
+        if self.chip.vendor() == Vendor::Nvidia
+            && self.options.fast_math
+            && kind == F32_TYPE
+            && intrinsics::FAST_MATH.contains(&name)
+        {
+            let fast =
+                intrinsics::definition(&format!("__{in_cuda}"), Format::F16).and_then(|it| it.body);
+            if let Some(term) = fast.and_then(|body| self.expanded(&body, terms, text).ok()) {
+                return Ok(term);
+            }
+        }
+        if let Some(term) = self.library_call(&in_cuda, terms, kind, text)? {
+            return Ok(term);
+        }
+        let formula = Formula::Apply(function, (0..function.arity).map(Formula::Operand).collect());
+        self.standing_in(|this, ieee| {
+            this.follow(ieee, name, terms, kind, text).filter(|_| function.is_basic())
+        })
+        .map_or_else(|| self.rounded(name, formula, terms, kind, text), Ok)
+    }
+
+    /// By the recipe that suits the kind of division.
+    pub fn operation(&mut self, name: &'static str, terms: &[Term], text: &str) -> Option<Term> {
         let variants: &[&str] = match self.options.division {
             Division::Precise => &[""],
             Division::Fast => &[".fast", ""],
             Division::Approximate => &[".approximate", ".fast", ""],
         };
-        let own = self.contract(name, terms, text).or_else(|| {
-            variants.iter().find_map(|variant| {
-                self.follow(self.chip, &format!("{name}{variant}"), terms, kind, text)
-            })
-        });
-        if let Some(term) = own {
-            if let ("mul", Origin::Step(index)) = (name, term.origin) {
-                self.products.push(index);
-            }
+        variants.iter().find_map(|variant| {
+            self.follow(self.chip, &format!("{name}{variant}"), terms, terms[0].kind, text)
+        })
+    }
+
+    /// One of CUDA's functions. Where this chip lacks its instruction, the library knows another way.
+    pub fn intrinsic(
+        &mut self,
+        name: &str,
+        definition: &Definition,
+        terms: &[Term],
+        text: &str,
+    ) -> Result<Term> {
+        let kind = definition.gives.expect("an intrinsic has a type");
+        let own = definition.body.as_ref().map(|body| self.expanded(body, terms, text));
+        if let Some(Ok(term)) = own {
             return Ok(term);
         }
-        if kind.bits() < 32 && self.chip.vendor() != Vendor::Ieee {
-            let widened = terms
-                .iter()
-                .map(|term| self.cast(F32_TYPE, *term, text))
-                .collect::<Result<Vec<_>>>()?;
-            let result = self.apply(function, &widened, text)?;
-            return self.cast(kind, result, text);
+        if let Some(term) = self.library_call(name, terms, kind, text)? {
+            return Ok(term);
         }
-        self.standing_in(|this, ieee| {
-            this.follow(ieee, name, terms, kind, text).or_else(|| {
-                let format = kind.format()?;
-                let flush = this.options.ftz && (ieee.language().flushes)(format);
-                Some(this.push(
-                    rounded_function::function(function, format, flush),
-                    terms.into(),
-                    text,
-                ))
-            })
-        })
-        .ok_or_else(|| refusal(format!("`{name}` does not take {kind}")))
+        let meaning = definition.meaning.as_ref().ok_or_else(|| {
+            refusal(format!(
+                "{} needs a CUDA compiler, which `pip install 'gpufloat[cuda]'` brings",
+                Quoted(name)
+            ))
+        })?;
+        let formula = formula::defined(meaning, (0..terms.len()).map(Formula::Operand).collect())?;
+        let rounded = self.rounded(
+            name,
+            formula,
+            terms,
+            if kind.format().is_some() { kind } else { F64_TYPE },
+            text,
+        )?;
+        self.cast(kind, rounded, text)
+    }
+
+    /// The body of a definition.
+    pub fn expanded(&mut self, body: &str, terms: &[Term], text: &str) -> Result<Term> {
+        let tree = Tree::parse(&body.replace("{ftz}", if self.options.ftz { ".ftz" } else { "" }))?;
+        self.term(&tree, None, Scope { text, arguments: Some(terms), role: Role::Chosen })
+    }
+
+    /// Nothing, unless the vendor's compiler is at hand.
+    fn library_call(
+        &mut self,
+        name: &str,
+        terms: &[Term],
+        kind: Type,
+        text: &str,
+    ) -> Result<Option<Term>> {
+        #[cfg(feature = "kernel")]
+        let is_at_hand = self.chip.vendor() == Vendor::Nvidia
+            && crate::compiler::is_at_hand(self.chip, &self.options)?;
+        #[cfg(not(feature = "kernel"))]
+        let is_at_hand = false;
+        let declared =
+            moves::declared(name, &Vec::from_iter(terms.iter().map(|term| term.kind)), kind);
+        Ok(is_at_hand.then(|| self.push(declared, terms.into(), text, Role::Library)))
+    }
+
+    /// The formula, correctly rounded, in the place of the library's function.
+    fn rounded(
+        &mut self,
+        name: &str,
+        formula: Formula,
+        terms: &[Term],
+        kind: Type,
+        text: &str,
+    ) -> Result<Term> {
+        let format =
+            kind.format().ok_or_else(|| refusal(format!("`{name}` does not give {kind}")))?;
+        let types = Vec::from_iter(terms.iter().map(|term| term.kind));
+        let term = self.standing_in(|this, ieee| {
+            let flush = this.options.ftz && (ieee.language().flushes)(format);
+            Some(this.push(
+                rounded_function::function(name, formula, &types, format, flush),
+                terms.into(),
+                text,
+                Role::Chosen,
+            ))
+        });
+        let term = term.expect("a step was added");
+        if let (Vendor::Nvidia, Some(index)) = (self.chip.vendor(), term.step()) {
+            self.steps[index].note = Some(NO_COMPILER);
+        }
+        Ok(term)
     }
 
     pub fn cast(&mut self, to: Type, term: Term, text: &str) -> Result<Term> {
         let from = term.kind;
-        if from == to {
-            return Ok(term);
+        let no_cast = || refusal(format!("there is no cast from {from} to {to}"));
+        match (from, to) {
+            _ if from == to => return Ok(term),
+            (Type::Packed { .. }, _) | (_, Type::Packed { .. }) => return Err(no_cast()),
+            (Type::Predicate, _) => {
+                let [zero, one] =
+                    ["0", "1"].map(|number| to.parse(number).map(|bits| Term::constant(to, bits)));
+                return Ok(self.select(term, one?, zero?, text));
+            }
+            (_, Type::Predicate) => {
+                return self.compare("ne", &[term, Term::constant(from, 0)], text);
+            }
+            _ => {}
         }
         if let Some(own) = self.follow(self.chip, "cast", &[term], to, text) {
             return Ok(own);
@@ -73,33 +198,16 @@ impl Lowering<'_> {
             return self.cast(to, widened, text);
         }
         self.standing_in(|this, ieee| this.follow(ieee, "cast", &[term], to, text))
-            .ok_or_else(|| refusal(format!("there is no cast from {from} to {to}")))
+            .ok_or_else(no_cast)
     }
 
-    /// A sum with a product in it, as one fma. Of two products, compilers fuse the first.
-    fn contract(&mut self, operation: &str, terms: &[Term], text: &str) -> Option<Term> {
-        let contracts = self.options.contract.unwrap_or(self.chip.language().contracts);
-        let factors = |term: &Term| match term.origin {
-            Origin::Step(index) if contracts && self.products.contains(&index) => {
-                Some(self.steps[index].inputs.clone())
-            }
-            _ => None,
-        };
-        let (place, factors) =
-            (0..).zip(terms).find_map(|(place, term)| Some((place, factors(term)?)))?;
-        let fused = match operation {
-            "add" => "fma",
-            "sub" => ["fms", "fnma"][place],
-            _ => return None,
-        };
-        // An fma by way of f32 would be no fused one, so the chip must have its own.
-        let terms = [factors[0], factors[1], terms[1 - place]];
-        self.follow(self.chip, "fma", &terms, terms[0].kind, text)?;
-        self.follow(self.chip, fused, &terms, terms[0].kind, text)
+    pub fn compare(&mut self, relation: &str, terms: &[Term], text: &str) -> Result<Term> {
+        let compared = self.follow(self.chip, relation, terms, Type::Predicate, text);
+        compared.ok_or_else(|| refusal(format!("values of {} are not compared", terms[0].kind)))
     }
 
     /// The first recipe that gives a result of this type. Steps that others left are pruned later.
-    fn follow(
+    pub fn follow(
         &mut self,
         chip: Chip,
         operation: &str,
@@ -120,13 +228,14 @@ impl Lowering<'_> {
             let [to, from] = [kind, terms[0].kind].map(spell);
             let spelled =
                 recipe.text.replace("{T}", &to).replace("{F}", &from).replace("{ftz}", ftz);
+            let role = Role::Operation(recipe.operation.split('.').next()?);
             let (tree, scope) =
-                (Tree::parse(&spelled).ok()?, Scope { text, arguments: Some(terms) });
+                (Tree::parse(&spelled).ok()?, Scope { text, arguments: Some(terms), role });
             let term = self
                 .on(chip, |this| this.term(&tree, None, scope))
                 .ok()
                 .filter(|term| term.kind == kind)?;
-            if let (Some(note), Origin::Step(index)) = (recipe.note, term.origin) {
+            if let (Some(note), Some(index)) = (recipe.note, term.step()) {
                 self.steps[index].note = Some(note);
             }
             Some(term)
@@ -148,13 +257,10 @@ impl Lowering<'_> {
 
     /// What `build` adds is `ieee`'s, and never passes for the chip's own.
     fn standing_in(&mut self, build: impl FnOnce(&mut Self, Chip) -> Option<Term>) -> Option<Term> {
-        let (first, ieee) = (self.steps.len(), crate::chip("ieee").ok()?);
+        let (outer, ieee) = (self.stands_in, crate::chip("ieee").ok()?);
+        self.stands_in |= self.chip != ieee;
         let term = build(self, ieee);
-        for step in self.steps[first..].iter_mut().filter(|_| self.chip != ieee) {
-            step.instruction = step
-                .instruction
-                .renamed(format!("ieee::{}", step.instruction), Some(rounded_function::EVIDENCE));
-        }
+        self.stands_in = outer;
         term
     }
 }

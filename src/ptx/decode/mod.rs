@@ -68,6 +68,7 @@ impl<'a> Linker<'a> {
             | "wgmma" | "ldmatrix" | "stmatrix" => self.cooperation.0(self, opcode, operands)?,
             "setp" | "set" | "slct" => self.compare(opcode, operands)?,
             "mov" => self.copy(opcode, operands)?,
+            "given" => self.arithmetic(opcode, operands)?,
             "selp" => self.integer(opcode, operands)?,
             "add" | "sub" | "mul" | "fma" | "mad" | "div" | "rcp" | "sqrt" | "rsqrt" | "sin"
             | "cos" | "lg2" | "ex2" | "tanh" | "abs" | "neg" | "min" | "max" | "copysign"

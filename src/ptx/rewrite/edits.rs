@@ -1,11 +1,12 @@
 //! The new text of a function's instructions.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::{Form, Stretches};
 use crate::{
     Format, Type,
     ptx::routine::{Operand, Routine},
+    sorted::sorted_by_key,
 };
 
 /// A piece of the old text with the character after it, and what stands for both.
@@ -21,7 +22,7 @@ pub(super) struct Edits<'r, 'a> {
     /// How many of the function's registers have each name.
     namesakes: HashMap<&'a str, usize>,
     /// For a step, the instructions that go before it.
-    before: BTreeMap<usize, String>,
+    before: HashMap<usize, String>,
     replacements: HashMap<usize, String>,
 }
 
@@ -204,7 +205,7 @@ impl<'r, 'a> Edits<'r, 'a> {
 }
 
 pub(super) fn applied(text: &str, mut changes: Vec<Change>) -> String {
-    changes.sort_by_key(|(old, _)| old.as_ptr());
+    changes = sorted_by_key(changes, |(old, _)| old.as_ptr());
     let (mut new_text, mut done) = (String::with_capacity(text.len()), 0);
     for (old, new) in changes {
         let start = old.as_ptr().addr() - text.as_ptr().addr();

@@ -17,7 +17,11 @@ pub(super) struct Form<'a> {
 
 impl<'a> Form<'a> {
     pub fn of(step: &Step<'a>) -> Option<Self> {
-        let mut words = step.opcode.split('.');
+        Self::named(step.opcode)
+    }
+
+    pub fn named(opcode: &'a str) -> Option<Self> {
+        let mut words = opcode.split('.');
         let (mnemonic, kind) =
             (words.next()?, type_named(words.next_back()?).filter(|kind| kind.format().is_some())?);
         let mut form = Self { mnemonic, manner: None, flushes: false, saturates: false, kind };
@@ -32,7 +36,7 @@ impl<'a> Form<'a> {
             }
         }
         let known = "add sub mul fma div rcp sqrt rsqrt ex2 lg2 sin cos neg abs min max";
-        (known.split(' ').any(|own| own == mnemonic) || step.opcode == format!("cvt.{kind}.{kind}"))
+        (known.split(' ').any(|own| own == mnemonic) || opcode == format!("cvt.{kind}.{kind}"))
             .then_some(form)
     }
 

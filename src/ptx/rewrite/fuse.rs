@@ -18,7 +18,8 @@ const SCALED: &str = "ptxas merges this scaling into the product before it, whic
 
 pub(super) fn fuse(values: &Values, edits: &mut Edits, guesses: &mut Guesses) {
     let (product_in, steps) = (choose(values), &values.routine.steps);
-    let fused = BTreeSet::from_iter(product_in.values().copied());
+    let mut fused = BTreeSet::new();
+    fused.extend(product_in.values().copied());
     for product in &fused {
         let sums = &values.uses[product];
         let furthest = sums.iter().max_by_key(|sum| {

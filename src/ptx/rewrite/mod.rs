@@ -11,7 +11,7 @@ mod fuse;
 mod stretches;
 mod values;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use edits::Edits;
 use form::Form;
@@ -19,7 +19,7 @@ use stretches::Stretches;
 use values::Values;
 
 use super::{routine::Routine, syntax::Module};
-use crate::{Chip, Result};
+use crate::{Chip, Result, sorted::sorted_by_key};
 
 /// The most lines that one note names.
 const MOST_NAMED: usize = 12;
@@ -37,14 +37,14 @@ pub(crate) struct Guesses {
     /// The lines that were worked out beforehand, wholly or in part.
     simplified: BTreeSet<usize>,
     /// What the rules cannot be sure of, and where.
-    doubts: BTreeMap<&'static str, BTreeSet<usize>>,
+    doubts: BTreeSet<(usize, &'static str)>,
     /// Whether ptxas had any choice at all.
     pub are_needed: bool,
 }
 
 impl Guesses {
     fn doubt(&mut self, why: &'static str, line: usize) {
-        self.doubts.entry(why).or_default().insert(line);
+        self.doubts.insert((line, why));
     }
 
     /// What was done, a sentence each.
@@ -61,16 +61,39 @@ impl Guesses {
             .collect()
     }
 
+    /// Each line that is unsure, and why.
+    pub fn doubted(&self) -> impl Iterator<Item = (usize, &'static str)> {
+        self.doubts.iter().copied()
+    }
+
     /// What is unsure, a sentence each.
     pub fn doubts(&self) -> impl Iterator<Item = String> {
-        self.doubts.iter().map(|(why, own)| format!("Unsure of {}: {why}.", lines(own.clone())))
+        by_reason(self.doubted())
+            .into_iter()
+            .map(|(lines, why)| format!("Unsure of {lines}: {why}."))
     }
 }
 
+/// Each reason once, after its lines as a note names them.
+pub(crate) fn by_reason(
+    lines_and_reasons: impl Iterator<Item = (usize, &'static str)>,
+) -> Vec<(String, &'static str)> {
+    let mut all = sorted_by_key(lines_and_reasons.collect(), |(line, why)| (*why, *line));
+    all.dedup();
+    all.chunk_by(|a, b| a.1 == b.1)
+        .map(|alike| (lines(alike.iter().map(|(line, _)| *line)), alike[0].1))
+        .collect()
+}
+
+/// Whether ptxas may change an instruction of this name, or its neighbours because of it.
+pub(crate) fn may_change(opcode: &str) -> bool {
+    Form::named(opcode).is_some()
+}
+
 /// As a note names them.
-pub(crate) fn lines(lines: BTreeSet<usize>) -> String {
+pub(crate) fn lines(lines: impl ExactSizeIterator<Item = usize>) -> String {
     let noun = if lines.len() == 1 { "line" } else { "lines" };
-    format!("{noun} {}", listed(lines.iter().map(usize::to_string)).unwrap_or_default())
+    format!("{noun} {}", listed(lines.map(|line| line.to_string())).unwrap_or_default())
 }
 
 fn listed(items: impl ExactSizeIterator<Item = String>) -> Option<String> {

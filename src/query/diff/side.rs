@@ -25,12 +25,13 @@ impl Side {
     }
 
     /// Applies settings that are joined by commas: a chip, `ftz`, `contract=off`, `division=fast`,
-    /// or what [`crate::Mode::parse`] reads.
+    /// `use_fast_math`, `compiler=12.9`, a compiler's flag such as `-DN=4`, or what [`crate::Mode::parse`] reads.
     pub fn with(mut self, settings: &str) -> Result<Self> {
         for setting in settings.split(',').map(str::trim).filter(|setting| !setting.is_empty()) {
             let is_option = setting.contains('=')
                 || setting.starts_with("0x")
-                || ["ftz", "compute", "graphics"].contains(&setting);
+                || setting.starts_with('-')
+                || ["ftz", "use_fast_math", "compute", "graphics"].contains(&setting);
             if is_option { self.options.set(setting)? } else { self.chip = Some(setting.parse()?) }
         }
         Ok(self)

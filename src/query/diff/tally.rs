@@ -14,6 +14,7 @@ use crate::{
         Progress,
         search::{Axis, Batch, Domain, Subject},
     },
+    sorted::sorted_by_key,
 };
 
 #[derive(Default)]
@@ -214,7 +215,7 @@ fn simpler(axis: &Axis, bits: u64) -> Vec<u64> {
         .flat_map(|bits| [bits, bits ^ sign])
         .collect();
     all.retain(|other| axis.holds(*other) && complexity(kind, *other) < complexity(kind, bits));
-    all.sort_by_key(|other| (complexity(kind, *other), *other));
+    all = sorted_by_key(all, |other| (complexity(kind, *other), *other));
     all.dedup();
     all
 }

@@ -13,6 +13,7 @@ use crate::{
         formats::inspect::{at_rank, rank},
         report::measure::{last_place, value_of},
     },
+    sorted::sorted_by_key,
     text::Literal,
 };
 
@@ -91,10 +92,11 @@ fn surrounded(
     results: impl Iterator<Item = Point>,
     neighbours: impl Iterator<Item = Point>,
 ) -> Vec<Point> {
-    let mut points = BTreeSet::from_iter(results);
+    let mut points = BTreeSet::new();
+    points.extend(results);
     let mut marked =
         Vec::from_iter(points.iter().copied().chain(neighbours).map(|point| point.rank));
-    marked.sort_unstable();
+    marked = sorted_by_key(marked, Clone::clone);
     let short_gaps = marked.windows(2).filter(|pair| pair[1] - pair[0] <= MAX_STEPS_FILLED);
     let ends = [marked.first().map(|first| first - 1), marked.last().map(|last| last + 1)];
     let between = short_gaps.flat_map(|pair| pair[0]..pair[1]);

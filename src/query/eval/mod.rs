@@ -62,6 +62,8 @@ pub struct Answer {
     pub evidence: Evidence,
     /// What the evidence consists of.
     pub basis: String,
+    /// The name and version of the compiler that the source went through, if any did.
+    pub compiler: Option<String>,
     /// The real card that gave the result, if one did. Flags and evidence are still the model's.
     pub card: Option<String>,
     /// What else a reader should know, a sentence each.
@@ -112,6 +114,7 @@ impl Answer {
             flags_in_hardware: matches!(chip.vendor(), Vendor::Amd | Vendor::Cpu),
             evidence: instruction.evidence(),
             basis: instruction.basis().into(),
+            compiler: program.compiler().map(String::from),
             card: None,
             notes: [notes(program, &outcome), trace.notes].concat(),
             steps: trace.steps,

@@ -9,6 +9,7 @@ use crate::{
     cases::{crossed, row},
     program::{Options, Program, Source},
     query::{About, Chips, Operand, Shown, Table, joined, search::Axis, write_notes},
+    sorted::sorted_by_key,
 };
 
 const MAX_CASES: usize = 2500;
@@ -93,7 +94,7 @@ fn special_values(kind: Type, varying: usize) -> Vec<u64> {
             let mut values: Vec<_> =
                 magnitudes.iter().flat_map(|bits| [*bits, layout.with_sign(true, *bits)]).collect();
             values.extend([least, layout.max_finite].into_iter().filter(|_| varying == 2));
-            values.sort_by_key(|bits| layout.rank(*bits));
+            values = sorted_by_key(values, |bits| layout.rank(*bits));
             values.extend(layout.has_nan().then_some(layout.nan));
             if varying == 1 && layout.has_infinity() {
                 values.extend([layout.sign | layout.nan | least, layout.largest | least]);
@@ -106,7 +107,7 @@ fn special_values(kind: Type, varying: usize) -> Vec<u64> {
         None => {
             let axis = Axis::whole(kind);
             let mut values = vec![axis.bits(axis.first), kind.mask(), 0, 1, axis.bits(axis.last)];
-            values.sort_by_key(|bits| axis.key(*bits));
+            values = sorted_by_key(values, |bits| axis.key(*bits));
             values
         }
     };

@@ -46,7 +46,8 @@ impl EvalReport {
             table.row(&[&"exact", &"", &"", truth]);
         }
         for answer in &self.answers {
-            let is_implied = answer.instruction == answer.source || answer.steps.len() > 1;
+            let is_implied =
+                answer.instruction == answer.source || answer.instruction.contains(';');
             let bits = joined(answer.results().map(|shown| &shown.bits), " ");
             table.row(&[
                 &answer.chip,
@@ -127,7 +128,14 @@ fn explanation(answer: &Answer) -> String {
         format!("{}\n{}{}", heading.trim_end(), terms(step), reasons(step))
     };
     let steps = joined(answer.steps.iter().enumerate().map(explain), "");
-    format!("{steps}  Evidence: {}, {}.\n", answer.evidence, answer.basis)
+    let error = answer
+        .exact
+        .as_ref()
+        .filter(|exact| answer.steps.len() > 1 && exact.ulps != Some(0.0))
+        .and_then(ulps);
+    let error =
+        error.map(|ulps| format!("  In all, the error is {ulps} ulp.\n")).unwrap_or_default();
+    format!("{steps}{error}  Evidence: {}, {}.\n", answer.evidence, answer.basis)
 }
 
 fn terms(step: &Step) -> Table {

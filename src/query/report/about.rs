@@ -22,6 +22,8 @@ pub struct About {
     pub instruction: String,
     /// AMD's MODE, as it was given.
     pub mode: Option<String>,
+    /// As [`crate::query::Answer::compiler`].
+    pub compiler: Option<String>,
     /// How well its results are known.
     pub evidence: Evidence,
     /// What else a reader should know, a sentence each.
@@ -35,6 +37,7 @@ impl About {
     pub(in crate::query) fn new(program: &Program, options: &Options) -> Self {
         let setting = |(name, value): (&str, Option<String>)| match (name, value) {
             ("mode", mode) => mode.filter(|_| program.chip().vendor() == Vendor::Amd),
+            ("compiler-flag", flag) => flag,
             (name, Some(value)) => Some(format!("{name}={value}")),
             (name, None) => Some(name.into()),
         };
@@ -44,6 +47,7 @@ impl About {
             source: program.instruction().name().into(),
             instruction: program.summary(),
             mode: options.mode.clone().filter(|_| program.chip().absent_mode_bits().is_ok()),
+            compiler: program.compiler().map(String::from),
             evidence: program.instruction().evidence(),
             notes: caveats(program),
         }

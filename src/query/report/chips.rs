@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use crate::{
-    Chip, Error, Result, Vendor,
+    Chip, Error, ErrorKind, Result, Vendor,
     program::{Options, Program, Source},
 };
 
@@ -38,7 +38,7 @@ impl Chips {
                 fullest().filter(|chip| !matches!(chip.find(name, None), Ok(None))).collect()
             }
             _ => fullest()
-                .filter(|chip| !source.is_kernel() || chip.vendor() == Vendor::Nvidia)
+                .filter(|chip| source.vendor().is_none_or(|own| own == chip.vendor()))
                 .collect(),
         };
         let is_amd = |chip: &Chip| chip.vendor() == Vendor::Amd;
@@ -50,7 +50,7 @@ impl Chips {
         if let Self::Named(_) = self {
             return chips.iter().map(compile).collect();
         }
-        if options.mode.is_some() && source.is_expression() {
+        if options.mode.is_some() && source.instruction().is_none() {
             // A bad MODE must not pass for AMD's chips being unable to run it.
             let mut parsed =
                 chips.iter().filter(|chip| is_amd(chip)).map(|chip| options.parse_mode(*chip));
@@ -61,11 +61,16 @@ impl Chips {
         let (first, others): (Vec<_>, Vec<_>) =
             chips.iter().partition(|chip| *self == Self::All || handful.contains(&chip.name()));
         let mut refusal = None;
-        for chips in [first, others] {
+        // What does not compile for one chip is not compiled again for all the others.
+        for chips in [first, others].into_iter().take(if source.is_source_code() { 1 } else { 2 }) {
             let mut found = Vec::new();
             for program in chips.into_iter().map(compile) {
                 match program {
                     Ok(program) => found.push(program),
+                    // A compiler that is missing must not pass for a chip being unable to run it.
+                    Err(error) if error.kind() == ErrorKind::Device && *self != Self::All => {
+                        return Err(error);
+                    }
                     Err(error) => refusal = refusal.or(Some(error)),
                 }
             }

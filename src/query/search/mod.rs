@@ -85,8 +85,11 @@ impl Domain {
         mut gather: impl FnMut(R),
     ) -> Result<()> {
         let batches = self.cases.div_ceil(self.batch_length()) as usize;
-        let is_slow =
-            !self.is_complete || targets.iter().any(|target| target.program.source().is_kernel());
+        let is_slow = !self.is_complete
+            || targets.iter().any(|target| {
+                target.instruction().interpreter().is_some()
+                    && target.instruction().dot_shape().is_none()
+            });
         let stretch = if is_slow { 1 } else { 128 };
         let run = |index: usize| -> Result<Vec<R>> {
             let mut batch = Batch { operands: Vec::new(), length: 0, cpu: cpu.with_threads(1) };

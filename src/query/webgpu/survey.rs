@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::{
     Chip,
     query::{Resemblance, Table, Trial},
+    sorted::sorted_by_key,
 };
 
 /// How often a card gave each model's bits. A compiler stands in between, so this is no evidence
@@ -54,7 +55,7 @@ impl Survey {
             }
         }
         // Shares come first, since `ieee` has no approximate operations.
-        models.sort_by_key(|model| {
+        models = sorted_by_key(models, |model| {
             let share = 1000 * model.ordinary_matches / model.operations;
             Reverse((share, model.operations, model.matches))
         });

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::{
     Chip, Class, Cpu, Error, ErrorKind, Float, Format::F32, Instruction, Mode, Result, cases,
+    sorted::sorted_by_key,
 };
 
 /// How many random cases follow the corners.
@@ -167,7 +168,7 @@ impl Trial {
     /// The closest first.
     pub(in crate::query) fn resemblances(&self) -> Vec<Resemblance> {
         let mut tallies = Vec::from_iter(self.models.iter().map(|(_, tally)| tally.clone()));
-        tallies.sort_by_key(|tally| std::cmp::Reverse(tally.matches));
+        tallies = sorted_by_key(tallies, |tally| std::cmp::Reverse(tally.matches));
         tallies
     }
 }

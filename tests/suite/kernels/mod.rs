@@ -6,8 +6,8 @@ mod elementwise;
 mod faults;
 mod instructions;
 mod random;
-mod rewrites;
-mod sass;
+pub mod rewrites;
+pub mod sass;
 pub mod triton;
 
 use std::{fs, process::Command};
@@ -18,12 +18,12 @@ use gpufloat::{
     program::{Options, Source},
 };
 
-use crate::common::{in_repository, optional};
+use crate::common::{in_repository, tool};
 
 pub const HEADING: &str = ".version 8.8\n.target sm_80\n.address_size 64\n";
 
 pub fn nvcc(file: &str, flags: &[&str]) -> Option<String> {
-    let nvcc = optional(std::env::var_os("NVCC").map(Into::into), "nvcc")?;
+    let nvcc = tool("NVCC")?;
     let folder = tempfile::tempdir().unwrap();
     let (source, ptx) = (in_repository("tests/kernels").join(file), folder.path().join("k.ptx"));
     let made = Command::new(nvcc)

@@ -1,7 +1,7 @@
 //! What ptxas does to floating point, held to its own machine code. `KERNELS` makes a run longer, and
 //! `SEED` makes it another.
 
-use std::{collections::HashMap, fs, path::PathBuf, process::Command};
+use std::{collections::HashMap, fs, process::Command};
 
 use gpufloat::{
     Cpu, Evidence, Type,
@@ -18,17 +18,9 @@ use super::{
     random::{INPUTS, SCALAR, WORDS, Writer},
     sass::{Models, Sass},
 };
-use crate::common::optional;
+use crate::common::{setting, tool};
 
 const THREADS: usize = 24;
-
-fn tool(variable: &str) -> Option<PathBuf> {
-    optional(std::env::var_os(variable).map(Into::into), variable)
-}
-
-fn setting(variable: &str, default: usize) -> usize {
-    std::env::var(variable).map_or(default, |text| text.parse().unwrap())
-}
 
 pub fn machine_code(chip: &str, ptx: &str) -> Option<HashMap<String, Sass>> {
     let (ptxas, nvdisasm, folder) =
@@ -104,7 +96,9 @@ fn random_kernels_give_the_bits_of_their_machine_code() {
             let (ours, notes) = launched(kernel, &before);
             let [theirs, explicit] = codes.each_ref().map(|code| {
                 let mut memory = before.clone();
-                memory.chunks_mut(WORDS).for_each(|own| code[kernel.name()].run(own, &mut models));
+                memory
+                    .chunks_mut(WORDS)
+                    .for_each(|own| assert!(code[kernel.name()].run(own, &mut models)));
                 memory
             });
             let as_written = kernel_of(

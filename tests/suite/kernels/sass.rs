@@ -63,7 +63,8 @@ impl Sass {
     }
 
     /// The kernel has one pointer, so only an address's offset matters. It counts words of 8 bytes.
-    pub fn run(&self, memory: &mut [u64], models: &mut Models) {
+    /// This gives false if the thread takes the slow path of a division or a root, which is not followed.
+    pub fn run(&self, memory: &mut [u64], models: &mut Models) -> bool {
         let (mut thread, mut next) =
             (Thread { registers: HashMap::new(), constants: &self.constants, models }, 0);
         loop {
@@ -79,7 +80,8 @@ impl Sass {
                 })
             };
             match words[0] {
-                "EXIT" => return,
+                "EXIT" => return true,
+                "CALL" => return false,
                 "BRA" => {
                     let [conditions @ .., target] = &operands[..] else { unreachable!() };
                     if conditions.iter().all(|condition| thread.holds(condition)) {
@@ -231,7 +233,11 @@ impl Thread<'_> {
             opcode @ ("FADD" | "FMUL" | "FFMA" | "DADD" | "DMUL" | "DFMA") => {
                 let kind = if opcode.starts_with('D') { "f64" } else { "f32" };
                 let result = self.eval(
-                    &format!("{}.rn{ftz}.{kind}", opcode[1..].to_lowercase()),
+                    &format!(
+                        "{}.rn{ftz}{}.{kind}",
+                        opcode[1..].to_lowercase(),
+                        if has("SAT") { ".sat" } else { "" }
+                    ),
                     &floats(self, kind),
                 );
                 let scales = [
@@ -272,12 +278,18 @@ impl Thread<'_> {
                 });
                 high << 16 | low
             }
-            "MUFU" => self
-                .eval(&format!("{}.approx.ftz.f32", words[1].to_lowercase()), &floats(self, "f32")),
+            "MUFU" => self.eval(
+                &format!("{}.approx.ftz.f32", words[1].to_lowercase().replace("rsq", "rsqrt")),
+                &floats(self, "f32"),
+            ),
             "FMNMX" | "FMNMX3" => {
                 let name = format!("{}{ftz}.f32", extreme(self));
                 floats(self, "f32").into_iter().reduce(|a, b| self.eval(&name, &[a, b])).unwrap()
             }
+            "FCHK" => floats(self, "f32")
+                .iter()
+                .any(|bits| !(64..192).contains(&(bits >> 23 & 0xff)))
+                .into(),
             "FSEL" => floats(self, "f32")[usize::from(!self.holds(last))],
             "SEL" => integer(usize::from(!self.holds(last))).into(),
             opcode @ ("FSETP" | "DSETP" | "ISETP") => {

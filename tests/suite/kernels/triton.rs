@@ -10,21 +10,31 @@ use gpufloat::{
 };
 
 use super::{bits, kernel_of, noise, run};
-use crate::common::{cpus, in_repository, optional, resolve};
+use crate::common::{cpus, in_repository, resolve, tool};
 
-pub static FOLDER: LazyLock<Option<&Path>> = LazyLock::new(|| {
-    let python = optional(std::env::var_os("TRITON_PYTHON").map(Into::into), "Triton")?;
-    let folder = Path::new(concat!(env!("CARGO_TARGET_TMPDIR"), "/triton"));
-    fs::create_dir_all(folder).unwrap();
-    let mut command = Command::new(python);
+const WORK: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/triton");
+
+/// What a script in `tests/kernels` prints.
+fn script(name: &str, arguments: &[&str]) -> Option<Vec<u8>> {
+    let mut command = Command::new(tool("TRITON_PYTHON")?);
+    fs::create_dir_all(WORK).unwrap();
     command
-        .arg(in_repository("tests/kernels/triton_kernels.py"))
-        .arg(folder)
-        .env("TRITON_CACHE_DIR", folder.join("cache"));
+        .arg(in_repository("tests/kernels").join(name))
+        .args(arguments)
+        .env("TRITON_CACHE_DIR", format!("{WORK}/cache"));
     let made = command.output().unwrap();
     assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
-    Some(folder)
-});
+    Some(made.stdout)
+}
+
+pub static FOLDER: LazyLock<Option<&Path>> =
+    LazyLock::new(|| script("triton_kernels.py", &[WORK]).map(|_| Path::new(WORK)));
+
+/// The PTX of a kernel for each expression in a and b.
+pub fn elementwise(expressions: &[&str]) -> Option<Vec<String>> {
+    script("triton_expressions.py", expressions)
+        .map(|printed| serde_json::from_slice(&printed).unwrap())
+}
 
 fn built(name: &str, chip: &str, grid: [usize; 2]) -> Option<(Kernel, Launch)> {
     let ptx =

@@ -11,36 +11,39 @@ mod slices;
 mod subject;
 mod validate;
 
-use std::process::ExitCode;
-
+use crate::{Cpu, compiler::Compiler, query};
 use arguments::{Arguments, Command};
 use clap::Parser;
-use gpufloat::{Cpu, query};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const DIFFERENCES: u8 = 1;
-const BAD_INPUT: u8 = 2;
+/// What the process exits with.
+type Status = u8;
 
-fn main() -> ExitCode {
-    let outcome = match Arguments::try_parse_from(negatives::set_apart(std::env::args_os())) {
+const DONE: Status = 0;
+const DIFFERENCES: Status = 1;
+const BAD_INPUT: Status = 2;
+
+/// The first argument is the command's own name.
+pub fn main(arguments: impl Iterator<Item = std::ffi::OsString>) -> Status {
+    let outcome = match Arguments::try_parse_from(negatives::set_apart(arguments)) {
         Ok(arguments) => run(arguments),
         Err(error) if error.use_stderr() => {
             output::say(error.render().to_string().trim_end());
-            return BAD_INPUT.into();
+            return BAD_INPUT;
         }
-        Err(help) => help.print().map(|()| ExitCode::SUCCESS).map_err(Into::into),
+        Err(help) => help.print().map(|()| DONE).map_err(Into::into),
     };
     outcome.unwrap_or_else(|error| {
         if output::is_closed_pipe(&*error) {
-            return ExitCode::SUCCESS;
+            return DONE;
         }
         output::say(format_args!("error: {error}"));
-        BAD_INPUT.into()
+        BAD_INPUT
     })
 }
 
-fn run(Arguments { command, threads }: Arguments) -> Result<ExitCode> {
+fn run(Arguments { command, threads }: Arguments) -> Result<Status> {
     let cpu = Cpu::detect()?.with_threads(threads.map_or(usize::MAX, usize::from));
     match command {
         Command::Eval(arguments) => questions::eval(arguments)?,
@@ -57,12 +60,10 @@ fn run(Arguments { command, threads }: Arguments) -> Result<ExitCode> {
             Some(chip) => list.output.print(&query::list_instructions(chip.parse()?)?)?,
             None => list.output.print(&query::list_chips())?,
         },
+        Command::Compilers(output) => output.print(&Compiler::all())?,
         Command::Decode(decode) => {
-            let formats = decode
-                .format
-                .iter()
-                .map(|name| name.parse())
-                .collect::<gpufloat::Result<Vec<_>>>()?;
+            let formats =
+                decode.format.iter().map(|name| name.parse()).collect::<crate::Result<Vec<_>>>()?;
             decode.output.print(&query::decode(&decode.number, &formats)?)?;
         }
         Command::Cast(cast) => {
@@ -71,5 +72,5 @@ fn run(Arguments { command, threads }: Arguments) -> Result<ExitCode> {
         }
         Command::Validate(arguments) => return validate::run(arguments, cpu),
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }

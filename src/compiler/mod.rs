@@ -1,0 +1,220 @@
+//! NVIDIA's own compilers, which turn CUDA source into PTX with no GPU.
+//!
+//! None is shipped. [`Compiler::all`] lists those that are installed, and
+//! [`Options::compiler`] chooses among them.
+
+mod cache;
+mod flags;
+mod nvcc;
+mod nvrtc;
+mod search;
+mod unit;
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
+
+use flags::Flags;
+use serde::Serialize;
+use unit::MAX_SOURCE_BYTES;
+pub(crate) use unit::{Unit, declared_types};
+
+use crate::{Chip, Error, ErrorKind, Result, error::Quoted, program::Options, query::Table};
+
+const NVRTC: &str = "NVRTC";
+const NVCC: &str = "nvcc";
+/// The choice of no compiler at all.
+const NONE: &str = "none";
+
+/// A compiler that is installed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Compiler {
+    /// `NVRTC` or `nvcc`.
+    pub name: &'static str,
+    /// In full, such as `13.0.88`.
+    pub version: String,
+    /// The library or the program.
+    pub path: PathBuf,
+    /// The compute capabilities that it compiles for, in ascending order.
+    pub targets: Vec<u32>,
+}
+
+/// The compilers that were found, in the order in which they are tried. As JSON it is their array.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+#[non_exhaustive]
+pub struct CompilerList {
+    /// The compilers.
+    pub compilers: Vec<Compiler>,
+}
+
+/// What made a piece of PTX.
+#[derive(Clone)]
+pub(crate) struct Provenance {
+    pub compiler: Compiler,
+    /// Such as `compute_90a`.
+    target: String,
+}
+
+impl Compiler {
+    /// Those of a toolkit, in `CUDA_HOME`, on the `PATH` or in its usual place, and those of pip's wheels.
+    pub fn all() -> CompilerList {
+        CompilerList { compilers: search::installed().collect() }
+    }
+
+    /// Has this process look for wheels in these folders of Python's packages before any others.
+    pub fn look_in(folders: impl IntoIterator<Item = PathBuf>) {
+        search::add_packages(folders);
+    }
+
+    /// Whether each part of a choice, such as `nvcc-13.0`, is its name or begins its version.
+    fn answers_to(&self, choice: &str) -> bool {
+        choice.split(['-', ' ']).all(|part| {
+            part.eq_ignore_ascii_case(self.name)
+                || format!("{}.", self.version).starts_with(&format!("{part}."))
+        })
+    }
+
+    /// The chip's own target, or else the newest older one, whose PTX a driver would compile for it.
+    fn target_for(&self, chip: Chip) -> Option<String> {
+        let own = chip.compute_capability()?;
+        let newest = *self.targets.iter().rfind(|target| **target <= own)?;
+        // Targets that end in a letter came with CUDA 12.
+        Some(match newest == own && !self.answers_to("11") {
+            true => chip.name().replace("sm_", "compute_"),
+            false => format!("compute_{newest}"),
+        })
+    }
+
+    /// The folder that holds its `bin`, `lib` and `include`.
+    fn root(&self) -> &Path {
+        let has_parts =
+            |folder: &&Path| ["include", "bin"].iter().any(|it| folder.join(it).is_dir());
+        let above = self.path.ancestors().skip(2);
+        above.clone().take(2).find(has_parts).or(above.take(1).next()).unwrap_or(&self.path)
+    }
+
+    /// An error is the compiler's own text.
+    fn compile(&self, text: &str, unit: &Unit, target: &str, flags: &Flags) -> Result<String> {
+        cache::remembered(self, text, unit, target, flags, || match self.name {
+            NVRTC => nvrtc::compile(self, text, target, flags),
+            _ => nvcc::compile(self, text, target, flags),
+        })
+    }
+}
+
+impl Provenance {
+    /// What every answer says of it.
+    pub fn note(&self) -> String {
+        format!(
+            "Compiled by {} for {}. Another version may give other bits.",
+            self.compiler, self.target
+        )
+    }
+
+    /// The ptxas of the same toolkit.
+    pub fn ptxas(&self) -> Option<PathBuf> {
+        search::program_in(self.compiler.root(), "ptxas")
+    }
+}
+
+/// The options' own choice, or that of the environment.
+fn choice(options: &Options) -> Option<String> {
+    options
+        .compiler
+        .clone()
+        .or_else(|| std::env::var("GPUFLOAT_COMPILER").ok())
+        .filter(|it| !it.is_empty())
+}
+
+/// Those that were chosen and can compile for this chip, each with its target. They are looked for one by one.
+fn candidates(chip: Chip, options: &Options) -> impl Iterator<Item = Provenance> {
+    let chosen: Box<dyn Iterator<Item = Compiler>> = match choice(options) {
+        None => Box::new(search::installed()),
+        Some(none) if none == NONE => Box::new(std::iter::empty()),
+        Some(path) if path.contains(std::path::is_separator) => Box::new(search::at(path.into())),
+        Some(choice) => Box::new(search::installed().filter(move |it| it.answers_to(&choice))),
+    };
+    chosen.filter_map(move |compiler| {
+        Some(Provenance { target: compiler.target_for(chip)?, compiler })
+    })
+}
+
+/// Whether there is one for this chip. It is an error if one was chosen, and is not there.
+pub(crate) fn is_at_hand(chip: Chip, options: &Options) -> Result<bool> {
+    match candidates(chip, options).next() {
+        None if choice(options).is_some_and(|choice| choice != NONE) => Err(missing(chip, options)),
+        found => Ok(found.is_some()),
+    }
+}
+
+fn missing(chip: Chip, options: &Options) -> Error {
+    let chosen = choice(options).map(|choice| format!(" that answers to {}", Quoted(&choice)));
+    let found =
+        Vec::from_iter(search::installed().map(|it| format!("{it}, from sm_{} on", it.targets[0])));
+    let advice = match found[..] {
+        [] => {
+            "install one with `pip install 'gpufloat[cuda]'`, or set CUDA_HOME to a toolkit".into()
+        }
+        _ => format!("there are: {}", found.join("; ")),
+    };
+    let message =
+        format!("no CUDA compiler{} was found for {chip}; {advice}", chosen.unwrap_or_default());
+    Error::new(ErrorKind::Device, message)
+}
+
+/// NVRTC is the quicker, but it takes neither host code nor the host's headers. So what it refuses goes to nvcc.
+fn to_ptx(text: &str, unit: &Unit, chip: Chip, options: &Options) -> Result<(String, Provenance)> {
+    let (flags, mut candidates) = (Flags::new(unit, options)?, candidates(chip, options));
+    let attempt = |by: Provenance| match by.compiler.compile(text, unit, &by.target, &flags) {
+        Ok(ptx) => Ok((ptx, by)),
+        Err(log) => Err(format!("{} does not compile it:\n{log}", by.compiler)),
+    };
+    let first = candidates.next().ok_or_else(|| missing(chip, options))?;
+    let is_last_resort = first.compiler.name == NVCC;
+    let outcome = attempt(first).or_else(|log| {
+        let needs_nvcc = ["host function", "open source file"].iter().any(|it| log.contains(it));
+        match candidates.find(|it| !is_last_resort && it.compiler.name == NVCC) {
+            Some(nvcc) => attempt(nvcc),
+            None if needs_nvcc && !is_last_resort => {
+                Err(log + "\nHost code and the host's headers need nvcc, which `pip install 'gpufloat[cuda]'` brings.")
+            }
+            None => Err(log),
+        }
+    });
+    outcome.map_err(|log| Error::new(ErrorKind::BadProgram, log))
+}
+
+/// In what nvcc or ptxas gives for `--version`, or at the head of PTX.
+pub(crate) fn version_in(text: &str) -> Option<String> {
+    text.split_once(", V")?.1.split_whitespace().next().map(String::from)
+}
+
+fn failure(cause: impl fmt::Display) -> Error {
+    Error::new(ErrorKind::BadProgram, cause.to_string().trim_end())
+}
+
+impl fmt::Display for Compiler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.name, self.version)
+    }
+}
+
+impl fmt::Display for CompilerList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.compilers.is_empty() {
+            return writeln!(
+                f,
+                "No CUDA compiler was found. Install one with `pip install 'gpufloat[cuda]'`, or set CUDA_HOME to a toolkit."
+            );
+        }
+        let mut table = Table::new(&["compiler", "version", "targets", "path"]);
+        for Compiler { name, version, path, targets } in &self.compilers {
+            let range = format_args!("sm_{} to sm_{}", targets[0], targets[targets.len() - 1]);
+            table.row(&[name, version, &range, &path.display()]);
+        }
+        table.fmt(f)
+    }
+}
