@@ -142,3 +142,27 @@ fn different_functions_do_not_differ_by_rounding() {
         assert_eq!(report["causes"][0]["cause"], cause, "{question}");
     }
 }
+
+/// A formula of two functions is measured case by case, and one of a single function run by run.
+#[test]
+fn measuring_whole_runs_changes_no_finding() {
+    for (instruction, function, range) in [
+        ("ex2.approx.f32", "exp2", "-127..-125.9"),
+        ("ex2.approx.ftz.f32", "exp2", "127..129"),
+        ("lg2.approx.f32", "log2", "0.99..1.01"),
+        ("sin.approx.f32", "sin", "3.1..3.2"),
+        ("sin.approx.f32", "sin", "1e6..1.01e6"),
+        ("rsqrt.approx.f32", "rsqrt", "-1e-41..1e-40"),
+    ] {
+        let [by_runs, by_cases] = ["x", "min(x, x)"].map(|operand| {
+            let found = json(&format!(
+                "error {instruction} {range} --chip h100 --reference '{function}({operand})'"
+            ))[0]
+                .take();
+            let errors = ["ulp", "absolute", "relative"]
+                .map(|kind| format!("{:.5e}", found[kind]["error"].as_f64().unwrap_or(-1.0)));
+            (errors, ["measured", "not_finite", "unsettled"].map(|count| found[count].clone()))
+        });
+        assert_eq!(by_runs, by_cases, "{instruction} {range}");
+    }
+}

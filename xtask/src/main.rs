@@ -1,8 +1,9 @@
-//! Tools that rewrite tables in gpufloat's source.
+//! Tools that rewrite tables in gpufloat's source and docs.
 
 #[path = "../../models/nvidia/mufu/datapath.rs"]
 mod datapath;
 mod fit;
+mod library;
 #[path = "../../models"]
 mod models {
     pub mod f32_bits;
@@ -13,7 +14,8 @@ use std::{fs, path::Path, process::ExitCode};
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const USAGE: &str = "usage:
-  cargo xtask fit TABLES   fit the approximate unit's coefficients to a folder of result tables";
+  cargo xtask fit TABLES         fit the approximate unit's coefficients to a folder of result tables
+  cargo xtask library [NAME...]  measure these of CUDA's functions, or all, for docs/cuda-math.md";
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
@@ -24,6 +26,7 @@ fn main() -> ExitCode {
                 source,
             )?)
         }),
+        ["library", names @ ..] => library::measure(names),
         _ => Err(USAGE.into()),
     };
     outcome.map_or_else(

@@ -2,6 +2,7 @@
 
 mod plot;
 mod scan;
+mod smooth;
 
 use std::fmt;
 

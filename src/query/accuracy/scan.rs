@@ -1,11 +1,12 @@
 //! Finds the cases with the worst errors. A quick estimate of the true value serves wherever it is
 //! known to be close enough, and the precise one is worked out elsewhere.
 
+use super::smooth::{RUN, Run};
 use crate::{
-    Result, Type,
+    Format, Result, Type,
     arith::{Kind, Value},
     cases::row,
-    exact::{Formula, difference, to_f64},
+    exact::{Estimate, Formula, difference, to_f64},
     query::{
         report::measure::{f64_of, last_place, truth, value_of, values_of},
         search::{Axis, Batch, Domain, Subject},
@@ -14,7 +15,7 @@ use crate::{
 };
 
 /// An estimate serves if it is sure to within this part of an ulp.
-const TOLERANCE: f64 = 1.0 / (1 << 20) as f64;
+pub(super) const TOLERANCE: f64 = 1.0 / (1 << 20) as f64;
 /// In a complete search of more cases, only two in each batch can get the precise value.
 pub(super) const MAX_PRECISE_CASES: u64 = 1 << 20;
 const BAND_BITS: u32 = 9;
@@ -33,7 +34,7 @@ pub(super) struct Findings {
     pub bands: Vec<f64>,
 }
 
-enum Verdict {
+pub(super) enum Verdict {
     /// The true value is no number within the format's range.
     Outside,
     NotFinite,
@@ -45,9 +46,9 @@ pub(super) struct Meter {
     pub subject: Subject,
     pub formula: Formula,
     pub domain: Domain,
-    kind: Type,
+    pub kind: Type,
     /// The magnitudes of the result's normal values.
-    normal: std::ops::RangeInclusive<f64>,
+    pub normal: std::ops::RangeInclusive<f64>,
 }
 
 impl Meter {
@@ -84,13 +85,42 @@ impl Meter {
         let is_rationed = self.domain.is_complete && self.domain.cases > MAX_PRECISE_CASES;
         let (mut ration, mut worst) = (if is_rationed { 2 } else { usize::MAX }, [(-1.0, 0); 3]);
         let mut operands = vec![0.0; self.domain.axes.len()];
-        for (case, &result) in results[0].iter().enumerate() {
+        let (mut cases, takes_runs) = (0..results[0].len(), self.takes_runs());
+        let band_of = |case: usize| {
+            banding.map(|(place, axis, shift)| {
+                ((axis.key(batch.operands[place][case]) - axis.first) >> shift) as usize
+            })
+        };
+        while let Some(case) = cases.next() {
+            let is_run = takes_runs
+                && case % RUN == 0
+                && cases.len() >= RUN - 1
+                && band_of(case) == band_of(case + RUN - 1);
+            let run = || {
+                self.run(
+                    batch.operands[0][case..].first_chunk()?,
+                    results[0][case..].first_chunk()?,
+                )
+            };
+            if let Some(run) = is_run.then(run).flatten() {
+                if let Run::Measured(errors) = run {
+                    findings.measured += RUN as u64;
+                    findings.note(
+                        &mut worst,
+                        errors.map(|(error, place)| (error, case + place)),
+                        band_of(case),
+                    );
+                }
+                cases.start += RUN - 1;
+                continue;
+            }
+            let result = results[0][case];
             for ((operand, axis), column) in
                 operands.iter_mut().zip(&self.domain.axes).zip(&batch.operands)
             {
                 *operand = f64_of(axis.kind, column[case]);
             }
-            let mut verdict = self.estimated(&operands, result);
+            let mut verdict = self.estimated(self.formula.estimate(&operands), result);
             if matches!(verdict, Verdict::Unsettled) && ration > 0 {
                 ration -= 1;
                 let values =
@@ -107,16 +137,7 @@ impl Meter {
                 }
                 Verdict::Measured(errors) => {
                     findings.measured += 1;
-                    for (worst, error) in worst.iter_mut().zip(errors) {
-                        *worst = if error > worst.0 { (error, case) } else { *worst };
-                    }
-                    if let Some((place, axis, shift)) = &banding {
-                        let band = &mut findings.bands[((axis.key(batch.operands[*place][case])
-                            - axis.first)
-                            >> shift)
-                            as usize];
-                        *band = band.max(errors[0]);
-                    }
+                    findings.note(&mut worst, errors.map(|error| (error, case)), band_of(case));
                 }
             }
         }
@@ -129,8 +150,21 @@ impl Meter {
         truth(&self.formula, self.subject.instruction().operands(), case)
     }
 
-    fn estimated(&self, operands: &[f64], result: u64) -> Verdict {
-        let estimate = self.formula.estimate(operands);
+    fn takes_runs(&self) -> bool {
+        let in_f32 = Type::Float(Format::F32);
+        self.domain.is_complete
+            && self.formula.is_smooth()
+            && self.kind == in_f32
+            && self.subject.instruction().operands() == [in_f32]
+    }
+
+    /// The reciprocal of an ulp at this true value.
+    pub fn per_ulp(&self, truth: f64) -> f64 {
+        let exponent = (truth.abs().to_bits() >> 52) as i32 - 1023;
+        f64::from_bits(((1023 - last_place(self.kind, exponent)).min(2047) as u64) << 52)
+    }
+
+    pub fn estimated(&self, estimate: Estimate, result: u64) -> Verdict {
         let (size, result) = (estimate.centre.abs(), f64_of(self.kind, result));
         let is_outside = match size.is_nan() {
             true => estimate.radius == 0.0,
@@ -139,9 +173,7 @@ impl Meter {
         if is_outside || !size.is_finite() {
             return if is_outside { Verdict::Outside } else { Verdict::Unsettled };
         }
-        let exponent = (size.to_bits() >> 52) as i32 - 1023;
-        let per_ulp =
-            f64::from_bits(((1023 - last_place(self.kind, exponent)).min(2047) as u64) << 52);
+        let per_ulp = self.per_ulp(size);
         // An f64 holds neither the wider integers nor the error of another f64.
         let is_sure = estimate.radius * per_ulp <= TOLERANCE && self.is_narrow();
         match (result - estimate.centre).abs() {
@@ -184,6 +216,21 @@ impl Meter {
 }
 
 impl Findings {
+    /// Each error comes with its case.
+    fn note(
+        &mut self,
+        worst: &mut [(f64, usize); 3],
+        errors: [(f64, usize); 3],
+        band: Option<usize>,
+    ) {
+        for (worst, error) in worst.iter_mut().zip(errors) {
+            *worst = if error.0 > worst.0 { error } else { *worst };
+        }
+        if let Some(band) = band {
+            self.bands[band] = self.bands[band].max(errors[0].0);
+        }
+    }
+
     pub fn absorb(&mut self, other: Self) {
         self.measured += other.measured;
         self.unsettled += other.unsettled;
