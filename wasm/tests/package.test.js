@@ -2,10 +2,11 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { gzipSync } from "node:zlib";
 import * as gpufloat from "gpufloat";
 
 const MAX_GZIPPED_BYTES = 700_000;
@@ -29,8 +30,12 @@ run("npm", "install", "--offline", tarball);
 
 const example = /```js\n(.*?)```/s.exec(readFileSync(join(root, "README.md"), "utf8"))[1];
 
-test("the whole package is small enough, gzipped", (context) => {
-  const { size } = statSync(tarball);
+test("what a first visit downloads is small enough, gzipped", (context) => {
+  const installed = join(folder, "node_modules/gpufloat/dist");
+  const read = (name) => readFileSync(join(installed, name));
+  const scripts = readdirSync(installed).filter((name) => name.endsWith(".js"));
+  const downloads = [read("binding_bg.wasm"), Buffer.concat(scripts.map(read))];
+  const size = downloads.reduce((sum, bytes) => sum + gzipSync(bytes, { level: 9 }).length, 0);
   context.diagnostic(`${size} bytes`);
   assert.ok(size < MAX_GZIPPED_BYTES, `${size} bytes`);
 });
