@@ -234,7 +234,6 @@ impl Circuit {
     ) -> Self {
         let mut circuit = Self::place_by_place(operands, result, &element);
         if let Type::Packed { format, .. } = result {
-            circuit.parts.clear();
             let scalars =
                 Vec::from_iter(operands.iter().flat_map(|kind| kind.format().map(Type::Float)));
             circuit.element =

@@ -1,7 +1,7 @@
 //! Instructions, as they ran.
 
 use super::expression;
-use crate::{Instruction, arith::Log, exact::Formula};
+use crate::{Instruction, Type, arith::Log, exact::Formula};
 
 /// One floating-point instruction, or one part of a sequence.
 pub(crate) struct Traced {
@@ -22,7 +22,8 @@ impl Traced {
         mut see: impl FnMut(Self),
     ) -> u64 {
         let circuit = instruction.circuit();
-        if circuit.parts.is_empty() {
+        // On a pair, no part gives the whole result.
+        if circuit.parts.is_empty() || matches!(circuit.results[0], Type::Packed { .. }) {
             let (results, log) = circuit.observe(&operands);
             let first = results[0];
             see(Self {
