@@ -69,7 +69,7 @@ impl Scaler {
     pub fn choose(&self, cpu: Cpu, amax: &[f32], scales: &mut [u8]) -> Result<Vec<f32>> {
         let all = |constant: f32| vec![constant; amax.len()];
         let (t, mut s) = (self.tensor_scale, all(0.0));
-        let (wanted, least) = if self.rule == Nvfp4Rule::ModelOpt {
+        let (mut wanted, least) = if self.rule == Nvfp4Rule::ModelOpt {
             let mut wanted =
                 apply(cpu, &self.divide, amax, &all(self.multiply.eval((MAX_ELEMENT, t))?))?;
             wanted.iter_mut().filter(|scale| scale.to_bits() == 0).for_each(|scale| *scale = 1.0);
@@ -78,6 +78,10 @@ impl Scaler {
             let unscaled = apply(cpu, &self.divide, amax, &all(MAX_ELEMENT))?;
             (apply(cpu, &self.divide, &unscaled, &all(t))?, 1.0 / 64.0)
         };
+        // A finite block saturates, even where its scale overflows f32.
+        let is_overflow =
+            |(scale, amax): &(&mut f32, &f32)| scale.is_infinite() && amax.is_finite();
+        wanted.iter_mut().zip(amax).filter(is_overflow).for_each(|(scale, _)| *scale = MAX_SCALE);
         cpu.map(&self.narrow, &apply(cpu, &self.max, &wanted, &all(least))?, scales)?;
         cpu.map(&self.widen, &*scales, &mut s)?;
         if self.multiplies() {
