@@ -85,7 +85,7 @@ def test_the_message_explains_the_first_difference(actual, expected, reason):
 def test_the_message_can_follow_the_case_through_its_instruction():
     divide, a = gf.Instruction("div.full.f32", "H100"), np.float32([0, 4.6875])
     message = failure(a / 0.9375, divide(a, 0.9375), instruction=divide, operands=(a, 0.9375))
-    assert "div.full.f32(4.6875, 0.9375) = 5.0000005" in message
+    assert "div.full.f32: mul.rn.f32(4.6875, 1.0666667) = 5.0000005" in message
 
 
 def test_dtypes_shapes_and_integers_are_compared_too():

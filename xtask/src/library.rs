@@ -4,9 +4,9 @@
 use std::fs;
 
 use gpufloat::{
-    Cpu,
+    Cpu, Evidence,
     program::Options,
-    query::{self, Search},
+    query::{self, Accuracy, Search},
 };
 
 use crate::Result;
@@ -31,56 +31,38 @@ pub fn measure(names: &[&str]) -> Result {
     Ok(())
 }
 
-/// The worst error, where it is, and the compiler. A bound with an exponent is an absolute one.
+fn accuracy(function: &str, range: &str) -> Result<Accuracy> {
+    let (source, chip) = (format!("{function}(x)").parse()?, "sm_90".parse()?);
+    let (options, mut search) = (Options::default(), Search::default());
+    search.ranges.extend((range != "all").then(|| range.into()));
+    let mut report =
+        query::accuracy(&source, None, &chip, &options, &search, Cpu::detect()?, |_| {})?;
+    Some(report.entries.remove(0))
+        .filter(|found| found.about.evidence != Evidence::Bounded)
+        .ok_or("no CUDA compiler was found".into())
+}
+
+/// The worst error, where it is, and the compiler.
 fn findings(function: &str, inputs: &str, bound: &str) -> Result<String> {
-    let (mut all, is_absolute) = (Vec::new(), bound.contains('e'));
-    for range in inputs.split(", ") {
-        let mut search = Search::default();
-        search.ranges.extend((range != "all").then(|| range.into()));
-        let (source, chip) = (format!("{function}(x)").parse()?, "sm_90".parse()?);
-        all.extend(
-            query::accuracy(
-                &source,
-                None,
-                &chip,
-                &Options::default(),
-                &search,
-                Cpu::detect()?,
-                |_| {},
-            )?
-            .entries,
-        );
+    let all =
+        inputs.split(", ").map(|range| accuracy(function, range)).collect::<Result<Vec<_>>>()?;
+    let worst =
+        all.iter().filter_map(|found| Some((found.ulp.as_ref()?.error?, found.ulp.as_ref()?)));
+    let (error, worst) = worst.max_by(|a, b| a.0.total_cmp(&b.0)).ok_or("no case was measured")?;
+    let mut figure = if error > 1e4 { format!("{error:.3e}") } else { format!("{error:.4}") };
+    if bound.parse().is_ok_and(|bound: f64| error > bound + 0.5) {
+        figure = format!("**{figure}**");
     }
-    let worst = all
-        .iter()
-        .filter_map(|found| if is_absolute { found.absolute.as_ref() } else { found.ulp.as_ref() });
-    let worst = worst
-        .filter_map(|worst| Some((worst.error?, &worst.operands[0])))
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    let (error, at) = worst.ok_or("no case was measured")?;
     let counts = [
         ("not finite", all.iter().map(|found| found.not_finite).sum::<u64>()),
         ("unsettled", all.iter().map(|found| found.unsettled).sum()),
     ];
-    let remarks = counts
-        .iter()
-        .filter(|(_, count)| *count > 0)
-        .map(|(what, count)| format!("; {count} {what}"));
-    let is_beyond =
-        error > bound.parse::<f64>().unwrap_or(f64::INFINITY) + if is_absolute { 0.0 } else { 0.5 };
-    let figure =
-        if is_absolute || error > 1e4 { format!("{error:.3e}") } else { format!("{error:.4}") };
-    let (figure, compiler) = (
-        if is_beyond { format!("**{figure}**") } else { figure },
-        all[0].about.compiler.as_deref(),
+    figure.extend(
+        counts
+            .iter()
+            .filter(|(_, count)| *count > 0)
+            .map(|(what, count)| format!("; {count} {what}")),
     );
-    if all.iter().any(|found| found.about.evidence == gpufloat::Evidence::Bounded) {
-        return Err("no CUDA compiler was found".into());
-    }
-    Ok(format!(
-        "{figure}{} | {} | {}",
-        String::from_iter(remarks),
-        at.number.value,
-        compiler.unwrap_or("none needed")
-    ))
+    let compiler = all[0].about.compiler.as_deref().unwrap_or("none needed");
+    Ok(format!("{figure} | {} | {compiler}", worst.operands[0].number.value))
 }
