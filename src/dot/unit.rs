@@ -57,12 +57,23 @@ impl Factor {
     pub fn in_lane(term: &Term<Wide>, lane: usize) -> Self {
         Self { value: term.value.0[lane], exponent: term.exponent.0[lane] }
     }
+
+    /// The first in the lower half of the lanes, and the second in the upper.
+    #[inline(always)]
+    fn by_halves([low, high]: [Self; 2]) -> Term<Wide> {
+        let mut term =
+            Term { value: Wide([low.value; LANES]), exponent: Exponents([low.exponent; LANES]) };
+        term.value.0[LANES / 2..].fill(high.value);
+        term.exponent.0[LANES / 2..].fill(high.exponent);
+        term
+    }
 }
 
 /// [`Adder`], for use behind `dyn`.
 trait AnyAdder: Send + Sync {
     fn define(&self, factors: &[[Term<Value>; 2]], c: Value, log: Option<&mut Log>) -> Value;
     fn accumulate(&self, a: &[Factor], b: &[Term<Wide>], sums: &mut [Wide], simd: Simd);
+    fn add_two_rows(&self, a: &[[Factor; 2]], b: &[Term<Wide>], sums: &mut Wide, simd: Simd);
     fn nan(&self, factors: Pairs, c: u64) -> u64;
 }
 
@@ -99,6 +110,23 @@ impl<A: Adder> AnyAdder for A {
                         &mut Flags::default(),
                     );
                 }
+            },
+        )
+    }
+
+    fn add_two_rows(&self, a: &[[Factor; 2]], b: &[Term<Wide>], sums: &mut Wide, simd: Simd) {
+        // Short vectors never take this way, and a browser is spared its code.
+        assert!(crate::SPECIALISES);
+        let adder = *self;
+        simd.run(
+            #[inline(always)]
+            move || {
+                *sums = adder.sum(
+                    #[inline(always)]
+                    |k| Factor::by_halves(a[k]).times(b[k]),
+                    *sums,
+                    &mut Flags::default(),
+                );
             },
         )
     }
@@ -243,6 +271,19 @@ impl DotUnit {
     /// Runs the instruction on each of `sums`, with the next row of `a` and all of `b`.
     pub fn accumulate(&self, a: &[Factor], b: &[Term<Wide>], sums: &mut [Wide], simd: Simd) {
         self.adder.accumulate(a, b, sums, simd);
+    }
+
+    /// Runs the instruction once, with a row of `a` for each half of the lanes, from bits to bits.
+    pub fn add_two_rows(
+        &self,
+        a: &[[Factor; 2]],
+        b: &[Term<Wide>],
+        c: &[u64],
+        simd: Simd,
+    ) -> [u64; LANES] {
+        let mut sums = self.read_sums(c, simd);
+        self.adder.add_two_rows(a, b, &mut sums, simd);
+        self.write_sums(&sums, simd)
     }
 
     /// The bits of each lane, or [`Self::UNSETTLED`].

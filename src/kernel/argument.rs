@@ -7,9 +7,8 @@ use bytemuck::Pod;
 use crate::{
     Error, ErrorKind, Format, Result, Type,
     error::Quoted,
-    machine::{Action, Code, Space, offset_of},
+    machine::{Action, Code, Placed, Space, offset_of},
     program::constant,
-    ptx::Placed,
 };
 
 /// A parameter of a kernel, or a variable of its module.

@@ -4,8 +4,7 @@ use super::{Argument, Kernel, Parameter, Reading, argument::Given};
 use crate::{
     Error, ErrorKind, Result,
     error::{Quoted, Visible},
-    machine::{Buffer, Code, Region, Scope, Space, address_of, region_of},
-    ptx::Placed,
+    machine::{Buffer, Code, Placed, Region, Scope, Space, address_of, region_of},
 };
 
 pub(super) struct Binding {

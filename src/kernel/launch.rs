@@ -3,8 +3,7 @@
 use super::Kernel;
 use crate::{
     Error, ErrorKind, Result,
-    machine::{Code, MOST_LANES, Shape, Space},
-    ptx::MAX_SHARED_BYTES,
+    machine::{Code, MAX_SHARED_BYTES, MOST_LANES, Shape, Space},
 };
 
 /// CUDA's limits along x, y and z.

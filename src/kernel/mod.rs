@@ -40,9 +40,9 @@ pub use report::{Reading, Report};
 
 use crate::{
     Chip, Cpu, Error, ErrorKind, Result,
-    machine::{Action, Setup, Stop, Watcher, run_grid},
+    machine::{Action, Linked, Setup, Stop, Watcher, run_grid},
     program::{Options, Source},
-    ptx::{Entry, Linked, Rewritten, WHOLE_GRID},
+    ptx::{Entry, Rewritten, WHOLE_GRID},
     query::Progress,
 };
 
@@ -170,7 +170,7 @@ impl Kernel {
         let mut births = births::Births::default();
         let watcher = launch.traces_births.then_some(&mut births as &mut dyn Watcher);
         let outcome = binding.lend(&mut arguments, |buffers| {
-            run_grid(&setup, buffers, cpu.threads(), watcher, &done)
+            run_grid(&setup, buffers, cpu.threads(), watcher, None, &done)
         });
         let record = outcome.map_err(|stop| {
             let Stop::Fault(fault) = stop else {

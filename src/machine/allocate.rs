@@ -30,7 +30,7 @@ impl Code {
                 columns.push(Declared { bytes, start });
                 columns.len() - 1
             };
-            if start != Start::Unwritten {
+            if !matches!(start, Start::Unwritten | Start::Anything) {
                 column_of[register] = *fixed.entry((bytes, start)).or_insert_with(|| add(start));
                 continue;
             }
@@ -61,9 +61,7 @@ impl Code {
         Ok(())
     }
 
-    /// When each register is first and last needed. Operation i happens at 2i + 1, and the start of
-    /// the kernel at 0.
-    fn lives(&self) -> Result<Vec<Option<[usize; 2]>>> {
+    pub(super) fn flow(&self) -> Result<Flow> {
         let jumps = |index: usize| {
             let operation = &self.operations[index];
             let target = match operation.action {
@@ -82,7 +80,13 @@ impl Code {
                 if operation.guard.is_none() { operation.outputs.clone() } else { Vec::new() },
             ]
         };
-        let flow = Flow::new(self.operations.len(), self.registers.len(), &jumps, &accesses)?;
+        Flow::new(self.operations.len(), self.registers.len(), &jumps, &accesses)
+    }
+
+    /// When each register is first and last needed. Operation i happens at 2i + 1, and the start of
+    /// the kernel at 0.
+    fn lives(&self) -> Result<Vec<Option<[usize; 2]>>> {
+        let flow = self.flow()?;
         let mut lives = vec![None; self.registers.len()];
         let mut needed = |register: Register, time: usize| {
             let [first, last] = lives[register].unwrap_or([time; 2]);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Function, Machine, Mask, Stop};
+use super::{AcrossWave, Event, Function, Machine, Mask, Modal, Origin, Stop};
 use crate::{Instruction, Type};
 
 /// A place in [`Code::registers`].
@@ -16,6 +16,9 @@ pub(crate) struct Code {
     pub labels: Vec<usize>,
     /// Those of each [`Space`], and then one for each global variable.
     pub regions: Vec<Region>,
+    /// If its threads run in waves, the lanes of one. These never part, and a block takes whole waves:
+    /// the code itself masks the lanes that have no thread.
+    pub wave: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -28,7 +31,7 @@ pub(crate) struct Declared {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Start {
     Unwritten,
-    /// It is known to be written before it is read.
+    /// Each lane that matters is written before it is read, and by an earlier operation.
     Anything,
     Constant(u64),
     /// The thread's index in its block, along x, y or z.
@@ -38,6 +41,8 @@ pub(crate) enum Start {
     GridSize(usize),
     /// The thread's place in its block, with x running fastest.
     Rank,
+    /// Its place in its wave.
+    Lane,
     /// The bytes of the block's shared memory.
     SharedSize,
 }
@@ -60,7 +65,10 @@ pub(crate) struct Operation {
 #[derive(Clone)]
 pub(crate) enum Action {
     Float(Instruction),
+    Modal(Arc<Modal>),
     Integer(Function),
+    /// It takes no guard.
+    AcrossWave(AcrossWave),
     /// From the address that is the input, an element into each output.
     Load(Access),
     /// To the address that is the first input, an element from each of the others.
@@ -112,6 +120,21 @@ pub(crate) trait Collective: Send + Sync {
     fn instruction(&self) -> Option<&Instruction> {
         None
     }
+
+    /// Whether it reads shared memory other than by a load.
+    fn reads_shared(&self) -> bool {
+        false
+    }
+
+    /// What made a byte of an output in one lane, for the history of an element.
+    fn origin(&self, _event: &Event, _output: usize, _lane: usize, _byte: usize) -> Origin {
+        Origin::Unknown
+    }
+
+    /// Likewise, for a byte of those that a lane stored.
+    fn origin_of_stored(&self, _lane: usize, _byte: usize) -> Origin {
+        Origin::Unknown
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -125,6 +148,13 @@ pub(crate) struct Access {
     pub is_untyped: bool,
     /// Whether the thread may be waiting for another to write there.
     pub polls: bool,
+    pub may_be_misaligned: bool,
+}
+
+impl Access {
+    pub fn new(space: Space, kind: Type) -> Self {
+        Self { space, offset: 0, kind, is_untyped: false, polls: false, may_be_misaligned: false }
+    }
 }
 
 #[derive(Clone)]
@@ -210,6 +240,7 @@ impl Operation {
     pub fn instruction(&self) -> Option<&Instruction> {
         match &self.action {
             Action::Float(instruction) => Some(instruction),
+            Action::Modal(modal) => Some(&modal.at_start),
             Action::Atomic(access, Update::Float { global, shared }) => {
                 Some(if access.space == Space::Shared { shared } else { global })
             }
@@ -245,6 +276,16 @@ impl Code {
     pub fn register(&mut self, bytes: usize, start: Start) -> Register {
         self.registers.push(Declared { bytes, start });
         self.registers.len() - 1
+    }
+
+    pub fn label(&mut self) -> usize {
+        self.labels.push(0);
+        self.labels.len() - 1
+    }
+
+    /// The label stands for the next operation.
+    pub fn place(&mut self, label: usize) {
+        self.labels[label] = self.operations.len();
     }
 
     pub fn constant_in(&self, register: Register) -> Option<u64> {

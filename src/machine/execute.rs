@@ -5,15 +5,19 @@ use std::collections::BTreeSet;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::{
-    Access, Action, Buffers, Code, Mask, Operation, Scope, Shape, Space, Start, UNWRITTEN, Update,
-    WARP,
+    Access, Action, Buffers, Code, Mask, Operation, Recorder, Scope, Shape, Space, Start,
+    UNWRITTEN, Update, WARP,
     journal::Event,
     mask::word_of,
     memory::{Memory, Request, Target},
     registers::{Active, Registers},
 };
 use crate::{
-    Cpu, Instruction, bulk::with_raw, cases::Random, format::little_endian, isa::Columns,
+    Cpu, Instruction,
+    bulk::with_raw,
+    cases::Random,
+    format::little_endian,
+    isa::{ColumnMut, Columns},
     sorted::sorted_by_key,
 };
 
@@ -98,6 +102,7 @@ pub(crate) struct Machine<'a, 'b> {
     pub memory: Memory<'a, 'b>,
     pub record: Record,
     pub(super) watcher: Option<&'a mut dyn Watcher>,
+    pub(super) recorder: Option<&'a mut dyn Recorder>,
     pub(super) batch: u64,
     /// The threads that have not ended.
     pub(super) alive: Mask,
@@ -124,6 +129,7 @@ impl<'a, 'b> Machine<'a, 'b> {
             match declared.start {
                 Start::Thread(axis) => each(&|lane| shape.indices(0, lane)[1][axis]),
                 Start::Rank => each(&|lane| (lane % shape.block_lanes()) as u32),
+                Start::Lane => each(&|lane| (lane % code.wave.unwrap_or(WARP)) as u32),
                 Start::Constant(bits) => registers.fill(register, 0..lanes, bits),
                 Start::BlockSize(axis) => {
                     registers.fill(register, 0..lanes, shape.block[axis].into())
@@ -145,6 +151,7 @@ impl<'a, 'b> Machine<'a, 'b> {
             memory: Memory::new(setup, buffers),
             record: Record::new(code),
             watcher,
+            recorder: None,
             batch: 0,
             alive: Mask::default(),
             staged: vec![0; lanes * MOST_ACCESSED / 8],
@@ -192,6 +199,8 @@ impl<'a, 'b> Machine<'a, 'b> {
         let Operation { action, inputs, outputs, .. } = operation;
         match action {
             Action::Float(instruction) => self.compute(at, instruction, active),
+            Action::Modal(modal) => self.compute_under_mode(at, modal, active)?,
+            Action::AcrossWave(kind) => self.across_wave(*kind, operation, active),
             Action::Integer(function) => {
                 self.registers.write(outputs[0], active, |registers, output| {
                     let input = |i: usize| {
@@ -224,16 +233,18 @@ impl<'a, 'b> Machine<'a, 'b> {
         Ok(())
     }
 
-    fn compute(&mut self, at: usize, instruction: &Instruction, active: &Active) {
+    pub(super) fn compute(&mut self, at: usize, instruction: &Instruction, active: &Active) {
         let Operation { inputs, outputs, .. } = &self.setup.code.operations[at];
+        let (inputs, count) =
+            (&inputs[..instruction.operands().len()], instruction.results().len());
         self.registers.write(outputs[0], active, |registers, output| {
             let operands = Columns::from_iter(
                 inputs.iter().map(|input| registers.column(*input).slice(active.span.clone())),
             );
-            let mut results = [output];
+            let mut results = [output, ColumnMut::of(&mut self.staged[active.span.clone()])];
             self.setup
                 .cpu
-                .run(instruction, &operands, &mut results, false)
+                .run(instruction, &operands, &mut results[..count], false)
                 .expect("the reader checked the types");
             let Some(watcher) = &mut self.watcher else { return };
             for lane in active.lanes.lanes() {
@@ -242,6 +253,9 @@ impl<'a, 'b> Machine<'a, 'b> {
                 watcher.sees(at, (self.batch, lane), instruction, &operands, results[0].get(own));
             }
         });
+        if count > 1 {
+            self.registers.write_each(outputs[1], active, |lane| self.staged[lane]);
+        }
     }
 
     fn load(
@@ -398,6 +412,9 @@ impl<'a, 'b> Machine<'a, 'b> {
                 let result = update.apply(is_shared, &operands);
                 place.copy_from_slice(&result.to_le_bytes()[..size]);
                 self.staged[lane] = operands[0];
+                if let Some(recorder) = &mut self.recorder {
+                    recorder.sees_turn(lane, operands[0], result);
+                }
                 if let (Some(watcher), Update::Float { global, shared }) =
                     (&mut self.watcher, update)
                 {

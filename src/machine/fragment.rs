@@ -8,13 +8,28 @@ use crate::bulk::{widened, with_raw};
 /// One element for each lane of a warp.
 pub(super) type Elements = [u64; WARP];
 
-/// A matrix that lies in the registers of a warp.
+/// A matrix that lies in the registers of a warp, or of a wave.
 pub(crate) struct Fragment {
+    /// The warps that it is spread over: two, for a wave of 64 lanes.
+    pub width: usize,
     pub registers: usize,
     /// How many elements a register holds, the first in its lowest bits.
     pub packed: usize,
     /// The row and the column of a lane's element. For a factor, the column is k.
     pub place: Box<dyn Fn(usize, usize) -> [usize; 2]>,
+}
+
+impl Fragment {
+    /// How many [`Elements`] it has: all those of one warp, and then those of the next.
+    pub(super) fn count(&self) -> usize {
+        self.width * self.registers * self.packed
+    }
+
+    /// The row and the column in each lane of one of them.
+    pub(super) fn places(&self, index: usize) -> [[usize; 2]; WARP] {
+        let of_warp = self.registers * self.packed;
+        std::array::from_fn(|lane| (self.place)(index / of_warp * WARP + lane, index % of_warp))
+    }
 }
 
 /// A matrix in shared memory, in chunks of 16 bytes. One register holds its descriptor.
@@ -79,15 +94,23 @@ impl Source {
             return (set[0] / WARP * depth + k, set.map(|index| (index % WARP) as u32));
         };
         let in_element = |element: usize| {
-            let places: [_; WARP] = std::array::from_fn(|lane| (fragment.place)(lane, element));
+            let places = fragment.places(element);
             let holder = |index: &usize| {
                 places.iter().position(|place| *place == [*index, k]).map(|lane| lane as u32)
             };
             Some((element, set.iter().map(holder).collect::<Option<Vec<_>>>()?.try_into().ok()?))
         };
-        (0..fragment.registers * fragment.packed)
-            .find_map(in_element)
-            .expect("a layout keeps them in one register")
+        (0..fragment.count()).find_map(in_element).expect("a layout keeps them in one register")
+    }
+}
+
+impl SharedTile {
+    /// The offset of the factor that has this k in a row of a or a column of b.
+    pub(super) fn offset(self, descriptor: u64, bits: usize, [line, k]: [usize; 2]) -> usize {
+        let ([line, along], per_chunk) =
+            (if self.is_along_k { [line, k] } else { [k, line] }, 128 / bits);
+        (self.chunk_at)(descriptor, self.is_along_k, line, along / per_chunk)
+            + along % per_chunk * bits / 8
     }
 }
 

@@ -6,7 +6,7 @@ use std::{
     sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
 };
 
-use super::{Buffer, Buffers, Machine, Record, Setup, Stop, Watcher, journal::Journal};
+use super::{Buffer, Buffers, Machine, Record, Recorder, Setup, Stop, Watcher, journal::Journal};
 use crate::{bulk::in_parallel, cases::Random};
 
 /// A thread of the host takes about so many steps at a time, which is some milliseconds.
@@ -21,12 +21,13 @@ pub(crate) fn run_grid(
     buffers: &mut [Buffer],
     threads: usize,
     watcher: Option<&mut dyn Watcher>,
+    recorder: Option<&mut dyn Recorder>,
     done: &AtomicU64,
 ) -> Result<Record, Stop> {
     let mut grid = Grid { setup, buffers, record: Record::new(setup.code), done };
     let batches = setup.shape.batches();
-    if threads == 1 || batches == 1 || watcher.is_some() {
-        grid.run_in_turn(0..batches, watcher)?;
+    if threads == 1 || batches == 1 || watcher.is_some() || recorder.is_some() {
+        grid.run_in_turn(0..batches, watcher, recorder)?;
         return Ok(grid.record);
     }
     let (mut next, mut share, mut patience) = (0, 1, 1);
@@ -44,7 +45,7 @@ pub(crate) fn run_grid(
             // Batches that depend on each other are tried less and less often.
             None => {
                 let end = batches.min(next.saturating_add(count * (patience - 1)));
-                grid.run_in_turn(next..end, None)?;
+                grid.run_in_turn(next..end, None, None)?;
                 (next, share, patience) = (end, 1, patience * 4);
             }
         }
@@ -64,9 +65,11 @@ impl Grid<'_, '_> {
         &mut self,
         turns: Range<u64>,
         watcher: Option<&mut dyn Watcher>,
+        recorder: Option<&mut dyn Recorder>,
     ) -> Result<(), Stop> {
         let watcher = watcher.map(|watcher| watcher as &mut dyn Watcher);
         let mut machine = Machine::new(self.setup, Buffers::InTurn(self.buffers), watcher);
+        machine.recorder = recorder.map(|recorder| recorder as &mut dyn Recorder);
         for turn in turns {
             machine.take_turn(turn)?;
             self.done.store(turn + 1, Relaxed);
@@ -106,7 +109,7 @@ impl Grid<'_, '_> {
                     }
                 }
             }
-            self.run_in_turn(turns.clone(), None)?;
+            self.run_in_turn(turns.clone(), None, None)?;
             most = None;
         }
         Ok(most)
@@ -121,6 +124,7 @@ impl Machine<'_, '_> {
         }
         let batch = if *seed == 0 { turn } else { shuffled(turn, shape.batches(), *seed) };
         self.memory.reset();
+        self.recorder.iter_mut().for_each(|recorder| recorder.sees_start(batch));
         self.run(batch, shape.occupied(batch))
     }
 }

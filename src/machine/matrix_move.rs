@@ -2,7 +2,7 @@
 
 use bytemuck::{cast, cast_slice, cast_slice_mut};
 
-use super::{Access, Collective, Machine, Party, Stop, WARP, memory::Request};
+use super::{Access, Collective, Event, Machine, Origin, Party, Spot, Stop, WARP, memory::Request};
 
 const ROW_BYTES: usize = 16;
 
@@ -16,6 +16,10 @@ pub(crate) struct MatrixMove {
 type Matrix = [[u16; 8]; 8];
 
 impl MatrixMove {
+    fn turned_place(&self, [row, column]: [usize; 2]) -> [usize; 2] {
+        if self.transposes { [column, row] } else { [row, column] }
+    }
+
     #[inline(always)]
     fn turned(&self, matrix: Matrix) -> Matrix {
         if self.transposes {
@@ -56,5 +60,19 @@ impl Collective for MatrixMove {
             });
         }
         Ok(())
+    }
+
+    fn origin(&self, event: &Event, output: usize, lane: usize, byte: usize) -> Origin {
+        let [row, column] = self.turned_place([lane % WARP / 4, lane % 4 * 2 + byte / 2]);
+        event.loaded(lane / WARP * WARP + 8 * output + row, 2 * column + byte % 2)
+    }
+
+    fn origin_of_stored(&self, lane: usize, byte: usize) -> Origin {
+        let [row, column] = self.turned_place([lane % 8, byte / 2]);
+        Origin::Copied(vec![Spot::Input {
+            input: 2 + lane % WARP / 8,
+            lane: lane / WARP * WARP + 4 * row + column / 2,
+            byte: column % 2 * 2 + byte % 2,
+        }])
     }
 }

@@ -74,6 +74,17 @@ pub(crate) struct Memory<'a, 'b> {
     images: Vec<Vec<u8>>,
     /// Those of the access under way.
     places: Places,
+    /// The accesses of the operation under way, if the run is recorded.
+    pub(super) touched: Option<Vec<Touched>>,
+}
+
+/// What some lanes read or wrote in one region.
+pub(super) struct Touched {
+    pub region: usize,
+    pub lanes: Mask,
+    pub places: Vec<usize>,
+    pub length: usize,
+    pub is_write: bool,
 }
 
 /// Where in a region's bytes each lane of an access goes.
@@ -136,6 +147,7 @@ impl<'a, 'b> Memory<'a, 'b> {
             private,
             images: regions.map(image).collect(),
             places: Places { of_lane: vec![0; setup.shape.lanes()], runs: 0 },
+            touched: None,
         }
     }
 
@@ -172,7 +184,8 @@ impl<'a, 'b> Memory<'a, 'b> {
         let start = address_of(index).wrapping_sub(access.space.base());
         let (mut inside, wanted) = (Mask::default(), *lanes);
         if let Some(region) = region.filter(|region| region.size >= length) {
-            let (last, misaligned) = ((region.size - length) as u64, stride as u64 - 1);
+            let misaligned = if access.may_be_misaligned { 0 } else { stride as u64 - 1 };
+            let last = (region.size - length) as u64;
             let per_lane = if region.scope == Scope::Thread { region.size } else { 0 };
             let per_block = if region.scope == Scope::Block { region.size } else { 0 };
             let (places, block_warps) =
@@ -224,6 +237,10 @@ impl<'a, 'b> Memory<'a, 'b> {
             return Err(Stop::fault(first, self.stray(address, request)));
         }
         *lanes = *lanes - inside;
+        if let Some(touched) = &mut self.touched {
+            let places = self.places.of_lane.clone();
+            touched.push(Touched { region: index, lanes: inside, places, length, is_write: false });
+        }
         Ok(Some((index, inside)))
     }
 
@@ -327,6 +344,9 @@ impl<'a, 'b> Memory<'a, 'b> {
         lanes: &Mask,
     ) -> Result<(Target<'_>, &Places), Stop> {
         let Region { name, scope, .. } = &self.setup.code.regions[region];
+        if let Some(located) = self.touched.as_mut().and_then(|all| all.last_mut()) {
+            located.is_write = true;
+        }
         let target = match &mut self.buffers {
             _ if *scope != Scope::Grid => Some(Target::Bytes(&mut self.private[region])),
             Buffers::InTurn(buffers) => {

@@ -152,7 +152,7 @@ impl Machine<'_, '_> {
                         schedule.steps += steps * STEPS_OF_ACCESS;
                         has_polled |= access.polls && !operation.outputs.is_empty();
                     }
-                    self.execute(*at, active)?;
+                    self.recording(&[(*at, active.lanes)], |machine| machine.execute(*at, active))?;
                     *at += 1;
                     continue;
                 }
@@ -196,7 +196,8 @@ impl Machine<'_, '_> {
             parties.iter_mut().for_each(|(_, lanes)| *lanes = *lanes & complete);
             parties.retain(|(_, lanes)| !lanes.is_empty());
             if let Some((at, _)) = parties.first() {
-                collective.run(self, &parties).map_err(|stop| self.placed(stop, *at))?;
+                self.recording(&parties, |machine| collective.run(machine, &parties))
+                    .map_err(|stop| self.placed(stop, *at))?;
             }
             parties.into_iter().for_each(|party| schedule.release(party));
         }

@@ -16,11 +16,13 @@ pub(crate) struct Shape {
     pub block: [u32; 3],
     /// How many blocks make a batch.
     pub side_by_side: usize,
+    /// As [`Code::wave`].
+    pub wave: Option<usize>,
 }
 
 impl Shape {
     pub fn new(code: &Code, grid: [u32; 3], block: [u32; 3]) -> Self {
-        let mut shape = Self { grid, block, side_by_side: 1 };
+        let mut shape = Self { grid, block, side_by_side: 1, wave: code.wave };
         let lanes = shape.block_lanes();
         let footprint = lanes * code.bytes_of_thread() + code.bytes_in(Scope::Block);
         let most = (MOST_LANES / lanes).min(BATCH_BYTES / footprint.max(1));
@@ -40,9 +42,9 @@ impl Shape {
         self.block.iter().map(|size| *size as usize).product()
     }
 
-    /// A block takes whole warps.
+    /// A block takes whole warps, or waves.
     pub fn block_lanes(&self) -> usize {
-        self.threads().next_multiple_of(WARP)
+        self.threads().next_multiple_of(self.wave.unwrap_or(WARP))
     }
 
     pub fn lanes(&self) -> usize {
@@ -55,14 +57,16 @@ impl Shape {
         place * warps..(place + 1) * warps
     }
 
-    /// The lanes that have a thread.
+    /// The lanes that run.
     pub fn occupied(&self, batch: u64) -> Mask {
         let blocks =
             (self.blocks() - batch * self.side_by_side as u64).min(self.side_by_side as u64);
         let mut mask = Mask::default();
         for warps in (0..blocks as usize).map(|place| self.warps_of(place)) {
             mask.0[warps.clone()].fill(u32::MAX);
-            mask.0[warps.end - 1] >>= self.block_lanes() - self.threads();
+            if self.wave.is_none() {
+                mask.0[warps.end - 1] >>= self.block_lanes() - self.threads();
+            }
         }
         mask
     }

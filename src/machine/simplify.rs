@@ -1,6 +1,10 @@
 //! Works out at once what is the same for every thread, and drops what nothing reads.
 
 use super::{Action, Code, Start};
+use crate::Result;
+
+/// Each round of [`Code::drop_dead`] can make more dead in earlier blocks, but soon little.
+const MOST_ROUNDS: usize = 4;
 
 impl Code {
     pub fn simplify(&mut self) {
@@ -33,6 +37,39 @@ impl Code {
             }
         }
         self.retain(|index, _| !is_folded[index]);
+    }
+
+    /// Drops each integer operation whose result is never read, though its register may be. A reader
+    /// whose text has few registers, each used for many values, leaves many such.
+    pub fn drop_dead(&mut self) -> Result<()> {
+        for _ in 0..MOST_ROUNDS {
+            let (flow, mut is_needed) = (self.flow()?, vec![true; self.operations.len()]);
+            // The last block in which each register was found live, counted from one.
+            let mut live_in = vec![0; self.registers.len()];
+            for (index, block) in flow.blocks.iter().enumerate().rev() {
+                flow.live_out[index].iter().for_each(|register| live_in[*register] = index + 1);
+                for at in block.clone().rev() {
+                    let operation = &self.operations[at];
+                    let is_live = |output: &usize| match self.registers[*output].start {
+                        Start::Anything => live_in[*output] != 0,
+                        _ => live_in[*output] == index + 1,
+                    };
+                    is_needed[at] = operation.outputs.iter().any(is_live)
+                        || !matches!(operation.action, Action::Integer(_) | Action::AcrossWave(_));
+                    if is_needed[at] {
+                        let overwritten =
+                            operation.outputs.iter().filter(|_| operation.guard.is_none());
+                        overwritten.for_each(|output| live_in[*output] = 0);
+                        operation.reads().for_each(|input| live_in[input] = index + 1);
+                    }
+                }
+            }
+            if !is_needed.contains(&false) {
+                break;
+            }
+            self.retain(|at, _| is_needed[at]);
+        }
+        Ok(())
     }
 
     fn drop_unread(&mut self) {

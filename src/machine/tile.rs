@@ -9,7 +9,7 @@ use std::ops::Range;
 use bytemuck::cast_slice_mut;
 
 use super::{
-    Collective, Machine, Operation, Party, Register, Stop, WARP,
+    Collective, Event, Machine, Operation, Origin, Party, Register, Spot, Stop, WARP,
     fragment::{Elements, Fragment, Side, Source, unpack},
     registers::Active,
 };
@@ -20,7 +20,7 @@ use crate::{
     Instruction, Simd, Type,
     bulk::with_raw,
     dot::{
-        Cutting, LANES,
+        Cutting, DotUnit, Factor, LANES, Term, Wide,
         cutting::{self, is_sum_within_reach},
     },
     simd::DefaultEnvironment,
@@ -46,8 +46,12 @@ pub(crate) struct TileProduct {
     /// For each set of columns, the elements that have it.
     by_columns: Vec<Vec<usize>>,
     packed_sums: usize,
+    /// As that of a [`Fragment`]. A wave counts as one warp in all else.
+    width: usize,
     warps: usize,
     depth: usize,
+    /// Whether each half of a register of sums lies in one row.
+    has_two_rows: bool,
 }
 
 #[derive(Default)]
@@ -59,6 +63,9 @@ struct Workspace {
     /// For one warp of the batch after another.
     sums: Vec<Elements>,
     in_f32: Vec<[u32; WARP]>,
+    in_f64: [Vec<Term<Wide>>; 2],
+    rows: Vec<[Factor; 2]>,
+    finished: Vec<Elements>,
 }
 
 impl TileProduct {
@@ -74,18 +81,19 @@ impl TileProduct {
         let (mut sets, mut first_input) = ([Vec::new(), Vec::new()], 2);
         let set_of = |element: usize| {
             [0, 1].map(|side| {
-                let own: [usize; WARP] =
-                    std::array::from_fn(|lane| (sums.place)(lane, element)[side]);
+                let own = sums.places(element).map(|place| place[side]);
                 sets[side].iter().position(|set| *set == own).unwrap_or_else(|| {
                     sets[side].push(own);
                     sets[side].len() - 1
                 })
             })
         };
-        let places = Vec::from_iter((0..sums.registers * sums.packed).map(set_of));
+        let places = Vec::from_iter((0..sums.count()).map(set_of));
         let with_set =
             |set| (0..places.len()).filter(|element| places[*element][1] == set).collect();
         let by_columns = (0..sets[1].len()).map(with_set).collect();
+        let is_one_row = |half: &[usize]| half.iter().all(|row| *row == half[0]);
+        let has_two_rows = sets[0].as_flattened().chunks(WARP / 2).all(is_one_row);
         let mut sets = sets.iter();
         let sides = sides.map(|(source, bits, is_negated)| {
             let sets = sets.next().expect("each side has its sets");
@@ -112,8 +120,10 @@ impl TileProduct {
             sums: places,
             by_columns,
             packed_sums: sums.packed,
+            width: sums.width,
             warps,
             depth: ks.len(),
+            has_two_rows,
         }
     }
 
@@ -124,7 +134,8 @@ impl TileProduct {
         team: Range<usize>,
         factors: &mut [Vec<Elements>; 2],
     ) -> Result<(), Stop> {
-        for ((side, factors), warps) in self.sides.iter().zip(factors).zip([team.len(), 1]) {
+        for ((side, factors), warps) in self.sides.iter().zip(factors).zip([team.len(), self.width])
+        {
             factors.clear();
             for (rank, warp) in team.clone().take(warps).enumerate() {
                 let registers = &inputs[side.inputs.clone()];
@@ -161,7 +172,7 @@ impl TileProduct {
             return false;
         };
         let Some(cutting @ Cutting { step, .. }) = unit.cutting_in_f32() else { return false };
-        let Workspace { factors, packed, lines: [rows, columns], sums, in_f32 } = room;
+        let Workspace { factors, packed, lines: [rows, columns], sums, in_f32, .. } = room;
         let (count, depth, [a, b]) = (self.sums.len(), self.depth, &self.sides);
         let sums = sums[first_sum..][..self.warps * count].as_flattened_mut();
         in_f32.resize(self.warps * count, [0; WARP]);
@@ -223,6 +234,85 @@ impl TileProduct {
         )
     }
 
+    /// Says whether the sums lie as the f64 lanes need them, and none became a NaN of the unit's own choice.
+    fn add_in_f64(
+        &self,
+        unit: &DotUnit,
+        room: &mut Workspace,
+        first_sum: usize,
+        simd: Simd,
+    ) -> bool {
+        if !self.has_two_rows || self.warps > 1 || LANES != WARP || simd == Simd::Scalar {
+            return false;
+        }
+        let (Workspace { factors, in_f64: [a, b], rows, sums, finished, .. }, depth) =
+            (room, self.depth);
+        let sums = &mut sums[first_sum..][..self.sums.len()];
+        a.clear();
+        a.extend(factors[0].iter().map(|bits| unit.read_lanes(0, bits, &[], simd)));
+        finished.resize(sums.len(), [0; WARP]);
+        rows.resize(depth, Default::default());
+        for (picks, elements) in self.sides[1].picks.iter().zip(&self.by_columns) {
+            b.clear();
+            b.extend(picks.iter().map(|(line, lanes)| {
+                unit.read_lanes(
+                    1,
+                    &lanes.map(|lane| factors[1][*line][lane as usize % WARP]),
+                    &[],
+                    simd,
+                )
+            }));
+            for element in elements.iter().copied() {
+                for (row, (line, lanes)) in
+                    rows.iter_mut().zip(&self.sides[0].picks[self.sums[element][0]])
+                {
+                    *row =
+                        [0, WARP / 2].map(|half| Factor::in_lane(&a[*line], lanes[half] as usize));
+                }
+                finished[element].copy_from_slice(&unit.add_two_rows(
+                    rows,
+                    b,
+                    &sums[element],
+                    simd,
+                ));
+            }
+        }
+        let are_settled =
+            unit.only_nan.is_some() || !finished.as_flattened().contains(&DotUnit::UNSETTLED);
+        if are_settled {
+            sums.copy_from_slice(finished);
+        }
+        are_settled
+    }
+
+    /// Where the factor lies that a lane's sum takes from one side. `team` is the first warp that took part.
+    fn factor(
+        &self,
+        event: &Event,
+        side: usize,
+        [team, rank]: [usize; 2],
+        [element, lane, k]: [usize; 3],
+    ) -> Spot {
+        let (own, rank) = (&self.sides[side], if side == 0 { rank } else { 0 });
+        let (line, lanes) = &own.picks[self.sums[element][side]][k];
+        let (first_lane, holder) = ((team + rank * self.width) * WARP, lanes[lane] as usize);
+        if let Some(tile) = own.shared {
+            let place = [rank * own.breadth + line / self.depth * WARP + holder, k];
+            return event.in_shared(
+                first_lane,
+                tile.offset(event.input(own.inputs.start, first_lane), own.bits, place),
+            );
+        }
+        let packed = 8 * event.input_bytes(own.inputs.start) / own.bits;
+        let (warp, index) =
+            (line / (own.inputs.len() * packed), line % (own.inputs.len() * packed));
+        Spot::Input {
+            input: own.inputs.start + index / packed,
+            lane: first_lane + warp * WARP + holder,
+            byte: index % packed * own.bits / 8,
+        }
+    }
+
     /// The operands of one warp's sums, as the instruction's slice call takes them.
     fn columns(&self, factors: [&[Elements]; 2], sums: &[Elements]) -> Vec<Vec<u64>> {
         let column = |side: usize, k: usize| {
@@ -242,8 +332,9 @@ impl TileProduct {
         room: &mut Workspace,
         team: Range<usize>,
     ) {
-        for (a, warp) in room.factors[0].chunks(room.factors[0].len() / self.warps).zip(team) {
-            let sums = &mut room.sums[warp * self.sums.len()..][..self.sums.len()];
+        let (count, warps) = (self.sums.len() / self.width, team.step_by(self.width));
+        for (a, warp) in room.factors[0].chunks(room.factors[0].len() / self.warps).zip(warps) {
+            let sums = &mut room.sums[warp * count..][..self.sums.len()];
             let columns = self.columns([a, &room.factors[1]], sums);
             let sums = sums.as_flattened_mut();
             match &self.adder {
@@ -259,7 +350,7 @@ impl TileProduct {
                         let operands = Vec::from_iter(columns.iter().map(|column| column[case]));
                         watcher.sees(
                             at,
-                            (machine.batch, warp * WARP + case % WARP),
+                            (machine.batch, (warp + case / WARP / count) * WARP + case % WARP),
                             instruction,
                             &operands,
                             *sum,
@@ -301,20 +392,20 @@ impl Collective for TileProduct {
             machine.workspace.take().and_then(|kept| kept.downcast().ok()).unwrap_or_default();
         let (shape, simd, _environment) =
             (machine.setup.shape, machine.setup.cpu.simd(), DefaultEnvironment::enter());
-        let (c, count) = (&inputs[self.sides[1].inputs.end..], self.sums.len());
+        let (c, count) = (&inputs[self.sides[1].inputs.end..], self.sums.len() / self.width);
         let bits = 8 * machine.registers.column(c[0]).holder.bytes / self.packed_sums;
         room.sums.clear();
         let mut warps = active.lanes.warps().map(|(warp, _)| warp);
         while let Some(first) = warps.next() {
-            let team = first..first + self.warps;
+            let (size, team) = (self.warps(), first..first + self.warps());
             let block = shape.warps_of(first * WARP / shape.block_lanes());
-            if (first - block.start) % self.warps != 0
+            if (first - block.start) % size != 0
                 || team.end > block.end
-                || !team.clone().skip(1).eq(warps.by_ref().take(self.warps - 1))
+                || !team.clone().skip(1).eq(warps.by_ref().take(size - 1))
             {
                 return Err(Stop::fault(
                     first * WARP,
-                    format!("this instruction needs all of {} neighbouring warps", self.warps),
+                    format!("this instruction needs all of {size} neighbouring warps"),
                 ));
             }
             room.sums.resize(first * count, [0; WARP]);
@@ -327,6 +418,8 @@ impl Collective for TileProduct {
             self.read_factors(machine, inputs, team.clone(), &mut room.factors)?;
             if !self.instruction().is_some_and(|instruction| {
                 self.add_in_f32(instruction, &mut room, first * count, simd)
+                    || (instruction.circuit().dot_unit())
+                        .is_some_and(|unit| self.add_in_f64(unit, &mut room, first * count, simd))
             }) {
                 self.add_by_slices(machine, parties[0].0, &mut room, team);
             }
@@ -352,11 +445,11 @@ impl Collective for TileProduct {
     }
 
     fn warps(&self) -> usize {
-        self.warps
+        self.warps * self.width
     }
 
     fn steps(&self) -> u64 {
-        (self.sums.len() * self.depth) as u64
+        (self.sums.len() / self.width * self.depth) as u64
     }
 
     fn instruction(&self) -> Option<&Instruction> {
@@ -364,6 +457,37 @@ impl Collective for TileProduct {
             Adder::Float(instruction) => Some(instruction),
             Adder::Integer { .. } => None,
         }
+    }
+
+    fn reads_shared(&self) -> bool {
+        self.sides.iter().any(|side| side.shared.is_some())
+    }
+
+    fn origin(&self, event: &Event, output: usize, lane: usize, byte: usize) -> Origin {
+        let Some(instruction) = self.instruction() else { return Origin::Unknown };
+        let (size, first_of_c) = (instruction.results()[0].size(), self.sides[1].inputs.end);
+        let (warp, within) = (lane / WARP, lane % event.block_lanes / WARP % self.warps());
+        let element = within % self.width * self.sums.len() / self.width
+            + output * self.packed_sums
+            + byte / size;
+        let of_side = |side: usize| {
+            let spot = move |k| {
+                self.factor(
+                    event,
+                    side,
+                    [warp - within, within / self.width],
+                    [element, lane % WARP, k],
+                )
+            };
+            (0..self.depth).map(move |k| (Some(spot(k)), self.sides[side].flip))
+        };
+        let byte = byte / size * size;
+        let c = (event.input(1, warp * WARP) != 0).then_some(Spot::Input {
+            input: first_of_c + output,
+            lane,
+            byte,
+        });
+        Origin::Computed { byte, operands: of_side(0).chain(of_side(1)).chain([(c, 0)]).collect() }
     }
 }
 

@@ -1,7 +1,8 @@
 //! What the threads of a warp tell each other. Each offers its second input.
 
 use super::{
-    Collective, Function, MOST_LANES, Machine, Mask, Party, Stop, UNWRITTEN, WARP, mask::set_bits,
+    Collective, Event, Function, MOST_LANES, Machine, Mask, Origin, Party, Spot, Stop, UNWRITTEN,
+    WARP, mask::set_bits,
 };
 
 /// Each thread gets what the lane that its third input names has offered. With no output, the threads
@@ -70,6 +71,14 @@ impl Collective for Shuffle {
         machine.record.cautions.extend(strays.map(|at| (at, ABSENT)));
         Ok(())
     }
+
+    fn origin(&self, event: &Event, _: usize, lane: usize, byte: usize) -> Origin {
+        let source = lane / WARP * WARP + event.input(2, lane) as usize % WARP;
+        match event.lanes.has(source) {
+            true => Origin::Copied(vec![Spot::Input { input: 1, lane: source, byte }]),
+            false => Origin::Unknown,
+        }
+    }
 }
 
 impl Collective for Vote {
@@ -78,6 +87,11 @@ impl Collective for Vote {
             (team & super::mask::word_of(|lane| offered[lane] == wanted)).into()
         });
         Ok(())
+    }
+
+    /// A vote only steers.
+    fn origin(&self, _: &Event, _: usize, _: usize, _: usize) -> Origin {
+        Origin::Copied(Vec::new())
     }
 }
 
@@ -95,5 +109,11 @@ impl Collective for Reduction {
             total.unwrap_or(0)
         });
         Ok(())
+    }
+
+    fn origin(&self, event: &Event, _: usize, lane: usize, byte: usize) -> Origin {
+        let (warp, members) = (lane / WARP, event.input(0, lane) as u32);
+        let team = set_bits(members & event.lanes.0[warp]).map(|own| warp * WARP + own);
+        Origin::Copied(team.map(|lane| Spot::Input { input: 1, lane, byte }).collect())
     }
 }

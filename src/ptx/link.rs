@@ -11,45 +11,10 @@ use super::{
 use crate::{
     Chip, Instruction, Result, Type,
     error::Quoted,
-    machine::{Action, Code, Collective, Operation, Register, Space, Start},
+    machine::{Action, Code, Collective, Linked, Operation, Placed, Register, Space, Start},
     program::MAX_NESTING,
     sorted::sorted_by_key,
 };
-
-/// A kernel, and what it takes to launch it.
-pub(crate) struct Linked {
-    pub code: Code,
-    pub is_kernel: bool,
-    pub returns: Vec<Placed>,
-    pub parameters: Vec<Placed>,
-    /// Those in global and constant memory that the code names.
-    pub variables: Vec<Placed>,
-    /// Where dynamic shared memory begins.
-    pub static_shared: usize,
-    pub uses_dynamic_shared: bool,
-    pub required_block: Option<[u32; 3]>,
-    pub most_threads: Option<u64>,
-    /// The compute capability that the text was made for.
-    pub target: Option<u32>,
-    /// The names of the functions that it is made of.
-    pub functions: Vec<String>,
-}
-
-/// A variable, and where it lies.
-#[derive(Clone)]
-pub(crate) struct Placed {
-    pub name: String,
-    pub space: Space,
-    /// A generic one.
-    pub address: u64,
-    pub bytes: usize,
-    /// That of each element.
-    pub kind: Type,
-    pub is_array: bool,
-    pub is_untyped: bool,
-    pub is_pointer: bool,
-    pub is_initialised: bool,
-}
 
 /// What a routine's names stand for, in one call of it.
 pub(super) struct Frame<'a> {
@@ -143,6 +108,7 @@ pub(super) fn link<'a>(
         parameters: interface.split_off(entry.returns.len()),
         returns: interface,
         variables,
+        hidden: Vec::new(),
         static_shared,
         uses_dynamic_shared: !linker.dynamic_shared.is_empty(),
         required_block: numbers(".reqntid").map(|sizes| {
@@ -216,7 +182,7 @@ impl<'a> Linker<'a> {
                 .collect(),
             variables: vec![None; routine.variables.len()],
             first_label,
-            end: self.label(),
+            end: self.code.label(),
             routine,
         })
     }
@@ -259,7 +225,7 @@ impl<'a> Linker<'a> {
             *place = starts[*step];
         }
         self.frames.pop();
-        self.place(end);
+        self.code.place(end);
         Ok(())
     }
 
@@ -333,16 +299,6 @@ impl<'a> Linker<'a> {
 
     pub fn constant(&mut self, kind: Type, bits: u64) -> Register {
         self.fixed(kind, Start::Constant(bits & kind.mask()))
-    }
-
-    pub fn label(&mut self) -> usize {
-        self.code.labels.push(0);
-        self.code.labels.len() - 1
-    }
-
-    /// The label stands for the next operation.
-    pub fn place(&mut self, label: usize) {
-        self.code.labels[label] = self.code.operations.len();
     }
 
     pub fn emit(&mut self, action: Action, outputs: &[Register], inputs: &[Register]) {

@@ -20,12 +20,10 @@ use std::fmt::Display;
 
 pub(crate) use decode::{Cooperation, ONE_THREAD, WHOLE_GRID};
 pub(crate) use entry::{Entry, is_cpp_name_of};
-pub(crate) use link::{Linked, Placed};
 pub(crate) use rewrite::{Guesses, Rewritten, by_reason, lines, may_change};
 pub(crate) use straight::{Argument, Assignment, rewrite_straight};
-pub(crate) use variables::MAX_SHARED_BYTES;
 
-use crate::{Chip, Error, ErrorKind, Result, Vendor, program::Options};
+use crate::{Chip, Error, ErrorKind, Result, Vendor, machine::Linked, program::Options};
 
 /// The longest PTX text that is read, in bytes.
 pub(crate) const MAX_PTX_BYTES: usize = 16 << 20;
@@ -65,9 +63,4 @@ impl Entry {
             rewrite::rewrite(chip, self.text(), &functions, options.lets_ptxas_contract())?;
         Ok((link(&rewritten.text)?, rewritten))
     }
-}
-
-/// The function that copies a register of this type.
-pub(crate) fn copy_of(kind: crate::Type) -> crate::machine::Function {
-    decode::function("mov", kind).expect("any type can be copied")
 }

@@ -1,27 +1,19 @@
 //! The registers that operands stand for, and the integer functions that join them up.
 
-use super::{
-    decode::function,
-    link::{Linker, Placed},
-    routine::Operand,
-    syntax::number,
-    unsupported,
-};
+use super::{link::Linker, routine::Operand, syntax::number, unsupported};
 use crate::{
     Result, Type,
     error::Quoted,
-    machine::{Action, Register, Space, Start, WARP},
+    machine::{Action, Placed, Register, Space, Start, WARP, function},
 };
+
+pub(super) use crate::machine::unsigned;
 
 pub(super) const U32: Type = Type::U32;
 pub(super) const U64: Type = Type::Integer { signed: false, bits: 64 };
 pub(super) const S64: Type = Type::Integer { signed: true, bits: 64 };
 
 /// The unsigned integer of this many bytes.
-pub(super) fn unsigned(bytes: usize) -> Type {
-    Type::Integer { signed: false, bits: 8 * bytes as u32 }
-}
-
 impl<'a> Linker<'a> {
     /// Into a new register. Nothing else reads that, so it needs no guard.
     pub fn compute(&mut self, name: &str, kind: Type, inputs: &[Register]) -> Result<Register> {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{
-    link::{Linker, Placed},
+    link::Linker,
     routine::Operand,
     syntax::{Variable, number},
     tokens::{Tokens, integer},
@@ -12,20 +12,19 @@ use super::{
 use crate::{
     Result, Type,
     error::Quoted,
-    machine::{Region, Scope, Space, Start, address_of, offset_of, region_of},
+    machine::{
+        MAX_GLOBAL_BYTES, MAX_LOCAL_BYTES, MAX_PARAMETER_BYTES, MAX_SHARED_BYTES, MAX_VARIABLES,
+        Placed, Region, Scope, Space, Start, address_of, region_of,
+    },
 };
 
-/// The most bytes in each space. No card has more, except in global memory.
-const LIMITS: [(Space, u64); 5] = [
-    (Space::Parameters, 32 << 10),
+const LIMITS: [(Space, usize); 5] = [
+    (Space::Parameters, MAX_PARAMETER_BYTES),
     (Space::Constants, 1 << 20),
-    (Space::Shared, MAX_SHARED_BYTES as u64),
-    (Space::Local, 512 << 10),
-    (Space::Global, 1 << 30),
+    (Space::Shared, MAX_SHARED_BYTES),
+    (Space::Local, MAX_LOCAL_BYTES),
+    (Space::Global, MAX_GLOBAL_BYTES),
 ];
-pub(crate) const MAX_SHARED_BYTES: usize = 1 << 20;
-/// The most variables of the module that one kernel may name.
-const MAX_VARIABLES: usize = 4096;
 /// Functions have addresses only to be told apart. They lie in the region of null.
 const FIRST_FUNCTION: u64 = 1 << 20;
 
@@ -96,7 +95,7 @@ impl<'a> Linker<'a> {
             offset
         };
         let (_, limit) = LIMITS[space as usize - 1];
-        if bytes.saturating_add(others) > limit {
+        if bytes.saturating_add(others) > limit as u64 {
             return Err(refusal(&format!(
                 "makes the kernel need more than {} KiB of its kind of memory",
                 limit >> 10
@@ -116,6 +115,7 @@ impl<'a> Linker<'a> {
             is_untyped: variable.is_untyped,
             is_pointer: variable.is_pointer,
             is_initialised: !variable.initial.is_empty(),
+            asks_for_shared: false,
         }))
     }
 
@@ -216,12 +216,7 @@ impl<'a> Linker<'a> {
 }
 
 impl Placed {
-    /// Where it lies in its region.
-    pub fn offset(&self) -> usize {
-        offset_of(self.address)
-    }
-
-    pub(super) fn is_dynamic_shared(&self) -> bool {
+    pub(in crate::ptx) fn is_dynamic_shared(&self) -> bool {
         self.space == Space::Shared && self.bytes == 0
     }
 }

@@ -159,6 +159,7 @@ impl Elementwise {
             grid: [1; 3],
             block: [lanes.min(cases.len()).max(1) as u32, 1, 1],
             side_by_side: 1,
+            wave: self.code.wave,
         };
         let max_steps = MAX_INSTRUCTIONS * ((shape.lanes() / WARP) as u64 + DISPATCH_STEPS);
         let setup = Setup {

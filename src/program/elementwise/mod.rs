@@ -13,8 +13,8 @@ use crate::{
     Chip, Evidence, Instruction, Result, Type,
     error::Quoted,
     isa::{Circuit, Wire},
-    machine::{Action, Code, Operation, Scope, Space, Start},
-    ptx::{Cooperation, Entry, Guesses, Linked, ONE_THREAD},
+    machine::{Action, Code, Linked, Operation, Scope, Space, Start},
+    ptx::{Cooperation, Entry, Guesses, ONE_THREAD},
 };
 
 /// What is known of a kernel that was written for an expression.

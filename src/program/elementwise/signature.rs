@@ -6,10 +6,9 @@ use std::collections::{BTreeMap, HashMap};
 use crate::{
     Error, ErrorKind, Format, Result, Type,
     machine::{
-        Access, Action, Code, Function, Operation, Region, Scope, Space, Start, Update, address_of,
-        offset_of, region_of,
+        Access, Action, Code, Function, Linked, Operation, Placed, Region, Scope, Space, Start,
+        Update, address_of, function, offset_of, region_of,
     },
-    ptx::{Linked, Placed},
     sorted::sorted_by_key,
 };
 
@@ -136,7 +135,7 @@ fn fold_pointers(code: &mut Code, pointers: &HashMap<u64, u64>) {
             (word.and_then(|word| pointers.get(&word)), outputs.len(), access.kind.size())
         {
             let (action, constant) = (
-                Action::Integer(crate::ptx::copy_of(access.kind)),
+                Action::Integer(function("mov", access.kind).expect("any type can be copied")),
                 code.register(8, Start::Constant(*target)),
             );
             (code.operations[index].action, code.operations[index].inputs) =

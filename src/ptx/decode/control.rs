@@ -79,13 +79,13 @@ impl<'a> Linker<'a> {
                 );
             }
             ("call", _) => {
-                let after = self.label();
+                let after = self.code.label();
                 if let Some(guard) = self.guard.take() {
                     let fails = self.compute("not", Type::Predicate, &[guard])?;
                     self.emit_if(fails, Action::Branch(after))?;
                 }
                 self.choose_callee(opcode, operands, after)?;
-                self.place(after);
+                self.code.place(after);
             }
             _ => return Err(opcode.misused()),
         }
@@ -158,12 +158,12 @@ impl<'a> Linker<'a> {
                 );
                 for function in callees {
                     let (next, address) =
-                        (self.label(), self.function_address(function.name).unwrap_or(0));
+                        (self.code.label(), self.function_address(function.name).unwrap_or(0));
                     let is_another = self.compute_with("setp.ne", U64, pointer, address)?;
                     self.emit_if(is_another, Action::Branch(next))?;
                     self.call(function, returns, arguments)?;
                     self.emit(Action::Branch(after), &[], &[]);
-                    self.place(next);
+                    self.code.place(next);
                 }
                 self.emit(
                     Action::Trap("a call goes through a pointer to no function of this module"),

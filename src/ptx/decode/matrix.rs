@@ -54,6 +54,7 @@ impl Factors {
             [8 * line + lane / 4, (4 * part + lane % 4) * packed + element % packed]
         };
         (registers > 0 && registers.is_multiple_of(across * along)).then(|| Fragment {
+            width: 1,
             registers,
             packed,
             place: Box::new(place),
@@ -71,6 +72,7 @@ impl Sums {
             ]
         };
         (32 * registers * packed == self.rows * self.columns).then(|| Fragment {
+            width: 1,
             registers,
             packed,
             place: Box::new(place),

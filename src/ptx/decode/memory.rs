@@ -58,7 +58,7 @@ impl<'a> Linker<'a> {
         kind: Type,
     ) -> Result<(Register, Access)> {
         let (register, offset, space) = self.address(address, space)?;
-        Ok((register, Access { space, offset, kind, is_untyped: false, polls: false }))
+        Ok((register, Access { offset, ..Access::new(space, kind) }))
     }
 
     pub(super) fn access(&mut self, opcode: &mut Opcode, operands: &[Operand<'a>]) -> Result<()> {

@@ -2,14 +2,12 @@
 
 mod compare;
 mod control;
-mod functions;
 mod integer;
 mod matrix;
 mod memory;
 mod opcode;
 mod warp;
 
-pub(super) use functions::function;
 use opcode::Opcode;
 
 use super::{
@@ -17,7 +15,11 @@ use super::{
     routine::{Operand, Step},
     unsupported,
 };
-use crate::{Result, Type, error::Quoted, machine::Action};
+use crate::{
+    Result, Type,
+    error::Quoted,
+    machine::{Action, function},
+};
 
 /// What is made of the instructions by which threads cooperate.
 #[derive(Clone, Copy)]

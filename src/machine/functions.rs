@@ -1,12 +1,8 @@
-//! PTX's functions on integers, bits and predicates. A name that PTX lacks is a piece of one of its
-//! instructions.
+//! The functions on integers, bits and predicates that all readers share, under PTX's names. A name
+//! that PTX lacks is a piece of one of its instructions.
 
-use crate::{
-    Result, Type,
-    error::Quoted,
-    machine::{Function, functions},
-    ptx::{operands::unsigned, unsupported},
-};
+use super::{Function, functions};
+use crate::{Error, ErrorKind, Result, Type, error::Quoted};
 
 /// These do not depend on the sign, so the unsigned one serves any type of its size.
 #[rustfmt::skip]
@@ -130,14 +126,19 @@ fn nth_set(mask: u32, base: u32, offset: i32) -> u32 {
     (if offset < 0 { set.nth_back(skipped) } else { set.nth(skipped) }).unwrap_or(u32::MAX)
 }
 
-pub(in crate::ptx) fn function(name: &str, kind: Type) -> Result<Function> {
+pub(crate) const fn unsigned(bytes: usize) -> Type {
+    Type::Integer { signed: false, bits: 8 * bytes as u32 }
+}
+
+pub(crate) fn function(name: &str, kind: Type) -> Result<Function> {
     let find = |table: &[&[Function]], kind| {
         table.iter().copied().flatten().find(|it| it.name == name && it.kind == kind).copied()
     };
     let bits = if kind == Type::Predicate { kind } else { unsigned(kind.size()) };
     let number = if kind.format().is_some() { bits } else { kind };
     let found = find(ON_BITS, bits).or_else(|| find(ON_NUMBERS, number));
-    let found = found
-        .ok_or_else(|| unsupported(format!("{} is not supported for {kind}", Quoted(name))))?;
+    let found = found.ok_or_else(|| {
+        Error::new(ErrorKind::BadProgram, format!("{} is not supported for {kind}", Quoted(name)))
+    })?;
     Ok(Function { kind: number, ..found })
 }
