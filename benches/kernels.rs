@@ -5,7 +5,7 @@ use std::{fs, path::Path, process::Command, time::Instant};
 
 use gpufloat::{
     Cpu, Format, Matmul, Matrix,
-    half::bf16,
+    half::{bf16, f16},
     kernel::{Argument, Kernel, Launch},
     program::{Options, Program, Source},
 };
@@ -60,10 +60,7 @@ fn math_library(cpu: Cpu) {
 fn triton_matmul(cpu: Cpu, target: &str, tile: usize) {
     let (chip, name) =
         (gpufloat::chip(target).unwrap(), if tile == 128 { "bf16_f32" } else { "bf16" });
-    let ptx = built(&format!("{name}.{}.ptx", &target[..5]));
-    let kernel = Kernel::new(chip, &Source::ptx(&ptx, None).unwrap(), &Options::default()).unwrap();
-    let mut launch = Launch::new([(SIDE / tile) as u32, (SIDE / tile) as u32, 1], [128, 1, 1]);
-    launch.shared = ptx.split_whitespace().nth(2).unwrap().parse().unwrap();
+    let (kernel, launch) = triton(name, target, [SIDE / tile; 2]);
     let factors = Vec::from_iter((0..SIDE * SIDE).map(|i| bf16::from_f32((i as f32).sin())));
     let (matrix, matmul) = (
         Matrix::new(&factors, SIDE, SIDE).unwrap(),
@@ -100,6 +97,49 @@ fn triton_matmul(cpu: Cpu, target: &str, tile: usize) {
         "1.8",
         [&mut || launch_on(one), &mut || launch_on(cpu.with_threads(2))],
     );
+}
+
+/// A kernel of `triton_kernels.py`, and its launch.
+fn triton(name: &str, target: &str, grid: [usize; 2]) -> (Kernel, Launch) {
+    let file = if target.starts_with("sm_") { format!("{name}.{}.ptx", &target[..5]) } else { format!("{name}.{target}.s") };
+    let numbers = Vec::from_iter(built(&file).split_whitespace().skip(1).take(2).map(|word| word.parse().unwrap()));
+    let mut launch = Launch::new([grid[0] as u32, grid[1] as u32, 1], [numbers[0], 1, 1]);
+    launch.shared = numbers[1] as usize;
+    let source = Source::open(&format!("{BUILT}/{file}")).unwrap();
+    (Kernel::new(target.parse().unwrap(), &source, &Options::default()).unwrap(), launch)
+}
+
+/// AMD's kernels beside NVIDIA's, and a watched run beside a plain one.
+fn across_vendors(cpu: Cpu) {
+    let x = Vec::from_iter((0..SIDE * 2048).map(|i| (i as f32).sin()));
+    let halves = Vec::from_iter(x.iter().copied().map(f16::from_f32));
+    let ([x, halves], side) = ([bytemuck::cast_slice::<_, u8>(&x), bytemuck::cast_slice(&halves)], SIDE as u32);
+    let [side, count, length] = [side, 2048 * side, 256].map(|number| number.to_string());
+    let work: [(_, _, &[&[u8]], &[&str]); 5] = [
+        ("add", [1024, 1], &[x, x], &[&count]),
+        ("softmax", [2048, 1], &[x], &[&side]),
+        ("layernorm", [2048, 1], &[x, x, x], &[&side, "1e-5"]),
+        ("f16_by_rows", [4, 4], &[halves, halves], &[&side, &side, &side]),
+        ("attention", [16, 1], &[halves, halves, halves], &[&length, "0.25"]),
+    ];
+    for (name, grid, inputs, numbers) in work {
+        let runner = |target: &str, watches: bool| {
+            let ((kernel, launch), mut y) = (triton(name, target, grid), vec![0.0_f32; SIDE * 2048]);
+            move || {
+                let output = Argument::buffer(&mut y).holding("f32".parse().unwrap(), &[]);
+                let output = if watches { output.watched(&[1000]) } else { output };
+                let numbers = numbers.iter().zip(&kernel.parameters()[inputs.len() + 1..]).map(|(text, own)| own.parse(text).unwrap());
+                let arguments = inputs.iter().map(|input| Argument::read_only(input)).chain([output]).chain(numbers);
+                kernel.run(cpu, &launch, arguments.collect()).unwrap();
+            }
+        };
+        for (target, peer) in [("gfx942", "sm_80"), ("gfx942", "sm_90a"), ("gfx1100", "sm_80")] {
+            row(&format!("Triton's {name} for {target}"), peer, "at most 2", [&mut runner(target, false), &mut runner(peer, false)]);
+        }
+        for target in ["sm_90a", "gfx942"] {
+            row(&format!("the same for {target}, watched"), "a plain run", "at most 10", [&mut runner(target, true), &mut runner(target, false)]);
+        }
+    }
 }
 
 fn elementwise_grid(cpu: Cpu) {
@@ -139,4 +179,5 @@ fn main() {
         triton_matmul(cpu, target, tile);
     }
     elementwise_grid(cpu);
+    across_vendors(cpu.with_threads(1));
 }

@@ -136,6 +136,11 @@ impl Chip {
         }
     }
 
+    /// Whether both have the same instructions.
+    pub(crate) fn is_of_generation(self, other: Self) -> bool {
+        self.0.family == other.0.family
+    }
+
     /// The numbers of lanes that its waves can have.
     pub(crate) fn wave_sizes(self) -> &'static [usize] {
         match self.0.family {

@@ -36,6 +36,8 @@
 // What only the optional modules call is unused without them.
 #![cfg_attr(not(all(feature = "cuda", feature = "kernel")), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "kernel")]
+mod amdgcn;
 mod arith;
 mod bulk;
 #[cfg(feature = "query")]

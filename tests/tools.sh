@@ -26,6 +26,7 @@ install_test_tools() {
     if [ ! -x "$tools/clang/bin/clang-22" ]; then
         micromamba create --quiet --yes --prefix "$tools/clang" --channel conda-forge clang-22=22.1.5
     fi
+    install_amd_compiler
     if [ ! -d "$tools/lavapipe/share/vulkan/icd.d" ]; then
         micromamba create --quiet --yes --prefix "$tools/lavapipe" --channel conda-forge \
             mesa-lavapipe=26.2 libvulkan-loader
@@ -34,7 +35,7 @@ install_test_tools() {
     GPUFLOAT_CACHE=$tools/cache
     LAVAPIPE=$tools/lavapipe
     LLVM_BIN=$tools/llvm/bin
-    PATH=$tools/python/bin:$PATH
+    PATH=$tools/python/bin:$PATH:$LLVM_BIN
     PTXAS=$(find "$tools/python" -name ptxas -type f)
     OLD_PTXAS=$tools/cuda-11/nvidia/cuda_nvcc/bin/ptxas
     NVCC=$(dirname "$PTXAS")/nvcc
@@ -43,6 +44,15 @@ install_test_tools() {
     NVDISASM=$(find "$tools/triton" -path '*/cu13/*' -name nvdisasm -type f)
     TRITON_PYTHON=$tools/triton/bin/python
     export CLANG CUDA_HOME GPUFLOAT_CACHE LAVAPIPE LLVM_BIN NVCC NVDISASM OLD_CUDA OLD_PTXAS PATH PTXAS TRITON_PYTHON
+}
+
+# clang, with AMD's device libraries.
+install_amd_compiler() {
+    if [ ! -e "$tools/rocm/lib/amdgcn/bitcode/ocml.bc" ]; then
+        micromamba create --quiet --yes --prefix "$tools/rocm" --channel conda-forge \
+            clang-19=19.1.7 rocm-device-libs=6.4.3
+    fi
+    export ROCM_PATH="$tools/rocm"
 }
 
 install_pkg_config() {

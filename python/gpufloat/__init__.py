@@ -7,18 +7,20 @@ from ._matmul import matmul
 from ._native import VERSION, Error, chips, instructions
 from ._quantize import Losses, Quantized, count_losses, quantize_mx, quantize_nvfp4
 from ._reports import Report, compilers, diff, explain
-from ._source import Cuda, Ptx
+from ._source import Amdgcn, Cuda, OpenCl, Ptx
 from ._warnings import StandInWarning
 from .testing import assert_bits_equal
 
 __version__ = VERSION
 
 __all__ = [
+    "Amdgcn",
     "Cuda",
     "Error",
     "Instruction",
     "Kernel",
     "Losses",
+    "OpenCl",
     "Ptx",
     "Quantized",
     "Report",

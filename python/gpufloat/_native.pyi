@@ -43,6 +43,9 @@ class Type:
     def show(self, bits: int) -> str: ...
     def classify(self, bits: int) -> str | None: ...
 
+_Launch: TypeAlias = tuple[Sequence[int], Sequence[int], int, int, int | None, bool]
+_Buffer: TypeAlias = tuple[NDArray[Any], bool, tuple[str, Sequence[int]] | None]
+
 @final
 class Kernel:
     def __new__(cls, text: _Text, chip: str, options: str) -> Self: ...
@@ -52,9 +55,10 @@ class Kernel:
     def explicit_ptx(self) -> str: ...
     def run(
         self,
-        shape: tuple[Sequence[int], Sequence[int], int],
-        given: Sequence[tuple[str | None, str | tuple[NDArray[Any], bool]]],
-        settings: tuple[int, int | None, bool],
+        launch: _Launch,
+        given: Sequence[tuple[str | None, str | _Buffer]],
+        why: tuple[int, Sequence[int]] | None,
+        against: tuple[Kernel, _Launch] | None,
         threads: int | None,
     ) -> _Report: ...
 

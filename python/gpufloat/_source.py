@@ -25,7 +25,7 @@ class Ptx:
 
 @dataclass(frozen=True)
 class Cuda:
-    """A kernel or a device function in CUDA source, by its name in C++, such as `scale<float>`.
+    """A kernel or a device function in CUDA or HIP, by its name in C++, such as `scale<float>`.
 
     That of a lone kernel may be left out.
     """
@@ -34,7 +34,24 @@ class Cuda:
     entry: str | None = None
 
 
-Source: TypeAlias = str | Ptx | Cuda
+@dataclass(frozen=True)
+class Amdgcn:
+    """A kernel in AMD's assembly, as clang and Triton print it."""
+
+    text: str = field(repr=False)
+    entry: str | None = None
+
+
+@dataclass(frozen=True)
+class OpenCl:
+    """A kernel in OpenCL C, for AMD's chips."""
+
+    text: str = field(repr=False)
+    entry: str | None = None
+
+
+Source: TypeAlias = str | Ptx | Cuda | Amdgcn | OpenCl
+_LANGUAGES = {Ptx: "ptx", Cuda: "cuda", Amdgcn: "amdgcn", OpenCl: "opencl"}
 
 
 class Options(TypedDict, total=False):
@@ -53,9 +70,9 @@ class Options(TypedDict, total=False):
     fast_math: bool
     """nvcc's `--use_fast_math`."""
     compiler: str | os.PathLike[str]
-    """Which CUDA compiler: `nvrtc`, `nvcc`, a version such as `12.9`, a path, or `none`."""
+    """Which compiler: `nvrtc`, `nvcc`, `clang`, a version such as `12.9`, a path, or `none`."""
     flags: Sequence[str]
-    """More flags for compiling CUDA source, such as `("-DN=4", "-Iinclude")`."""
+    """More flags for compiling source, such as `("-DN=4", "-Iinclude")`."""
 
 
 _CHOICES: dict[str, tuple[object, ...]] = {
@@ -90,8 +107,10 @@ def encoded(options: Options) -> str:
     return json.dumps(settings, sort_keys=True)
 
 
-def as_kernel(text: str) -> Ptx | Cuda:
-    """PTX has a line that begins with its version."""
+def as_kernel(text: str) -> Ptx | Amdgcn | Cuda:
+    """PTX has a line that begins with its version, and AMD's assembly one that begins a kernel."""
+    if re.search(r"^\s*\.amdhsa_kernel\s", text, re.MULTILINE):
+        return Amdgcn(text)
     return Ptx(text) if re.search(r"^\W*\.version\s", text, re.MULTILINE) else Cuda(text)
 
 
@@ -99,7 +118,7 @@ def native_text(source: Source) -> tuple[str, str | None, str | None]:
     """The text, its language and its entry. Text that declares a kernel or a function is CUDA."""
     if isinstance(source, str):
         return source, "cuda" if re.search(r"\b__(global|device)__\b", source) else None, None
-    return source.text, "ptx" if isinstance(source, Ptx) else "cuda", source.entry
+    return source.text, _LANGUAGES[type(source)], source.entry
 
 
 def compiled(source: Source, chips: str | None, options: Options) -> Program:

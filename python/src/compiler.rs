@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 
 use crate::{Result, program::Report};
 
-/// The text, its language (`ptx`, `cuda` or none), and the name of its entry.
+/// The text, its language (`ptx`, `amdgcn`, `opencl`, `cuda` or none), and the name of its entry.
 #[derive(FromPyObject)]
 pub struct Text(String, Option<String>, Option<String>);
 
@@ -16,6 +16,8 @@ impl Text {
         let Self(text, language, entry) = self;
         match language.as_deref() {
             Some("ptx") => Source::ptx(text, entry.as_deref()),
+            Some("amdgcn") => Source::amdgcn(text, entry.as_deref()),
+            Some("opencl") => Source::opencl(text, entry.as_deref()),
             Some(_) => Source::cuda(text, entry.as_deref()),
             None => text.parse(),
         }

@@ -29,8 +29,21 @@ pub struct Kernel(kernel::Kernel);
 enum Given<'py> {
     /// As the command takes it.
     Text(String),
-    /// With whether it may be written.
-    Array(Bound<'py, PyUntypedArray>, bool),
+    /// With whether it may be written, and its type and shape if it holds numbers.
+    Array(Bound<'py, PyUntypedArray>, bool, Option<(String, Vec<usize>)>),
+}
+
+/// The grid, the block, the shared memory, the seed, the limit on steps, and whether to trace births.
+#[derive(FromPyObject)]
+struct Settings([u32; 3], [u32; 3], usize, u64, Option<u64>, bool);
+
+impl From<Settings> for Launch {
+    fn from(Settings(grid, block, shared, seed, max_steps, births): Settings) -> Self {
+        let mut launch = Self::new(grid, block);
+        (launch.shared, launch.seed, launch.traces_births) = (shared, seed, births);
+        launch.max_steps = max_steps.unwrap_or(launch.max_steps);
+        launch
+    }
 }
 
 /// The memory of one array, or of several that overlap.
@@ -68,24 +81,40 @@ impl Kernel {
     fn run(
         &self,
         py: Python,
-        shape: ([u32; 3], [u32; 3], usize),
+        launch: Settings,
         given: Vec<(Option<String>, Given)>,
-        settings: (u64, Option<u64>, bool),
+        why: Option<(usize, Vec<usize>)>,
+        against: Option<(Py<Self>, Settings)>,
         threads: Option<isize>,
     ) -> Result<Report> {
-        let ((grid, block, shared), (seed, max_steps, births)) = (shape, settings);
-        let mut launch = Launch::new(grid, block);
-        (launch.shared, launch.seed, launch.traces_births) = (shared, seed, births);
-        launch.max_steps = max_steps.unwrap_or(launch.max_steps);
-        let (arguments, cpu) = (self.arguments(&given)?, cpu(threads)?);
+        let (launch, against) =
+            (Launch::from(launch), against.map(|(other, own)| (other, Launch::from(own))));
+        let against = against.as_ref().map(|(other, launch)| (&other.get().0, launch));
+        let (arguments, cpu) =
+            (self.arguments(&given, why, against.map(|(other, _)| other))?, cpu(threads)?);
+        let run = move |goes_on: &(dyn Fn() -> bool + Sync)| -> gpufloat::Result<_> {
+            Ok(match against {
+                None => {
+                    let report =
+                        self.0.run_with_progress(cpu, &launch, arguments, |_| goes_on())?;
+                    (report.to_string(), serde_json::to_string(&report))
+                }
+                Some(other) => {
+                    let comparison =
+                        kernel::compare(cpu, [(&self.0, &launch), other], &arguments, |_| {
+                            goes_on()
+                        })?;
+                    let [first, second] = &comparison.reports;
+                    (format!("{first}\n{second}\n{comparison}"), serde_json::to_string(&comparison))
+                }
+            })
+        };
         let (is_interrupted, (sender, receiver)) = (&AtomicBool::new(false), mpsc::channel());
         // Only Python's main thread sees signals, so this one does nothing but wait and look for them.
-        let report = py.detach(move || {
+        let (text, data) = py.detach(move || {
             std::thread::scope(|scope| {
                 scope.spawn(move || {
-                    _ = sender.send(self.0.run_with_progress(cpu, &launch, arguments, |_| {
-                        !is_interrupted.load(Relaxed)
-                    }));
+                    _ = sender.send(run(&|| !is_interrupted.load(Relaxed)));
                 });
                 loop {
                     match receiver.recv_timeout(PATIENCE) {
@@ -100,27 +129,37 @@ impl Kernel {
                 }
             })
         })?;
-        Ok((report.to_string(), serde_json::to_string(&report)?))
+        Ok((text, data?))
     }
 }
 
 impl Kernel {
-    fn arguments<'a>(&self, given: &'a [(Option<String>, Given)]) -> Result<Vec<Argument<'a>>> {
+    /// A number is read by whichever of the two kernels knows its type.
+    fn arguments<'a>(
+        &self,
+        given: &'a [(Option<String>, Given)],
+        why: Option<(usize, Vec<usize>)>,
+        other: Option<&kernel::Kernel>,
+    ) -> Result<Vec<Argument<'a>>> {
         let mut arguments = Vec::new();
         for (place, (variable, one)) in given.iter().enumerate() {
             let parameter = variable.as_ref().map(|name| self.0.variable(name)).transpose()?;
-            arguments.push(match (one, parameter.or(self.0.parameters().get(place))) {
-                (Given::Text(text), Some(parameter)) => {
-                    let name = variable.clone().unwrap_or(format!("p{place}"));
-                    parameter
-                        .parse(text)
-                        .map_err(|error| Raised(Error::new_err(format!("{name}: {error}"))))?
-                }
-                _ => Argument::null(),
-            });
+            let of_each =
+                [&self.0].into_iter().chain(other).filter_map(|it| it.parameters().get(place));
+            arguments.push(
+                match (one, parameter.or(of_each.min_by_key(|it| it.kind().is_none()))) {
+                    (Given::Text(text), Some(parameter)) => {
+                        let name = variable.clone().unwrap_or(format!("p{place}"));
+                        parameter
+                            .parse(text)
+                            .map_err(|error| Raised(Error::new_err(format!("{name}: {error}"))))?
+                    }
+                    _ => Argument::null(),
+                },
+            );
         }
         let arrays = given.iter().enumerate().filter_map(|(owner, (_, one))| match one {
-            Given::Array(array, is_writable) => Some(Span {
+            Given::Array(array, is_writable, _) => Some(Span {
                 owner,
                 start: bytes_of(array).cast(),
                 length: reach_of(array),
@@ -130,6 +169,8 @@ impl Kernel {
         });
         let (mut arrays, mut spans) = (Vec::from_iter(arrays), Vec::<Span>::new());
         arrays.sort_by_key(|array| array.start);
+        // For each argument, the one that starts its memory, and how many bytes further on it lies.
+        let mut owners = Vec::from_iter((0..given.len()).map(|place| (place, 0)));
         for array in arrays {
             match spans
                 .last_mut()
@@ -138,6 +179,7 @@ impl Kernel {
                 Some(span) => {
                     let offset = array.start.addr() - span.start.addr();
                     arguments[array.owner] = Argument::within(span.owner, offset);
+                    owners[array.owner] = (span.owner, offset);
                     (span.length, span.is_writable) = (
                         span.length.max(offset + array.length),
                         span.is_writable | array.is_writable,
@@ -155,10 +197,26 @@ impl Kernel {
                 }
             };
         }
-        let for_its_variable = |(argument, (variable, _)): (Argument<'a>, &(Option<String>, _))| {
-            variable.iter().fold(argument, |argument, name| argument.for_variable(name))
-        };
-        Ok(arguments.into_iter().zip(given).map(for_its_variable).collect())
+        let mut described = Vec::new();
+        for (place, (mut argument, (variable, one))) in arguments.into_iter().zip(given).enumerate()
+        {
+            if let Given::Array(array, _, Some((kind, shape))) = one {
+                let is_alone = owners.iter().all(|(owner, offset)| *owner != place || *offset == 0);
+                argument = argument.holding(kind.parse()?, if is_alone { shape } else { &[] });
+                if let Some((watched, index)) =
+                    why.as_ref().filter(|(watched, _)| owners[*watched].0 == place)
+                {
+                    argument = argument
+                        .watched(&[index[0] + owners[*watched].1 / array.dtype().itemsize()]);
+                }
+            } else if why.as_ref().is_some_and(|(watched, _)| owners[*watched].0 == place) {
+                // The library says why it cannot be watched.
+                argument = argument.watched(&[]);
+            }
+            described
+                .push(variable.iter().fold(argument, |argument, name| argument.for_variable(name)));
+        }
+        Ok(described)
     }
 }
 

@@ -94,3 +94,27 @@ def test_ctrl_c_ends_a_run_that_nothing_else_would():
 def test_an_instruction_takes_the_parameters_own_names():
     kernel = gf.Instruction(gf.Ptx((KERNELS / "inlined.ptx").read_text()), "H100")
     assert kernel(3, offset=1, p1=2) == 19
+
+
+def test_it_says_why_an_element_is_what_it_is():
+    x, whole = np.arange(6, dtype=np.float32).reshape(2, 3), np.ones(8, np.float32)
+    history = SAXPY(1, 6, (6, 0.5, x, whole[2:]), why=(3, -2)).data["history"]
+    assert (history["element"], history["value"]["value"]) == ("p3[4]", "3.0")
+    assert history["steps"][0]["elements"] == [None, "p2[1,1]", "p3[4]"]
+    assert "p2[1,2] = 5.0" in str(SAXPY(1, 6, (6, 1, x, x), why=(x, (1, 2))))
+    for why in [(0, 0), (3, 6), (2, (0, 3)), (9, 0)]:
+        with pytest.raises(gf.Error):
+            SAXPY(1, 6, (6, 0.5, x, whole[2:]), why=why)
+
+
+def test_two_chips_are_compared_on_copies():
+    source = (KERNELS / "softmax.cu").read_text()
+    h100, mi300x = gf.Kernel(source, "H100"), gf.Kernel(source, "MI300X")
+    x, y = np.linspace(-3, 3, 256, dtype=np.float32), np.zeros(256, np.float32)
+    report = h100.compare(mi300x, 1, 256, (x, y))
+    assert report.data["parting"]["cause"] == "algorithm"
+    assert not y.any()
+    other = y.copy()
+    h100(1, 256, (x, y))
+    gf.Kernel(mi300x.explicit_ptx, "MI300X")(1, 256, (x, other))
+    assert report.data["differences"][0]["differing"] == np.count_nonzero(y != other) > 0

@@ -172,7 +172,7 @@ pub struct Compiling {
     /// Flush, divide approximately, and take intrinsics for the math library, as nvcc's option does
     #[arg(long = "use_fast_math", alias = "use-fast-math", help_heading = COMPILER)]
     pub fast_math: bool,
-    /// The CUDA compiler: nvrtc, nvcc, a version such as 12.9, a path, or none [default: the first found]
+    /// The compiler: nvrtc, nvcc, clang, a version such as 12.9, a path, or none [default: the first found]
     #[arg(long, value_name = "WHICH", help_heading = COMPILER)]
     pub compiler: Option<String>,
     /// Define a macro in the source

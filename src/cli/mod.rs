@@ -2,6 +2,7 @@
 //! reports into text.
 
 mod arguments;
+mod kernel_arguments;
 mod matmul;
 mod negatives;
 mod output;
@@ -55,7 +56,7 @@ fn run(Arguments { command, threads }: Arguments) -> Result<Status> {
         Command::Batch(arguments) => slices::batch(arguments, cpu)?,
         Command::Digest(arguments) => slices::digest(arguments, cpu)?,
         Command::Matmul(arguments) => matmul::run(arguments, cpu)?,
-        Command::Run(arguments) => run::run(arguments, cpu)?,
+        Command::Run(arguments) => return run::run(arguments, cpu),
         Command::List(list) => match list.chip {
             Some(chip) => list.output.print(&query::list_instructions(chip.parse()?)?)?,
             None => list.output.print(&query::list_chips())?,

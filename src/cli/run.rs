@@ -6,32 +6,44 @@ use std::{
 };
 
 use crate::{
-    Chip, Cpu,
+    Chip, Cpu, Vendor,
     files::Array,
-    kernel::{Argument, Kernel, Launch, Parameter, Report},
-    program::Source,
+    kernel::{Comparison, Kernel, Launch, Report, compare},
+    program::{Options, Source},
+    query::Side,
 };
 use clap::Args;
 use serde::Serialize;
 
 use super::{
-    Result,
+    DONE, Result, Status,
     arguments::{Compiling, Output},
+    kernel_arguments::Typed,
     output::{bar, print, refuse_overwriting},
 };
 
 #[derive(Args)]
 pub struct Arguments {
-    /// The PTX or CUDA, and the kernel's name if it has several
+    /// The PTX, AMD's assembly or code object, CUDA, HIP or OpenCL C; and the kernel's name if it has several
     #[arg(value_name = "FILE[:ENTRY]")]
     source: String,
     /// In the order of the parameters: a number, TYPE:VALUE, FILE.npy, zeros such as f32[64,64], or
     /// null. NAME is your own label for it
     #[arg(value_name = "[NAME=]ARG")]
     given: Vec<String>,
-    /// One chip, or several joined by commas
+    /// One chip, or several joined by commas. Each other one is compared with the first
     #[arg(long, required = true, value_delimiter = ',', value_name = "C[,D]")]
     chip: Vec<Chip>,
+    /// Compare with another file, or with other settings: a chip, ftz, contract=off, use_fast_math,
+    /// compiler=12.9, -DN=4, round32=up, or a launch of its own, as in block=16x16,grid=4,shared=512
+    #[arg(long, value_name = "[FILE[:ENTRY]][@SETTINGS]")]
+    against: Option<String>,
+    /// Show the floating-point operations that made this element of a buffer, such as y[3] or c[2,5]
+    #[arg(long, value_name = "NAME[INDEX]")]
+    why: Option<String>,
+    /// Change the MODE that a kernel starts with on AMD's chips, as in round32=up,dx10_clamp=0
+    #[arg(long, value_name = "M")]
+    mode: Option<String>,
     /// The blocks of the grid
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = sizes, required_unless_present = "explicit")]
     grid: Option<[u32; 3]>,
@@ -59,7 +71,7 @@ pub struct Arguments {
     /// The ptxas that confirms our guesses at what it does [default: the compiler's own, or that in CUDA_HOME or on the PATH]
     #[arg(long, value_name = "FILE")]
     ptxas: Option<PathBuf>,
-    /// Run nothing, and print the PTX with each of ptxas's choices written out
+    /// Run nothing, and print the PTX with each of ptxas's choices written out, or AMD's assembly
     #[arg(long, conflicts_with_all = ["out", "json"])]
     explicit: bool,
     #[command(flatten)]
@@ -69,18 +81,12 @@ pub struct Arguments {
 }
 
 fn sizes(text: &str) -> std::result::Result<[u32; 3], String> {
-    let given: Option<Vec<u32>> = text.split(',').map(|size| size.trim().parse().ok()).collect();
+    let given: Option<Vec<u32>> =
+        text.split([',', 'x']).map(|size| size.trim().parse().ok()).collect();
     let given = given
         .filter(|sizes| sizes.len() <= 3)
         .ok_or("give one to three whole numbers, joined by commas")?;
     Ok(std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(1)))
-}
-
-/// One argument as it was typed.
-struct Typed<'a> {
-    name: String,
-    text: &'a str,
-    is_variable: bool,
 }
 
 /// What one chip gave.
@@ -89,6 +95,9 @@ struct Outcome {
     #[serde(flatten)]
     report: Report,
     written: Vec<Written>,
+    /// With the first.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "without_reports")]
+    comparison: Option<Comparison>,
 }
 
 #[derive(Serialize)]
@@ -103,141 +112,160 @@ struct Written {
 #[derive(Serialize)]
 struct Outcomes(Vec<Outcome>);
 
-pub fn run(arguments: Arguments, cpu: Cpu) -> Result {
-    let (source, options) = (Source::open(&arguments.source)?, arguments.compiling.options());
-    let kernels = arguments.chip.iter().map(|chip| Kernel::new(*chip, &source, &options));
-    let mut kernels = kernels.collect::<crate::Result<Vec<_>>>()?;
-    let (Some(grid), Some(block), false) = (arguments.grid, arguments.block, arguments.explicit)
-    else {
-        return print(kernels[0].explicit_ptx());
-    };
-    let mut launch = Launch::new(grid, block);
-    (launch.shared, launch.seed, launch.max_steps, launch.traces_births) =
-        (arguments.shared, arguments.seed, arguments.max_steps, arguments.births);
-    let (typed, mut outcomes) = (arguments.typed()?, Vec::new());
-    for kernel in &mut kernels {
-        kernel.confirm(arguments.ptxas.as_deref());
-        outcomes.push(launch_on(kernel, cpu, &launch, &typed)?);
+fn without_reports<S: serde::Serializer>(
+    comparison: &Option<Comparison>,
+    to: S,
+) -> std::result::Result<S::Ok, S::Error> {
+    let kept = |it: &Comparison| serde_json::json!({ "differences": it.differences, "parting": it.parting });
+    comparison.as_ref().map(kept).serialize(to)
+}
+
+pub fn run(arguments: Arguments, cpu: Cpu) -> Result<Status> {
+    let mut sides = arguments.sides()?;
+    if arguments.explicit {
+        return print(sides[0].0.explicit_ptx()).map(|()| DONE);
     }
+    sides.iter_mut().for_each(|(kernel, _)| kernel.confirm(arguments.ptxas.as_deref()));
+    let typed = Typed::all(&arguments.given, &arguments.set, arguments.why.as_deref())?;
+    let (mut arrays, kernels) =
+        (Typed::arrays(&typed)?, Vec::from_iter(sides.iter().map(|(kernel, _)| kernel)));
+    let (show, (first, launch), mut outcomes) = (bar(), &sides[0], Vec::new());
+    let goes_on = |progress: crate::query::Progress| {
+        show(progress);
+        true
+    };
+    if sides.len() == 1 {
+        let report = first.run_with_progress(
+            cpu,
+            launch,
+            Typed::arguments(&typed, &mut arrays, &kernels)?,
+            goes_on,
+        )?;
+        outcomes.push(Outcome::new(report, std::mem::take(&mut arrays)));
+    }
+    for (other, own_launch) in &sides[1..] {
+        let mut comparison = compare(
+            cpu,
+            [(first, launch), (other, own_launch)],
+            &Typed::arguments(&typed, &mut arrays, &kernels)?,
+            goes_on,
+        )?;
+        let mut outcome = |side: usize| {
+            let filled = |(array, bytes): (&Option<Array>, Option<Vec<u8>>)| {
+                let (mut array, bytes) = array.clone().zip(bytes)?;
+                array.bytes_mut().copy_from_slice(&bytes);
+                Some(array)
+            };
+            let outputs = std::mem::take(&mut comparison.outputs[side]);
+            Outcome::new(
+                comparison.reports[side].clone(),
+                arrays.iter().zip(outputs).map(filled).collect(),
+            )
+        };
+        outcomes.extend(outcomes.is_empty().then(|| outcome(0)));
+        let own = outcome(1);
+        outcomes.push(Outcome { comparison: Some(comparison), ..own });
+    }
+    drop(show);
     if let Some(folder) = &arguments.out {
         save(&mut outcomes, folder, &typed)?;
     }
-    arguments.output.print(&Outcomes(outcomes))
+    let differs = outcomes.iter().flat_map(|outcome| &outcome.comparison).any(Comparison::differs);
+    arguments.output.conclude(&Outcomes(outcomes), differs)
 }
 
 impl Arguments {
-    fn typed(&self) -> Result<Vec<Typed<'_>>> {
-        // A label becomes a file's name, and a path may hold `=` too.
-        let is_label = |name: &str| {
-            !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || "_-$:".contains(it))
-        };
-        let labelled = |text| {
-            str::split_once(text, '=')
-                .filter(|(name, _)| is_label(name) && !Path::new(text).is_file())
-        };
-        let mut all = Vec::new();
-        for (place, text) in self.given.iter().enumerate() {
-            let (name, text) = labelled(text)
-                .map_or((format!("p{place}"), &**text), |(name, text)| (name.into(), text));
-            all.push(Typed { name, text, is_variable: false });
-        }
-        for text in &self.set {
-            let (name, text) =
-                labelled(text).ok_or_else(|| format!("--set takes NAME=ARG, not `{text}`"))?;
-            all.push(Typed { name: name.into(), text, is_variable: true });
-        }
-        match all
-            .iter()
-            .enumerate()
-            .find(|(place, one)| all[..*place].iter().any(|other| other.name == one.name))
-        {
-            Some((_, twice)) => Err(format!("two arguments are called `{}`", twice.name).into()),
-            None => Ok(all),
-        }
-    }
-}
-
-impl Typed<'_> {
-    fn file(&self) -> Option<&Path> {
-        self.text.to_ascii_lowercase().ends_with(".npy").then(|| Path::new(self.text))
-    }
-
-    /// Nothing, if it is a number or null.
-    fn array(&self) -> Result<Option<Array>> {
-        if let Some(path) = self.file() {
-            return Ok(Some(Array::read(path)?));
-        }
-        let Some((kind, shape)) = self.text.strip_suffix(']').and_then(|text| text.split_once('['))
-        else {
-            return Ok(None);
-        };
-        let shape: Option<Vec<usize>> =
-            shape.split(',').map(|size| size.trim().parse().ok()).collect();
-        Ok(Some(Array::zeros(
-            kind.parse()?,
-            &shape.ok_or("a shape is whole numbers joined by commas, as in f32[64,64]")?,
-        )?))
-    }
-}
-
-fn launch_on(kernel: &Kernel, cpu: Cpu, launch: &Launch, typed: &[Typed]) -> Result<Outcome> {
-    let arrays = typed
-        .iter()
-        .map(|one| Ok(one.array().map_err(|error| format!("{}: {error}", one.name))?));
-    let mut arrays = arrays.collect::<Result<Vec<_>>>()?;
-    let mut arguments = Vec::new();
-    for (place, (one, array)) in typed.iter().zip(&mut arrays).enumerate() {
-        let parameter: Option<&Parameter> = if one.is_variable {
-            Some(kernel.variable(&one.name)?)
-        } else {
-            kernel.parameters().get(place)
-        };
-        let argument = match (array, parameter) {
-            (Some(array), _) => Argument::buffer(array.bytes_mut()),
-            (None, Some(parameter)) => {
-                parameter.parse(one.text).map_err(|error| format!("{}: {error}", one.name))?
+    /// One for each chip, and then for what they are run against.
+    fn sides(&self) -> Result<Vec<(Kernel, Launch)>> {
+        let mut launch = Launch::new(self.grid.unwrap_or([1; 3]), self.block.unwrap_or([1; 3]));
+        (launch.shared, launch.seed, launch.max_steps, launch.traces_births) =
+            (self.shared, self.seed, self.max_steps, self.births);
+        let (source, options) = (
+            Source::open(&self.source)?,
+            Options { mode: self.mode.clone(), ..self.compiling.options() },
+        );
+        let mut sides = Vec::from_iter(
+            self.chip.iter().map(|chip| (*chip, source.clone(), options.clone(), launch.clone())),
+        );
+        if let Some(against) = &self.against {
+            // A file's name may hold `@` too.
+            let split = against
+                .rsplit_once('@')
+                .filter(|(_, settings)| crate::files::file_and_entry(settings).is_none());
+            let (file, settings) = split.unwrap_or((against, ""));
+            let mut other =
+                Side::new(if file.is_empty() { source } else { Source::open(file)? }, options);
+            for setting in settings.split(',').map(str::trim) {
+                match setting.split_once('=') {
+                    Some(("grid", text)) => launch.grid = sizes(text)?,
+                    Some(("block", text)) => launch.block = sizes(text)?,
+                    Some(("shared", text)) => {
+                        launch.shared =
+                            text.parse().map_err(|_| "shared= takes a number of bytes")?
+                    }
+                    Some(("seed", text)) => {
+                        launch.seed = text.parse().map_err(|_| "seed= takes a whole number")?
+                    }
+                    _ => other = other.with(setting)?,
+                }
             }
-            // The library says how many it takes.
-            (None, None) => Argument::null(),
-        };
-        arguments.push(if one.is_variable {
-            argument.for_variable(&one.name)
-        } else {
-            argument.named(&one.name)
-        });
-    }
-    let show = bar();
-    let mut report = kernel.run_with_progress(cpu, launch, arguments, |progress| {
-        show(progress);
-        true
-    })?;
-    let mut written = Vec::new();
-    for (reading, array) in
-        report.arguments.iter().zip(arrays).filter_map(|(reading, array)| Some((reading, array?)))
-    {
-        if array.is_by_columns() {
-            report.notes.push(format!(
-                "{} is stored column by column, and the kernel gets its bytes in that order.",
-                reading.name
+            if self.chip.len() > 2 - usize::from(other.chip.is_some()) {
+                return Err("with --against there are two sides, and so at most two chips".into());
+            }
+            sides.truncate(1);
+            sides.push((
+                other.chip.unwrap_or(self.chip[self.chip.len() - 1]),
+                other.source,
+                other.options,
+                launch,
             ));
         }
-        if reading.is_written {
-            written.push(Written {
-                name: reading.name.clone(),
-                summary: array.to_string(),
-                file: None,
-                array,
-            });
-        }
+        let has_amd = sides.iter().any(|(chip, ..)| chip.vendor() == Vendor::Amd);
+        let compiled = |(chip, source, mut options, launch): (Chip, Source, Options, Launch)| {
+            options.mode.take_if(|_| has_amd && chip.vendor() != Vendor::Amd);
+            Ok((Kernel::new(chip, &source, &options)?, launch))
+        };
+        sides.into_iter().map(compiled).collect()
     }
-    Ok(Outcome { report, written })
+}
+
+impl Outcome {
+    fn new(mut report: Report, arrays: Vec<Option<Array>>) -> Self {
+        let mut written = Vec::new();
+        for (reading, array) in report
+            .arguments
+            .iter()
+            .zip(arrays)
+            .filter_map(|(reading, array)| Some((reading, array?)))
+        {
+            if array.is_by_columns() {
+                report.notes.push(format!(
+                    "{} is stored column by column, and the kernel gets its bytes in that order.",
+                    reading.name
+                ));
+            }
+            if reading.is_written {
+                written.push(Written {
+                    name: reading.name.clone(),
+                    summary: array.to_string(),
+                    file: None,
+                    array,
+                });
+            }
+        }
+        Self { report, written, comparison: None }
+    }
 }
 
 /// Nothing is written unless every chip has run, and no input is in the way.
 fn save(outcomes: &mut [Outcome], folder: &Path, typed: &[Typed]) -> Result {
-    let (are_several, mut folders) = (outcomes.len() > 1, Vec::new());
-    for Outcome { report, written } in outcomes.iter_mut() {
-        let folder = if are_several { folder.join(report.chip.name()) } else { folder.into() };
+    let (mut folders, first) = (
+        Vec::new(),
+        outcomes.get(1).and_then(|second| Some(second.comparison.as_ref()?.sides[0].clone())),
+    );
+    for Outcome { written, comparison, .. } in outcomes.iter_mut() {
+        let side = comparison.as_ref().map(|comparison| &comparison.sides[1]).or(first.as_ref());
+        let folder = side.map_or(folder.into(), |side| folder.join(side));
         for one in written {
             refuse_overwriting(
                 one.file.insert(folder.join(format!("{}.npy", one.name))),
@@ -259,7 +287,7 @@ fn save(outcomes: &mut [Outcome], folder: &Path, typed: &[Typed]) -> Result {
 
 impl fmt::Display for Outcomes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (place, Outcome { report, written }) in self.0.iter().enumerate() {
+        for (place, Outcome { report, written, .. }) in self.0.iter().enumerate() {
             writeln!(f, "{}{report}", if place == 0 { "" } else { "\n" })?;
             if written.is_empty() {
                 writeln!(f, "The kernel wrote to no buffer.")?;
@@ -271,6 +299,9 @@ impl fmt::Display for Outcomes {
                 }
             }
         }
-        Ok(())
+        self.0
+            .iter()
+            .flat_map(|outcome| &outcome.comparison)
+            .try_for_each(|comparison| write!(f, "\n{comparison}"))
     }
 }

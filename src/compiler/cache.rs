@@ -1,4 +1,4 @@
-//! Keeps PTX on the disk, under a digest of all that it was made from.
+//! Keeps what was compiled on the disk, under a digest of all that it was made from.
 
 use std::{
     collections::{BTreeMap, btree_map::Entry},
@@ -9,7 +9,7 @@ use std::{
 
 use sha2::{Digest, Sha256};
 
-use super::{Compiler, Flags, MAX_SOURCE_BYTES, Unit, nvcc::HEADER_PATH};
+use super::{Compiler, Flags, MAX_SOURCE_BYTES, Unit};
 use crate::Result;
 
 /// With more of the user's headers than this, nothing is kept.
@@ -26,27 +26,27 @@ pub(super) fn remembered(
     compiler: &Compiler,
     text: &str,
     unit: &Unit,
-    target: &str,
+    target: impl std::fmt::Debug,
     flags: &Flags,
     compile: impl FnOnce() -> Result<String>,
 ) -> Result<String> {
     let place = headers(&unit.text, flags).and_then(|headers| {
         let inputs =
             format!("{:?}", (env!("CARGO_PKG_VERSION"), compiler, text, target, flags, headers));
-        Some(folder()?.join(format!("{:x}.ptx", Sha256::digest(inputs))))
+        Some(folder()?.join(format!("{:x}.txt", Sha256::digest(inputs))))
     });
     let Some(place) = place else { return compile() };
-    if let Ok(ptx) = fs::read_to_string(&place) {
-        return Ok(ptx);
+    if let Ok(text) = fs::read_to_string(&place) {
+        return Ok(text);
     }
-    let ptx = compile()?;
+    let text = compile()?;
     let keep = || {
         let mut file = tempfile::NamedTempFile::new_in(place.parent()?).ok()?;
-        file.write_all(ptx.as_bytes()).and_then(|()| file.as_file().sync_all()).ok()?;
+        file.write_all(text.as_bytes()).and_then(|()| file.as_file().sync_all()).ok()?;
         file.persist(&place).ok()
     };
     keep();
-    Ok(ptx)
+    Ok(text)
 }
 
 /// The text of each of the user's headers that the source may reach, whatever its conditions choose.
@@ -55,10 +55,7 @@ fn headers(source: &str, flags: &Flags) -> Option<BTreeMap<PathBuf, String>> {
     if flags.others.iter().any(|flag| flag.contains("include") || flag.contains("system")) {
         return None;
     }
-    let inherited = env::var_os(HEADER_PATH);
-    let folders = Vec::from_iter(
-        flags.folders.iter().cloned().chain(inherited.iter().flat_map(env::split_paths)),
-    );
+    let folders = flags.with_inherited_folders();
     let (mut found, mut pending) = (BTreeMap::new(), vec![(PathBuf::new(), source.to_owned())]);
     while let Some((own_folder, text)) = pending.pop() {
         for name in included(&text)? {

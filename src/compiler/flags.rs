@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{Unit, failure};
+use super::{Language, Unit, failure, nvcc::HEADER_PATH};
 use crate::{
-    Result,
+    Chip, Result, Vendor,
     error::Quoted,
     program::{Division, Options},
 };
@@ -20,7 +20,7 @@ pub(super) struct Flags {
 }
 
 impl Flags {
-    pub fn new(unit: &Unit, options: &Options) -> Result<Self> {
+    pub fn new(unit: &Unit, options: &Options, chip: Chip) -> Result<Self> {
         let own_folder = unit.path.iter().map(|path| absolute(path.with_file_name(".")));
         let (macros, folders) = (String::new(), own_folder.collect::<Result<_>>()?);
         let mut flags = Self { macros, folders, others: implied_by(options)? };
@@ -46,7 +46,7 @@ impl Flags {
                 }
                 _ if is_one_of(
                     flag,
-                    "arch gpu-architecture gencode generate-code code gpu-code",
+                    "arch mcpu target offload-arch gpu-architecture gencode generate-code code gpu-code",
                 ) =>
                 {
                     return bad("names a target, but the chip decides that");
@@ -56,10 +56,21 @@ impl Flags {
                     "Xptxas ptxas-options optf options-file run o output-file",
                 ) =>
                 {
-                    return bad("is not supported: only the PTX is taken from the compiler");
+                    return bad(
+                        "is not supported: only the PTX or the assembly is taken from the compiler",
+                    );
                 }
                 _ => flags.others.push(flag.clone()),
             }
+        }
+        if chip.vendor() == Vendor::Amd {
+            let others = flags.others.iter().flat_map(|flag| for_clang(flag, unit.language));
+            let dialect =
+                if unit.language == Language::Cuda { "-std=c++17" } else { "-cl-std=CL2.0" };
+            return Ok(Self {
+                others: [dialect].into_iter().chain(others).map(String::from).collect(),
+                ..flags
+            });
         }
         // It is the default since CUDA 12.
         if !flags.others.iter().any(|flag| is_one_of(flag, "std")) {
@@ -75,6 +86,35 @@ impl Flags {
         }
         Ok(flags)
     }
+
+    /// With those that the environment gives the host's compiler.
+    pub fn with_inherited_folders(&self) -> Vec<PathBuf> {
+        let inherited = std::env::var_os(HEADER_PATH);
+        self.folders
+            .iter()
+            .cloned()
+            .chain(inherited.iter().flat_map(std::env::split_paths))
+            .collect()
+    }
+}
+
+/// What one of nvcc's flags means to clang. Any other is clang's own.
+fn for_clang(flag: &str, language: Language) -> Vec<&str> {
+    let [in_hip, in_opencl] = match flag.trim_start_matches('-') {
+        "use_fast_math" => [
+            "-fgpu-approx-transcendentals -fgpu-flush-denormals-to-zero -fno-hip-fp32-correctly-rounded-divide-sqrt",
+            "-cl-fast-relaxed-math -cl-denorms-are-zero",
+        ],
+        "fmad=false" => ["-ffp-contract=off"; 2],
+        "ftz=true" => ["-fgpu-flush-denormals-to-zero", "-cl-denorms-are-zero"],
+        "ftz=false" => ["-fno-gpu-flush-denormals-to-zero", "-fdenormal-fp-math=ieee"],
+        "prec-div=false" | "prec-sqrt=false" => ["-fno-hip-fp32-correctly-rounded-divide-sqrt", ""],
+        "prec-div=true" | "prec-sqrt=true" => {
+            ["-fhip-fp32-correctly-rounded-divide-sqrt", "-cl-fp32-correctly-rounded-divide-sqrt"]
+        }
+        _ => [flag; 2],
+    };
+    (if language == Language::Cuda { in_hip } else { in_opencl }).split_whitespace().collect()
 }
 
 fn is_one_of(flag: &str, names: &str) -> bool {

@@ -26,19 +26,19 @@ pub(super) fn probe(path: &Path) -> Option<Compiler> {
         version: version_in(&version)?,
         path: path.into(),
         targets: targets.collect(),
+        chips: Vec::new(),
+        libraries: None,
     })
 }
 
 pub(super) fn compile(nvcc: &Compiler, text: &str, target: &str, flags: &Flags) -> Result<String> {
     let folder = tempfile::tempdir().map_err(failure)?;
     fs::write(folder.path().join("unit.cu"), [&flags.macros, text].concat()).map_err(failure)?;
-    let inherited = env::var_os(HEADER_PATH);
-    let headers = flags.folders.iter().cloned().chain(inherited.iter().flat_map(env::split_paths));
     let output = Command::new(&nvcc.path)
         .args(["-ptx", "unit.cu", "-o", "unit.ptx", &format!("-arch={target}")])
         .args(&flags.others)
         .current_dir(&folder)
-        .env(HEADER_PATH, env::join_paths(headers).map_err(failure)?)
+        .env(HEADER_PATH, env::join_paths(flags.with_inherited_folders()).map_err(failure)?)
         // These would change the bits unseen.
         .env_remove("NVCC_PREPEND_FLAGS")
         .env_remove("NVCC_APPEND_FLAGS")

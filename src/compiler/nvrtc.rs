@@ -116,7 +116,14 @@ pub(super) fn probe(path: &Path) -> Option<Compiler> {
     let nvrtc = Nvrtc::load(path).ok()?;
     // Only the PTX has the version in full.
     let version = version_in(&nvrtc.compile("", &[]).ok()?)?;
-    Some(Compiler { name: NVRTC, version, path: path.into(), targets: nvrtc.targets().ok()? })
+    Some(Compiler {
+        name: NVRTC,
+        version,
+        path: path.into(),
+        targets: nvrtc.targets().ok()?,
+        chips: Vec::new(),
+        libraries: None,
+    })
 }
 
 pub(super) fn compile(

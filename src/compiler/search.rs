@@ -8,7 +8,8 @@ use std::{
     sync::{LazyLock, Mutex, OnceLock, PoisonError},
 };
 
-use super::{Compiler, nvcc, nvrtc};
+use super::{Compiler, clang, nvcc, nvrtc};
+use crate::Vendor;
 
 /// Where NVRTC lies in a toolkit or a wheel.
 const LIBRARIES: [&str; 5] = [
@@ -18,6 +19,10 @@ const LIBRARIES: [&str; 5] = [
     "bin/nvrtc64_*_0.dll",
     "bin/*/nvrtc64_*_0.dll",
 ];
+
+/// Where clang lies in ROCm, in a conda environment or under `/usr`.
+const CLANGS: [&str; 5] =
+    ["lib/llvm/bin/clang", "llvm/bin/clang", "bin/clang", "bin/clang-[0-9][0-9]", "bin/clang.exe"];
 
 static PACKAGES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
@@ -39,42 +44,76 @@ pub(super) fn program_in(root: &Path, name: &str) -> Option<PathBuf> {
 }
 
 fn wheels_in(packages: &Path) -> Vec<PathBuf> {
-    matching(packages, "nvidia/cu*")
+    [matching(packages, "nvidia/cu*"), matching(packages, "_rocm_sdk_core")].concat()
 }
 
 /// A toolkit that the user named comes first, since that is what builds their code.
-pub(super) fn installed() -> impl Iterator<Item = Compiler> {
-    let named = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(env::var_os).map(PathBuf::from);
+fn roots(vendor: Vendor) -> impl Iterator<Item = PathBuf> {
+    let (variables, programs, usual) = match vendor {
+        Vendor::Amd => (
+            ["ROCM_PATH", "HIP_PATH"],
+            &["hipcc", "amdclang", "clang"][..],
+            ["opt/rocm*", "usr/lib/llvm-*"],
+        ),
+        _ => (["CUDA_HOME", "CUDA_PATH"], &["nvcc"][..], ["usr/local/cuda*", "opt/cuda"]),
+    };
+    let named = variables.into_iter().filter_map(env::var_os).map(PathBuf::from);
     let path = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
-    let on_path = path.into_iter().filter_map(|folder| {
-        let nvcc = folder.join("nvcc").with_extension(env::consts::EXE_EXTENSION);
-        Some(nvcc.canonicalize().ok().filter(|_| folder.is_absolute())?.parent()?.parent()?.into())
+    let on_path = path.into_iter().filter(|folder| folder.is_absolute()).flat_map(move |folder| {
+        programs.iter().filter_map(move |name| {
+            let program = folder.join(name).with_extension(env::consts::EXE_EXTENSION);
+            Some(program.canonicalize().ok()?.parent()?.parent()?.into())
+        })
     });
     let own = PACKAGES.lock().unwrap_or_else(PoisonError::into_inner).clone();
     let packages =
         own.into_iter().chain(std::iter::once_with(packages_of_python).flatten().cloned());
-    let usual = env::var_os("CONDA_PREFIX").map(PathBuf::from).into_iter();
-    let usual = usual.chain(matching("/usr/local".as_ref(), "cuda*")).chain(["/opt/cuda".into()]);
+    let usual = usual.into_iter().flat_map(|pattern| matching("".as_ref(), pattern));
+    let usual = env::var_os("CONDA_PREFIX").map(PathBuf::from).into_iter().chain(usual);
     let roots = named.filter(|root| root.is_absolute()).chain(on_path);
-    within(roots.chain(packages.flat_map(|folder| wheels_in(&folder))).chain(usual))
+    roots.chain(packages.flat_map(|folder| wheels_in(&folder))).chain(usual)
+}
+
+pub(super) fn installed(vendor: Vendor) -> Box<dyn Iterator<Item = Compiler>> {
+    Box::new(within(roots(vendor), vendor))
 }
 
 /// The compiler that this file is, or those in this toolkit, folder of packages or virtual environment.
-pub(super) fn at(path: PathBuf) -> impl Iterator<Item = Compiler> {
+pub(super) fn at(path: PathBuf, vendor: Vendor) -> impl Iterator<Item = Compiler> {
     let packages = ["lib/python*/site-packages", "Lib/site-packages"].map(|it| matching(&path, it));
     let wheels = packages.concat().into_iter().chain([path.clone()]).flat_map(|it| wheels_in(&it));
-    let alone = path.is_file().then(|| probed(&path)).flatten();
-    alone.into_iter().chain(within([path].into_iter().chain(wheels)))
+    let alone = path.is_file().then(|| probed(&path)).flatten().filter(|it| it.vendor() == vendor);
+    alone.into_iter().chain(within([path].into_iter().chain(wheels), vendor))
 }
 
-fn within(roots: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = Compiler> {
-    let files = |root: PathBuf| {
-        let libraries = LIBRARIES.iter().flat_map(|pattern| matching(&root, pattern));
-        Vec::from_iter(libraries.chain(program_in(&root, "nvcc")))
+fn within(roots: impl Iterator<Item = PathBuf>, vendor: Vendor) -> impl Iterator<Item = Compiler> {
+    let files = move |root: PathBuf| match vendor {
+        Vendor::Amd => CLANGS.map(|pattern| matching(&root, pattern)).concat(),
+        _ => LIBRARIES
+            .iter()
+            .flat_map(|pattern| matching(&root, pattern))
+            .chain(program_in(&root, "nvcc"))
+            .collect(),
     };
     let mut seen = HashSet::new();
     let is_new = move |file: &PathBuf| file.canonicalize().is_ok_and(|file| seen.insert(file));
     roots.flat_map(files).filter(is_new).filter_map(|file| probed(&file))
+}
+
+/// One of LLVM's programs: that of ROCm or beside a clang, or else whichever is on the `PATH`.
+pub(crate) fn llvm_tool(name: &str) -> PathBuf {
+    let within = |root: PathBuf| {
+        ["lib/llvm", "llvm", ""].into_iter().find_map(|folder| program_in(&root.join(folder), name))
+    };
+    let on_path = env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .any(|folder| folder.is_absolute() && folder.join(name).is_file());
+    let named = env::var_os("ROCM_PATH")
+        .map(PathBuf::from)
+        .filter(|root| root.is_absolute())
+        .and_then(within);
+    named
+        .or_else(|| roots(Vendor::Amd).filter(|_| !on_path).find_map(within))
+        .unwrap_or(name.into())
 }
 
 /// Nothing, if it does not run. A process asks each file once.
@@ -82,10 +121,13 @@ fn probed(file: &Path) -> Option<Compiler> {
     static KNOWN: LazyLock<Mutex<HashMap<PathBuf, Option<Compiler>>>> =
         LazyLock::new(Mutex::default);
     let probe = |file: &PathBuf| {
-        let is_nvcc = file.file_stem()? == "nvcc";
-        let mut compiler = if is_nvcc { nvcc::probe(file) } else { nvrtc::probe(file) }?;
+        let mut compiler = match file.file_stem()?.to_str()? {
+            "nvcc" => nvcc::probe(file),
+            name if name.contains("clang") => clang::probe(file),
+            _ => nvrtc::probe(file),
+        }?;
         compiler.targets.sort_unstable();
-        (!compiler.targets.is_empty()).then_some(compiler)
+        (!compiler.targets.is_empty() || !compiler.chips.is_empty()).then_some(compiler)
     };
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     known.entry(std::path::absolute(file).ok()?).or_insert_with_key(probe).clone()

@@ -1,14 +1,27 @@
-//! A piece of CUDA source, and the function in it that is wanted.
+//! A piece of source, and the function in it that is wanted.
 
 use std::path::{Path, PathBuf};
 
-use super::{failure, to_ptx};
-use crate::{Chip, ErrorKind, Result, Type, error::Quoted, program::Options, ptx::Entry};
+use super::{clang, failure, to_assembly, to_ptx};
+use crate::{
+    Chip, ErrorKind, Result, Type, amdgcn, error::Quoted, machine::is_whole_name_of,
+    program::Options, ptx::Entry,
+};
 
 /// The longest source that is read, in bytes.
 pub(super) const MAX_SOURCE_BYTES: usize = crate::ptx::MAX_PTX_BYTES;
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Language {
+    /// HIP is the same but for its names, and either compiles for both vendors.
+    Cuda,
+    OpenCl,
+}
+
 pub(crate) struct Unit {
+    pub language: Language,
+    /// Whether its parameters' types are needed, which takes clang a second pass.
+    pub wants_types: bool,
     pub(super) text: String,
     /// Where it was read from.
     pub(super) path: Option<PathBuf>,
@@ -16,7 +29,12 @@ pub(crate) struct Unit {
 }
 
 impl Unit {
-    pub fn new(text: &str, path: Option<&Path>, entry: Option<&str>) -> Result<Self> {
+    pub fn new(
+        language: Language,
+        text: &str,
+        path: Option<&Path>,
+        entry: Option<&str>,
+    ) -> Result<Self> {
         if text.len() > MAX_SOURCE_BYTES {
             return Err(failure(format!(
                 "the source is longer than {} MiB",
@@ -36,7 +54,13 @@ impl Unit {
         }
         // To the compilers, a carriage return alone ends no line.
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        Ok(Self { text, path: path.map(PathBuf::from), entry: entry.map(String::from) })
+        Ok(Self {
+            language,
+            wants_types: true,
+            text,
+            path: path.map(PathBuf::from),
+            entry: entry.map(String::from),
+        })
     }
 
     /// The entry's, or else the file's.
@@ -48,13 +72,48 @@ impl Unit {
         self.path.as_ref().map_or("source.cu".into(), |path| path.display().to_string())
     }
 
-    /// A whole name in C++ outranks the last parts of a kernel's.
-    pub fn compile(&self, chip: Chip, options: &Options) -> Result<Entry> {
+    /// Errors and reports then name the user's own file.
+    fn numbered(&self) -> String {
         let quoted = self
             .file_name()
             .replace('\\', "/")
             .replace(|it: char| it == '"' || it.is_control(), "_");
-        let text = format!("#line 1 \"{quoted}\"\n{}\n", self.text);
+        format!("#line 1 \"{quoted}\"\n{}\n", self.text)
+    }
+
+    /// A template's instance leaves no code unless something needs it, so its address is taken.
+    pub fn compile_for_amd(&self, chip: Chip, options: &Options) -> Result<amdgcn::Entry> {
+        let instance = self.entry.as_deref().filter(|name| name.contains('<'));
+        let needed = instance.map(|name| {
+            format!(
+                "#line 1 \"the name of the entry\"\n__device__ auto gpufloat_entry = &{name};\n"
+            )
+        });
+        let (assembly, provenance) =
+            to_assembly(&(self.numbered() + &needed.unwrap_or_default()), self, chip, options)?;
+        let held = assembly
+            .split_once("\ngpufloat_entry:")
+            .and_then(|(_, rest)| rest.split_whitespace().nth(1));
+        let entry = amdgcn::Entry::parse(&assembly, instance.and(held).or(self.entry.as_deref()))?;
+        Ok(amdgcn::Entry {
+            declared: clang::declared_types(&assembly, &entry.name),
+            provenance: Some(provenance),
+            ..entry
+        })
+    }
+
+    /// A whole name in C++ outranks the last parts of a kernel's.
+    pub fn compile(&self, chip: Chip, options: &Options) -> Result<Entry> {
+        if self.language == Language::OpenCl {
+            return Err(crate::Error::new(
+                ErrorKind::Unsupported,
+                format!("OpenCL C is compiled for AMD's chips, and not for {chip}"),
+            ));
+        }
+        // HIP's header has nothing that NVIDIA's compilers need.
+        let text = ["<hip/hip_runtime.h>", "\"hip/hip_runtime.h\""]
+            .iter()
+            .fold(self.numbered(), |text, name| text.replace(&format!("#include {name}"), ""));
         let wanted = self.entry.as_deref();
         if let Some(name) = wanted.filter(|name| name.contains(['<', '('])) {
             return self.by_address(&text, name, chip, options);
@@ -62,7 +121,7 @@ impl Unit {
         let (ptx, provenance) = to_ptx(&text, self, chip, options)?;
         let found = Entry::parse(&ptx, wanted).map(|entry| entry.made_by(provenance));
         match (found, wanted) {
-            (Ok(entry), Some(name)) if entry.is_called(name) => Ok(entry),
+            (Ok(entry), Some(name)) if is_whole_name_of(name, entry.name()) => Ok(entry),
             (found, Some(name)) => self.by_address(&text, name, chip, options).or_else(|error| match found {
                 Ok(entry) if !name.starts_with("::") => Ok(entry),
                 Err(several) if several.kind() != ErrorKind::UnknownName && ptx.contains(".entry") => Err(several),

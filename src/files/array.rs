@@ -98,6 +98,17 @@ impl Array {
         self.header.is_by_columns
     }
 
+    /// Nothing, unless its elements are numbers.
+    #[cfg(feature = "kernel")]
+    pub(crate) fn layout(&self) -> Option<crate::kernel::Layout> {
+        let Header { shape, is_by_columns, .. } = &self.header;
+        Some(crate::kernel::Layout {
+            kind: self.kind?,
+            shape: shape.clone(),
+            is_by_columns: *is_by_columns,
+        })
+    }
+
     /// If writing fails, an old file stays as it was.
     pub fn write(&self, path: &Path) -> Result<()> {
         replace(path, |file| {

@@ -1,30 +1,56 @@
 //! Sources that name a file.
 
+use std::path::Path;
+
 use super::read_text;
 use crate::{Result, program::Source, ptx::MAX_PTX_BYTES};
 
+/// How the names of such files end.
+const ENDINGS: &[&str] = match cfg!(feature = "kernel") {
+    true => &["ptx", "cu", "cuh", "hip", "cl", "s", "amdgcn", "hsaco", "co"],
+    false => &["ptx"],
+};
+
+fn ending(path: &str) -> Option<&'static str> {
+    let (_, own) = path.rsplit_once('.')?;
+    ENDINGS.iter().copied().find(|ending| ending.eq_ignore_ascii_case(own))
+}
+
 impl Source {
-    /// Reads `FILE[:ENTRY]` from its file if that ends in `.ptx`, `.cu` or `.cuh`, and parses anything else.
+    /// Reads `FILE[:ENTRY]` from its file if that ends in `.ptx`; in `.s`, `.amdgcn`, `.hsaco` or `.co`; or in
+    /// `.cu`, `.cuh`, `.hip` or `.cl`. It parses anything else.
     pub fn open(text: &str) -> Result<Self> {
         let Some((path, entry)) = file_and_entry(text) else { return text.parse() };
-        let read = |text: String| match path.to_ascii_lowercase().ends_with(".ptx") {
+        Self::read(path.as_ref(), ending(path), entry).map_err(|error| error.at(path))
+    }
+
+    fn read(path: &Path, ending: Option<&str>, entry: Option<&str>) -> Result<Self> {
+        let text = || read_text(path, MAX_PTX_BYTES + 1);
+        #[cfg(feature = "kernel")]
+        use crate::compiler::Language;
+        match ending {
             #[cfg(feature = "kernel")]
-            false => Self::cuda_from(&text, Some(path.as_ref()), entry),
-            _ => Self::ptx(&text, entry),
-        };
-        read_text(path.as_ref(), MAX_PTX_BYTES + 1).and_then(read).map_err(|error| error.at(path))
+            Some("cu" | "cuh" | "hip") => Self::code(Language::Cuda, &text()?, Some(path), entry),
+            #[cfg(feature = "kernel")]
+            Some("cl") => Self::code(Language::OpenCl, &text()?, Some(path), entry),
+            #[cfg(feature = "kernel")]
+            Some("s" | "amdgcn") => Self::amdgcn(&text()?, entry),
+            #[cfg(feature = "kernel")]
+            Some("hsaco" | "co") => Self::amdgcn(&crate::amdgcn::disassembled(path)?, entry),
+            _ => Self::ptx(&text()?, entry),
+        }
     }
 }
 
 /// Nothing, if the text names no file.
 pub(crate) fn file_and_entry(text: &str) -> Option<(&str, Option<&str>)> {
-    let endings: &[&str] =
-        if cfg!(feature = "kernel") { &[".ptx", ".cu", ".cuh"] } else { &[".ptx"] };
-    let is_file =
-        |path: &str| endings.iter().any(|ending| path.to_ascii_lowercase().ends_with(ending));
     // Both a path and a name in C++ can hold colons.
-    match text.rmatch_indices(':').map(|(colon, _)| colon).find(|colon| is_file(&text[..*colon])) {
+    match text
+        .rmatch_indices(':')
+        .map(|(colon, _)| colon)
+        .find(|colon| ending(&text[..*colon]).is_some())
+    {
         Some(colon) => Some((&text[..colon], Some(&text[colon + 1..]))),
-        None => is_file(text).then_some((text, None)),
+        None => ending(text).map(|_| (text, None)),
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use bytemuck::Pod;
 
+use super::Layout;
 use crate::{
     Error, ErrorKind, Format, Result, Type,
     error::Quoted,
@@ -29,13 +30,13 @@ impl Parameter {
                 .filter(|name| !name.starts_with(&format!("{entry}_param_"))),
             is_number: placed.space == Space::Parameters
                 && !placed.is_pointer
-                && numbers.contains(&offset_of(placed.address)),
+                && (code.wave.is_some() || numbers.contains(&offset_of(placed.address))),
             placed: placed.clone(),
         };
         all.iter().map(one).collect()
     }
 
-    /// Its name in the PTX.
+    /// Its name in the PTX or the metadata.
     pub fn name(&self) -> &str {
         &self.placed.name
     }
@@ -45,7 +46,7 @@ impl Parameter {
         self.placed.bytes
     }
 
-    /// Its type, unless the PTX gives only a size. Compilers write a signed integer or a pointer as unsigned.
+    /// Its type, unless the file gives only a size. Compilers write a signed integer or a pointer as unsigned.
     pub fn kind(&self) -> Option<Type> {
         Some(self.placed.kind).filter(|_| !self.placed.is_array && !self.placed.is_untyped)
     }
@@ -56,7 +57,7 @@ impl Parameter {
         space == Space::Parameters && !is_array && matches!(kind, Type::Integer { bits: 64, .. })
     }
 
-    /// Reads a number in its type, `TYPE:VALUE`, or `null`. Where the PTX gives only a size, `2` is an
+    /// Reads a number in its type, `TYPE:VALUE`, or `null`. Where the file gives only a size, `2` is an
     /// integer and `2.0` a float.
     pub fn parse(&self, text: &str) -> Result<Argument<'static>> {
         if text == "null" {
@@ -124,6 +125,8 @@ pub struct Argument<'a> {
     pub(super) given: Given<'a>,
     pub(super) label: Option<String>,
     pub(super) variable: Option<String>,
+    pub(crate) layout: Option<Layout>,
+    pub(super) watched: Option<Vec<usize>>,
 }
 
 pub(super) enum Given<'a> {
@@ -136,7 +139,7 @@ pub(super) enum Given<'a> {
 
 impl<'a> Argument<'a> {
     fn of(given: Given<'a>) -> Self {
-        Self { given, label: None, variable: None }
+        Self { given, label: None, variable: None, layout: None, watched: None }
     }
 
     /// The bits of a number of this type.
@@ -175,6 +178,47 @@ impl<'a> Argument<'a> {
     #[must_use]
     pub fn for_variable(self, name: &str) -> Self {
         Self { variable: Some(name.into()), ..self }
+    }
+
+    /// Says what a buffer's elements are, and its shape, with the last axis running fastest. Reports then name
+    /// and compare them as such.
+    #[must_use]
+    pub fn holding(self, kind: Type, shape: &[usize]) -> Self {
+        Self { layout: Some(Layout { shape: shape.into(), ..Layout::row_of(kind) }), ..self }
+    }
+
+    /// Asks for the [`super::History`] of this element, of a buffer whose type [`Self::holding`] states. One
+    /// number alone counts through the whole buffer. Such a run takes one thread.
+    #[must_use]
+    pub fn watched(self, index: &[usize]) -> Self {
+        Self { watched: Some(index.into()), ..self }
+    }
+
+    pub(super) fn bytes(&self) -> Option<&[u8]> {
+        match &self.given {
+            Given::Buffer(bytes) => Some(bytes),
+            Given::ReadOnly(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    /// The same, with this copy in place of a buffer that may be written.
+    pub(super) fn on<'b>(&'b self, copy: Option<&'b mut [u8]>) -> Argument<'b> {
+        let given = match self.given {
+            Given::Buffer(_) => Given::Buffer(copy.unwrap_or_default()),
+            Given::Value(kind, bits) => Given::Value(kind, bits),
+            Given::ReadOnly(bytes) => Given::ReadOnly(bytes),
+            Given::Within { argument, offset } => Given::Within { argument, offset },
+            Given::Null => Given::Null,
+        };
+        let Self { label, variable, layout, watched, .. } = self;
+        Argument {
+            given,
+            label: label.clone(),
+            variable: variable.clone(),
+            layout: layout.clone(),
+            watched: watched.clone(),
+        }
     }
 }
 

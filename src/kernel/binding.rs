@@ -1,10 +1,12 @@
 //! Puts the arguments of a launch where the kernel looks for them.
 
-use super::{Argument, Kernel, Parameter, Reading, argument::Given};
+use super::{Argument, Kernel, Launch, Parameter, Reading, argument::Given};
 use crate::{
     Error, ErrorKind, Result,
     error::{Quoted, Visible},
-    machine::{Buffer, Code, Placed, Region, Scope, Space, address_of, region_of},
+    machine::{
+        Buffer, Code, MAX_SHARED_BYTES, Placed, Region, Scope, Space, address_of, region_of,
+    },
 };
 
 pub(super) struct Binding {
@@ -17,6 +19,8 @@ pub(super) struct Binding {
     pub notes: Vec<String>,
     /// The global variables that no argument gets back.
     unclaimed: Vec<Placed>,
+    /// The variables that neither the module nor an argument gives a value.
+    unset: Vec<Placed>,
 }
 
 fn refusal(message: String) -> Error {
@@ -25,7 +29,12 @@ fn refusal(message: String) -> Error {
 
 impl Kernel {
     /// Each argument gets a region after the code's own, which is empty unless it is a buffer.
-    pub(super) fn bind(&self, code: &mut Code, arguments: &mut Vec<Argument>) -> Result<Binding> {
+    pub(super) fn bind(
+        &self,
+        code: &mut Code,
+        arguments: &mut Vec<Argument>,
+        launch: &Launch,
+    ) -> Result<Binding> {
         let given = arguments.iter().filter(|argument| argument.variable.is_none()).count();
         let left_out = self
             .parameters
@@ -43,6 +52,7 @@ impl Kernel {
             readings: Vec::new(),
             notes: Vec::new(),
             unclaimed: Vec::new(),
+            unset: Vec::new(),
         };
         let mut parameters = self.parameters.iter().enumerate();
         for (index, argument) in arguments.iter().enumerate() {
@@ -54,8 +64,11 @@ impl Kernel {
                     .expect("they were counted"),
             };
             let name = Visible(argument.label.as_ref().unwrap_or(&name)).to_string();
-            let (bytes, value) = passed(parameter, index, arguments, binding.own.len())
+            let (mut bytes, mut value) = passed(parameter, index, arguments, binding.own.len())
                 .map_err(|error| error.at(&name))?;
+            if parameter.placed.asks_for_shared {
+                (bytes, value) = more_shared(code, &bytes).map_err(|error| error.at(&name))?;
+            }
             binding.own[region_of(parameter.placed.address)][parameter.placed.offset()..]
                 [..bytes.len()]
                 .copy_from_slice(&bytes);
@@ -65,20 +78,19 @@ impl Kernel {
             binding.variables.push(argument.variable.as_ref().map(|_| parameter.placed.clone()));
             binding.readings.push(Reading { name, value, is_written: false });
         }
+        for (hidden, offset, bytes) in &self.linked.hidden {
+            let bits = launch.number(*hidden, self.linked.static_shared, code).to_le_bytes();
+            binding.own[Space::Parameters as usize][*offset..][..*bytes]
+                .copy_from_slice(&bits[..*bytes]);
+        }
         for Parameter { placed, .. } in &self.variables {
             let is_own = |variable: &Option<Placed>| {
                 variable.as_ref().is_some_and(|it| it.address == placed.address)
             };
             let mut setters =
                 arguments.iter().zip(&binding.variables).filter(|(_, variable)| is_own(variable));
-            if placed.space == Space::Constants
-                && !placed.is_initialised
-                && setters.clone().next().is_none()
-            {
-                binding.notes.push(format!(
-                    "Nothing sets the constant {}, so it reads as zeros.",
-                    Quoted(&placed.name)
-                ));
+            if !placed.is_initialised && setters.clone().next().is_none() {
+                binding.unset.push(placed.clone());
             }
             if placed.space == Space::Global
                 && !setters.any(|(argument, _)| matches!(argument.given, Given::Buffer(_)))
@@ -108,6 +120,20 @@ impl Kernel {
             wanted.join(", ")
         ))
     }
+}
+
+/// OpenCL's `__local` parameter is given a size. This gives the address of so much more shared memory.
+fn more_shared(code: &mut Code, size: &[u8]) -> Result<(Vec<u8>, String)> {
+    let (region, size) =
+        (&mut code.regions[Space::Shared as usize], crate::format::little_endian(size) as usize);
+    let start = region.size.next_multiple_of(16);
+    region.size = start.saturating_add(size);
+    if region.size > MAX_SHARED_BYTES {
+        return Err(refusal(format!(
+            "a block has at most {MAX_SHARED_BYTES} bytes of shared memory"
+        )));
+    }
+    Ok(((start as u32).to_le_bytes().into(), format!("{size} bytes of shared memory")))
 }
 
 /// The bytes that a parameter or a variable gets, and how a report shows them.
@@ -163,17 +189,14 @@ fn passed(
     }
 }
 
-impl Argument<'_> {
-    fn bytes(&self) -> Option<&[u8]> {
-        match &self.given {
-            Given::Buffer(bytes) => Some(bytes),
-            Given::ReadOnly(bytes) => Some(bytes),
-            _ => None,
-        }
-    }
-}
-
 impl Binding {
+    /// Where the kernel finds a buffer.
+    pub fn region_of_argument(&self, place: usize) -> usize {
+        self.variables[place]
+            .as_ref()
+            .map_or(self.own.len() + place, |placed| region_of(placed.address))
+    }
+
     /// Gives `run` the memory of the grid, and afterwards sees what it wrote.
     pub fn lend<R>(
         &mut self,
@@ -204,6 +227,12 @@ impl Binding {
                 bytes.copy_from_slice(&self.own[region_of(placed.address)][..bytes.len()]);
                 reading.is_written = true;
             }
+        }
+        for placed in self.unset.iter().filter(|placed| !written[region_of(placed.address)]) {
+            self.notes.push(format!(
+                "Nothing sets the constant {}, so it reads as zeros.",
+                Quoted(&placed.name)
+            ));
         }
         for placed in self.unclaimed.iter().filter(|placed| written[region_of(placed.address)]) {
             self.notes.push(format!(

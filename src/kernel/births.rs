@@ -30,9 +30,9 @@ pub enum Exception {
 pub struct Birth {
     /// What was born.
     pub exception: Exception,
-    /// The line of the PTX.
+    /// The line of the PTX or the assembly.
     pub line: usize,
-    /// The user's own file and line, such as `softmax.cu:12`, if the PTX has `.loc`.
+    /// The user's own file and line, such as `softmax.cu:12`, where that is known.
     pub source: Option<String>,
     /// How often it happened.
     pub count: u64,
@@ -74,14 +74,17 @@ fn elements_that(is: fn(&Layout, u64) -> bool, kind: Type, bits: u64) -> u32 {
 
 fn born(instruction: &Instruction, operands: &[u64], result: u64) -> [bool; 3] {
     let (kind, typed) = (instruction.results()[0], || instruction.operands().iter().zip(operands));
-    // A pair from pairs goes place by place, and a pair from two values has the first on top.
+    // A pair from pairs goes place by place. One from two values has the first on top, but on AMD's chips below.
+    let is_amd = instruction.name().starts_with("v_");
     let in_operands = |is| {
         let of_one = |(place, (own, bits)): (usize, (&Type, &u64))| match (
             kind,
             own,
             elements_that(is, *own, *bits),
         ) {
+            (Type::Packed { .. }, Type::Float(_), found) if is_amd => found << place,
             (Type::Packed { .. }, Type::Float(_), found) => found << (operands.len() - 1 - place),
+            (Type::Float(_), Type::Packed { .. }, found) => found.min(1),
             (.., found) => found,
         };
         typed().enumerate().map(of_one).fold(0, |all, found| all | found)
@@ -92,7 +95,7 @@ fn born(instruction: &Instruction, operands: &[u64], result: u64) -> [bool; 3] {
     };
     let may_flush = in_operands(Layout::is_subnormal) != 0
         || is_new(Layout::is_zero, Layout::is_zero)
-        || instruction.name().starts_with("fma")
+        || ["fma", "mad", "mac"].iter().any(|word| instruction.name().contains(word))
             && elements_that(Layout::is_zero, kind, result) != 0;
     [
         is_new(Layout::is_nan, Layout::is_nan),
@@ -155,7 +158,7 @@ impl Births {
             Birth {
                 exception: *exception,
                 line: operation.line,
-                source: operation.origin.as_ref().map(|(file, line)| format!("{file}:{line}")),
+                source: operation.source(),
                 count: alike.iter().map(|(_, first)| first.count).sum(),
                 block,
                 thread,

@@ -8,14 +8,23 @@ use std::{
 
 use object::{Object, ObjectSection};
 
-use super::{Confirmation, Kernel};
-use crate::error::Visible;
+use super::{Confirmation, Form, Kernel, Ptx};
+use crate::{Chip, error::Visible};
 
 impl Kernel {
     /// Checks the guesses with this ptxas, or else with that of the kernel's own compiler, in `CUDA_HOME`
     /// or on the `PATH`. Reports
     /// say what came of it. It is no error if there is none, or if that is too old for the file.
+    /// AMD's assembly leaves nothing to guess.
     pub fn confirm(&mut self, ptxas: Option<&Path>) {
+        if let Form::Ptx(ptx) = &mut self.form {
+            ptx.confirm(self.chip, ptxas);
+        }
+    }
+}
+
+impl Ptx {
+    fn confirm(&mut self, chip: Chip, ptxas: Option<&Path>) {
         if !self.rewritten.guesses.are_needed {
             return;
         }
@@ -37,10 +46,11 @@ impl Kernel {
             Ok(output) => crate::compiler::version_in(&String::from_utf8_lossy(&output.stdout)),
         };
         let name = format!("ptxas {}", version.unwrap_or("of unknown version".into()));
-        let texts = [self.entry.text(), self.explicit_ptx()];
-        let mut codes =
-            crate::bulk::in_parallel(2, texts.into_iter(), |text| self.assembled(&program, text))
-                .into_iter();
+        let texts = [self.entry.text(), &self.rewritten.text];
+        let mut codes = crate::bulk::in_parallel(2, texts.into_iter(), |text| {
+            self.assembled(chip, &program, text)
+        })
+        .into_iter();
         match (codes.next().expect("there are two"), codes.next().expect("there are two")) {
             (Ok(own), Ok(explicit)) if own == explicit && !own.is_empty() => {
                 let note = format!("{} confirms how each instruction rounds: with that written out, its machine code is the same.", Visible(&name));
@@ -59,6 +69,7 @@ impl Kernel {
     /// The machine code and its constants, section by section.
     fn assembled(
         &self,
+        chip: Chip,
         program: &Path,
         text: &str,
     ) -> Result<Vec<Vec<u8>>, Box<dyn std::error::Error + Send + Sync>> {
@@ -70,8 +81,8 @@ impl Kernel {
         )?;
         let [input, output] = ["kernel.ptx", "kernel.cubin"].map(|name| folder.path().join(name));
         let options = [
-            format!("--gpu-name={}", self.chip),
-            format!("--entry={}", self.name()),
+            format!("--gpu-name={chip}"),
+            format!("--entry={}", self.entry.name()),
             format!("--fmad={}", self.contracts),
         ];
         let outcome =

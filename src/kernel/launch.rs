@@ -3,10 +3,10 @@
 use super::Kernel;
 use crate::{
     Error, ErrorKind, Result,
-    machine::{Code, MAX_SHARED_BYTES, MOST_LANES, Shape, Space},
+    machine::{Code, Hidden, MAX_SHARED_BYTES, MOST_LANES, Space},
 };
 
-/// CUDA's limits along x, y and z.
+/// CUDA's limits along x, y and z, which HIP shares.
 const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 
@@ -37,7 +37,7 @@ impl Launch {
     }
 
     /// Refuses what a driver would, and gives the code its shared memory.
-    pub(super) fn fit(&self, kernel: &Kernel, code: &mut Code) -> Result<Shape> {
+    pub(super) fn fit(&self, kernel: &Kernel, code: &mut Code) -> Result<()> {
         let refusal = |message: String| Err(Error::new(ErrorKind::BadOperands, message));
         for (what, sizes, limits) in
             [("grid", self.grid, MAX_GRID), ("block", self.block, MAX_BLOCK)]
@@ -63,8 +63,14 @@ impl Launch {
         }
         if let Some([x, y, z]) = linked.required_block.filter(|required| *required != self.block) {
             return refusal(format!(
-                "this kernel needs a block of {x},{y},{z}, as its `.reqntid` says"
+                "this kernel needs a block of {x},{y},{z}, as its {} says",
+                if code.wave.is_some() { "metadata" } else { "`.reqntid`" }
             ));
+        }
+        if code.wave.is_some()
+            && u64::from(self.grid[0]) * u64::from(self.block[0]) > u32::MAX.into()
+        {
+            return refusal("on AMD's chips, a grid has fewer than 2^32 threads along x".into());
         }
         let shared = linked.static_shared.saturating_add(self.shared);
         if shared > MAX_SHARED_BYTES {
@@ -78,6 +84,24 @@ impl Launch {
             region.name =
                 format!("shared memory ({} bytes of it dynamic, as the launch says)", self.shared);
         }
-        Ok(Shape::new(code, self.grid, self.block))
+        Ok(())
+    }
+
+    pub(super) fn number(&self, hidden: Hidden, static_shared: usize, code: &Code) -> u64 {
+        let (threads, shared) = (
+            |axis: usize| u64::from(self.grid[axis]) * u64::from(self.block[axis]),
+            code.regions[Space::Shared as usize].size,
+        );
+        match hidden {
+            Hidden::Constant(bits) => bits,
+            Hidden::Blocks(axis) => self.grid[axis].into(),
+            Hidden::BlockSize(axis) => self.block[axis].into(),
+            Hidden::Threads(axis) => threads(axis),
+            Hidden::Axes => {
+                (0..3).rfind(|axis| threads(*axis) > 1).map_or(1, |axis| axis as u64 + 1)
+            }
+            Hidden::DynamicShared => (shared - static_shared) as u64,
+            Hidden::SharedSize => shared as u64,
+        }
     }
 }

@@ -24,9 +24,15 @@
 mod argument;
 mod binding;
 mod births;
+mod comparison;
 mod confirm;
+mod element;
+mod history;
 mod launch;
+mod parting;
+mod reduction;
 mod report;
+mod watch;
 
 use std::{
     fmt,
@@ -35,26 +41,44 @@ use std::{
 
 pub use argument::{Argument, Parameter};
 pub use births::{Birth, Exception};
+pub use comparison::{Comparison, Difference, compare};
+pub(crate) use element::Layout;
+pub use history::{History, LineSummary, Step};
 pub use launch::Launch;
+pub use parting::{Cause, Parting};
 pub use report::{Reading, Report};
 
 use crate::{
-    Chip, Cpu, Error, ErrorKind, Result,
-    machine::{Action, Linked, Setup, Stop, Watcher, run_grid},
-    program::{Options, Source},
-    ptx::{Entry, Rewritten, WHOLE_GRID},
+    Chip, Cpu, Error, ErrorKind, Result, Vendor,
+    compiler::Provenance,
+    machine::{Action, Linked, Recorder, Setup, Shape, Stop, Watcher, is_cpp_name_of, run_grid},
+    program::{Options, Source, Text},
+    ptx::{self, Rewritten, WHOLE_GRID},
     query::Progress,
 };
 
 /// A kernel for one chip, checked and ready to launch.
 pub struct Kernel {
     chip: Chip,
-    entry: Entry,
-    contracts: bool,
+    name: String,
+    provenance: Option<Provenance>,
+    form: Form,
     linked: Linked,
-    rewritten: Rewritten,
     parameters: Vec<Parameter>,
     variables: Vec<Parameter>,
+}
+
+enum Form {
+    Ptx(Box<Ptx>),
+    /// AMD's, which leaves no choices.
+    Assembly(std::sync::Arc<str>),
+}
+
+/// PTX, and what ptxas makes of it.
+struct Ptx {
+    entry: ptx::Entry,
+    contracts: bool,
+    rewritten: Rewritten,
     confirmation: Option<Confirmation>,
 }
 
@@ -65,47 +89,69 @@ struct Confirmation {
 }
 
 impl Kernel {
-    /// Whatever could not run is refused here, by its line. CUDA is compiled under the options. For PTX
-    /// only contraction counts: it is ptxas's `--fmad`.
+    /// Whatever could not run is refused here, by its line. Source is compiled under the options. For PTX only
+    /// contraction counts, as ptxas's `--fmad`; and for AMD's assembly only MODE, which changes that at the start.
     pub fn new(chip: Chip, source: &Source, options: &Options) -> Result<Self> {
         let refusal = |message: String| Err(Error::new(ErrorKind::BadProgram, message));
+        let taken = match source.text() {
+            Text::Ptx(_) => {
+                Some(("PTX", "contraction", Options { contract: None, ..options.clone() }))
+            }
+            Text::Amdgcn(_) => {
+                Some(("assembly", "MODE", Options { mode: None, ..options.clone() }))
+            }
+            _ => None,
+        };
         if options.types.is_some() {
             return refusal("a kernel declares its own types".into());
-        }
-        if !source.is_source_code()
-            && (Options { contract: None, compiler: None, ..options.clone() }) != Options::default()
+        } else if let Some((what, option, rest)) = taken
+            && (Options { compiler: None, ..rest }) != Options::default()
         {
-            return refusal(
-                "PTX is compiled already, and of the options it takes only contraction".into(),
-            );
+            return refusal(format!(
+                "{what} is compiled already, and of the options it takes only {option}"
+            ));
         }
-        let entry = source.entry(chip, options)?;
-        let (mut linked, rewritten) = entry.compile(chip, options, WHOLE_GRID)?;
+        let for_amd = match source.text() {
+            Text::Amdgcn(entry) => Some(entry.clone()),
+            Text::Code(unit) if chip.vendor() == Vendor::Amd => {
+                Some(unit.compile_for_amd(chip, options)?)
+            }
+            _ => None,
+        };
+        let (mut linked, name, provenance, form) = match for_amd {
+            Some(entry) => (
+                entry.compile(chip, options)?,
+                entry.name,
+                entry.provenance,
+                Form::Assembly(entry.text),
+            ),
+            None => {
+                let entry = source.entry(chip, options)?;
+                let ((linked, rewritten), contracts) =
+                    (entry.compile(chip, options, WHOLE_GRID)?, options.lets_ptxas_contract());
+                (
+                    linked,
+                    entry.name().into(),
+                    entry.provenance.clone(),
+                    Form::Ptx(Box::new(Ptx { entry, contracts, rewritten, confirmation: None })),
+                )
+            }
+        };
         if !linked.is_kernel {
             return refusal(format!(
                 "`{source}` is a device function, and only a kernel can be launched"
             ));
         }
         linked.code.simplify();
-        let parameters = Parameter::each(&linked.parameters, &linked.code, entry.name());
-        let variables = Parameter::each(&linked.variables, &linked.code, entry.name());
+        let parameters = Parameter::each(&linked.parameters, &linked.code, &name);
+        let variables = Parameter::each(&linked.variables, &linked.code, &name);
         linked.code.allocate()?;
-        let contracts = options.lets_ptxas_contract();
-        Ok(Self {
-            chip,
-            entry,
-            contracts,
-            linked,
-            rewritten,
-            parameters,
-            variables,
-            confirmation: None,
-        })
+        Ok(Self { chip, name, provenance, form, linked, parameters, variables })
     }
 
-    /// Its name in the PTX.
+    /// Its name in the PTX or the assembly.
     pub fn name(&self) -> &str {
-        self.entry.name()
+        &self.name
     }
 
     /// The chip.
@@ -118,13 +164,13 @@ impl Kernel {
         &self.parameters
     }
 
-    /// The `__device__` or `__constant__` variable of this name, in PTX or in C++, if the kernel uses it.
+    /// The `__device__` or `__constant__` variable of this name, as compiled or in C++, if the kernel uses it.
     pub fn variable(&self, name: &str) -> Result<&Parameter> {
         let mut all = self.variables.iter();
         let found = all
             .clone()
             .find(|it| it.name() == name)
-            .or_else(|| all.find(|it| crate::ptx::is_cpp_name_of(name, it.name())));
+            .or_else(|| all.find(|it| is_cpp_name_of(name, it.name())));
         found.ok_or_else(|| {
             Error::unknown("variable", name, self.variables.iter().map(Parameter::name))
         })
@@ -132,8 +178,13 @@ impl Kernel {
 
     /// The module with each of ptxas's choices for this kernel written out, line for line. It is what
     /// runs here, and a card gives the same bits from it wherever ptxas honours a stated rounding.
+    ///
+    /// On AMD's chips it is the assembly, to whose lines the reports point.
     pub fn explicit_ptx(&self) -> &str {
-        &self.rewritten.text
+        match &self.form {
+            Form::Ptx(ptx) => &ptx.rewritten.text,
+            Form::Assembly(text) => text,
+        }
     }
 
     /// Runs every block, with the buffers in place. Results never depend on `cpu`.
@@ -154,8 +205,11 @@ impl Kernel {
         goes_on: impl Fn(Progress) -> bool + Sync,
     ) -> Result<Report> {
         let mut code = self.linked.code.clone();
-        let shape = launch.fit(self, &mut code)?;
-        let mut binding = self.bind(&mut code, &mut arguments)?;
+        launch.fit(self, &mut code)?;
+        let mut binding = self.bind(&mut code, &mut arguments, launch)?;
+        let (shape, mut watch) =
+            (Shape::new(&code, launch.grid, launch.block), binding.watch(&code, &arguments)?);
+        let recorder = watch.as_mut().map(|watch| &mut watch.trace as &mut dyn Recorder);
         let (done, total) = (AtomicU64::new(0), shape.batches() as usize);
         let goes_on =
             || goes_on(Progress { done: done.load(Relaxed) as usize, total, current: self.name() });
@@ -170,7 +224,7 @@ impl Kernel {
         let mut births = births::Births::default();
         let watcher = launch.traces_births.then_some(&mut births as &mut dyn Watcher);
         let outcome = binding.lend(&mut arguments, |buffers| {
-            run_grid(&setup, buffers, cpu.threads(), watcher, None, &done)
+            run_grid(&setup, buffers, cpu.threads(), watcher, recorder, &done)
         });
         let record = outcome.map_err(|stop| {
             let Stop::Fault(fault) = stop else {
@@ -189,7 +243,12 @@ impl Kernel {
             )
         })?;
         let births = launch.traces_births.then(|| births.listed(&code, shape));
-        Ok(self.report(launch, &record, binding.readings, binding.notes, births))
+        let history = watch.map(|watch| watch.history(code, shape, &arguments));
+        Ok(Report {
+            births,
+            history,
+            ..self.report(launch, &record, binding.readings, binding.notes)
+        })
     }
 }
 

@@ -4,11 +4,12 @@ use std::{collections::BTreeSet, fmt};
 
 use serde::Serialize;
 
-use super::{Birth, Kernel, Launch};
+use super::{Birth, Form, History, Kernel, Launch};
 use crate::{
     Chip, Evidence, Instruction,
-    machine::{Action, Record, Update},
+    machine::{Action, Operation, Record, Update},
     program::notes_of,
+    ptx::Guesses,
     query::Table,
 };
 
@@ -18,7 +19,7 @@ use crate::{
 pub struct Report {
     /// The chip.
     pub chip: Chip,
-    /// The kernel's name in the PTX.
+    /// The kernel's name in the PTX or the assembly.
     pub kernel: String,
     /// The name and version of the compiler, if the kernel came as source.
     pub compiler: Option<String>,
@@ -38,6 +39,8 @@ pub struct Report {
     pub notes: Vec<String>,
     /// Each line where an exception was born, if the launch asked for them.
     pub births: Option<Vec<Birth>>,
+    /// How the watched element came about, if an argument has one.
+    pub history: Option<History>,
 }
 
 /// An argument, as the kernel got it.
@@ -59,9 +62,12 @@ impl Kernel {
         record: &Record,
         arguments: Vec<Reading>,
         on_arguments: Vec<String>,
-        births: Option<Vec<Birth>>,
     ) -> Report {
-        let (operations, guesses) = (&self.linked.code.operations, &self.rewritten.guesses);
+        let (operations, none) = (&self.linked.code.operations, Guesses::default());
+        let (guesses, confirmation, language) = match &self.form {
+            Form::Ptx(ptx) => (&ptx.rewritten.guesses, ptx.confirmation.as_ref(), "PTX"),
+            Form::Assembly(_) => (&none, None, "AMD"),
+        };
         let ran = || {
             operations
                 .iter()
@@ -70,8 +76,7 @@ impl Kernel {
         };
         let instructions =
             || ran().filter_map(|operation| Some((operation.instruction()?, operation.line)));
-        let is_confirmed =
-            self.confirmation.as_ref().is_some_and(|confirmation| confirmation.holds);
+        let is_confirmed = confirmation.is_some_and(|confirmation| confirmation.holds);
         let own = |(instruction, line): (&Instruction, usize)| {
             (
                 instruction.evidence(),
@@ -82,7 +87,10 @@ impl Kernel {
             .min_by_key(|(instruction, _)| std::cmp::Reverse(instruction.evidence() as u8));
         let links = [
             Some(weakest.map_or(
-                (Evidence::Documented, "the PTX manual; no floating-point instruction ran".into()),
+                (
+                    Evidence::Documented,
+                    format!("the {language} manual; no floating-point instruction ran"),
+                ),
                 own,
             )),
             (guesses.are_needed && !is_confirmed).then(|| {
@@ -94,7 +102,7 @@ impl Kernel {
             (!record.cautions.is_empty()).then(|| {
                 (
                     Evidence::Inferred,
-                    "the kernel does what PTX leaves open, as the notes say".into(),
+                    "the kernel does what the manual leaves open, as the notes say".into(),
                 )
             }),
         ];
@@ -108,7 +116,7 @@ impl Kernel {
         notes.extend(
             guesses.decisions().into_iter().chain(guesses.doubts().filter(|_| !is_confirmed)),
         );
-        notes.extend(self.confirmation.iter().map(|confirmation| confirmation.note.clone()));
+        notes.extend(confirmation.iter().map(|confirmation| confirmation.note.clone()));
         let cautions = record.cautions.iter().map(|(at, caution)| (operations[*at].line, *caution));
         notes.extend(
             crate::ptx::by_reason(cautions)
@@ -116,9 +124,9 @@ impl Kernel {
                 .map(|(lines, caution)| format!("On {lines}, {caution}.")),
         );
         let atomics = BTreeSet::from_iter(
-            ran()
-                .filter(|it| matches!(it.action, Action::Atomic(_, Update::Float { .. })))
-                .map(|it| it.line),
+            (0..operations.len())
+                .filter(|at| record.ran[*at] && adds_floats_atomically(operations, *at))
+                .map(|at| operations[at].line),
         );
         let depends_on_order = !atomics.is_empty();
         if depends_on_order {
@@ -132,16 +140,9 @@ impl Kernel {
                 crate::ptx::lines(atomics.into_iter())
             ));
         }
-        if let Some(target) =
-            self.linked.target.filter(|target| Some(*target) > self.chip.compute_capability())
-        {
-            notes.push(format!(
-                "The PTX is for sm_{target}, so a real {} would not load it.",
-                self.chip
-            ));
-        }
-        let (compiler, on_compiler) = self.entry.compiler().unzip();
-        notes.extend(on_arguments.into_iter().chain(on_compiler));
+        let (compiler, on_compiler) =
+            self.provenance.as_ref().map(|it| (it.compiler.to_string(), it.note())).unzip();
+        notes.extend(self.linked.notes.iter().cloned().chain(on_arguments).chain(on_compiler));
         let Launch { grid, block, .. } = *launch;
         Report {
             chip: self.chip,
@@ -154,9 +155,29 @@ impl Kernel {
             basis,
             depends_on_order,
             notes,
-            births,
+            births: None,
+            history: None,
         }
     }
+}
+
+/// As an instruction of its own, or as a compare-and-swap of what floating point has just made.
+fn adds_floats_atomically(operations: &[Operation], at: usize) -> bool {
+    const MOST_BETWEEN: usize = 64;
+    let mut wanted = match &operations[at].action {
+        Action::Atomic(_, Update::Integer(function)) if function.name == "atom.cas" => {
+            vec![operations[at].inputs[2]]
+        }
+        action => return matches!(action, Action::Atomic(_, Update::Float { .. })),
+    };
+    operations[..at].iter().rev().take(MOST_BETWEEN).any(|before| {
+        let is_source =
+            wanted.extract_if(.., |register| before.outputs.contains(register)).count() > 0;
+        if is_source && matches!(before.action, Action::Integer(_)) {
+            wanted.extend(&before.inputs);
+        }
+        is_source && before.instruction().is_some()
+    })
 }
 
 /// An index or a size.
@@ -184,10 +205,11 @@ impl fmt::Display for Report {
         writeln!(f, "\nThe evidence is {evidence}: {basis}.")?;
         self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))?;
         match self.births.as_deref() {
-            None => Ok(()),
-            Some([]) => writeln!(f, "\nNo NaN, infinity or flush was born."),
-            Some(births) => write!(f, "\n{}", table_of(births)),
+            None => {}
+            Some([]) => writeln!(f, "\nNo NaN, infinity or flush was born.")?,
+            Some(births) => write!(f, "\n{}", table_of(births))?,
         }
+        self.history.iter().try_for_each(|history| write!(f, "\n{history}"))
     }
 }
 

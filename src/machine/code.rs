@@ -19,6 +19,8 @@ pub(crate) struct Code {
     /// If its threads run in waves, the lanes of one. These never part, and a block takes whole waves:
     /// the code itself masks the lanes that have no thread.
     pub wave: Option<usize>,
+    /// Each has an entry for every lane of a wave.
+    pub lane_tables: Vec<Vec<u32>>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,8 +43,8 @@ pub(crate) enum Start {
     GridSize(usize),
     /// The thread's place in its block, with x running fastest.
     Rank,
-    /// Its place in its wave.
-    Lane,
+    /// Its lane's entry in one of [`Code::lane_tables`].
+    OfLane(usize),
     /// The bytes of the block's shared memory.
     SharedSize,
 }
@@ -247,6 +249,11 @@ impl Operation {
             Action::Collective(collective) => collective.instruction(),
             _ => None,
         }
+    }
+
+    /// The user's own file and line.
+    pub fn source(&self) -> Option<String> {
+        self.origin.as_ref().map(|(file, line)| format!("{file}:{line}"))
     }
 
     /// Its line, and the user's own if that is known.

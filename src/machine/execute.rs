@@ -129,7 +129,9 @@ impl<'a, 'b> Machine<'a, 'b> {
             match declared.start {
                 Start::Thread(axis) => each(&|lane| shape.indices(0, lane)[1][axis]),
                 Start::Rank => each(&|lane| (lane % shape.block_lanes()) as u32),
-                Start::Lane => each(&|lane| (lane % code.wave.unwrap_or(WARP)) as u32),
+                Start::OfLane(table) => {
+                    each(&|lane| code.lane_tables[table][lane % code.lane_tables[table].len()])
+                }
                 Start::Constant(bits) => registers.fill(register, 0..lanes, bits),
                 Start::BlockSize(axis) => {
                     registers.fill(register, 0..lanes, shape.block[axis].into())

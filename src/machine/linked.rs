@@ -26,8 +26,8 @@ pub(crate) struct Linked {
     pub uses_dynamic_shared: bool,
     pub required_block: Option<[u32; 3]>,
     pub most_threads: Option<u64>,
-    /// The compute capability that the text was made for.
-    pub target: Option<u32>,
+    /// What every report is to say.
+    pub notes: Vec<String>,
     /// The names of the functions that it is made of.
     pub functions: Vec<String>,
 }
@@ -65,6 +65,23 @@ pub(crate) enum Hidden {
 }
 
 impl Placed {
+    /// One value of a known type.
+    pub fn new(name: &str, space: Space, address: u64, kind: Type) -> Self {
+        let [is_array, is_untyped, is_pointer, is_initialised, asks_for_shared] = [false; 5];
+        Self {
+            name: name.into(),
+            space,
+            address,
+            bytes: kind.size(),
+            kind,
+            is_array,
+            is_untyped,
+            is_pointer,
+            is_initialised,
+            asks_for_shared,
+        }
+    }
+
     /// Where it lies in its region.
     pub fn offset(&self) -> usize {
         offset_of(self.address)

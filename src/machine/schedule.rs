@@ -186,7 +186,9 @@ impl Machine<'_, '_> {
             let Action::Collective(collective) = &self.setup.code.operations[*at].action else {
                 continue;
             };
-            match meetings.iter_mut().find(|(other, _)| Arc::ptr_eq(other, collective)) {
+            // The lanes of a wave never stand at different operations.
+            let may_meet = |other| self.setup.code.wave.is_none() && Arc::ptr_eq(other, collective);
+            match meetings.iter_mut().find(|(other, _)| may_meet(other)) {
                 Some((_, parties)) => parties.push((*at, *lanes)),
                 None => meetings.push((collective, vec![(*at, *lanes)])),
             }

@@ -3,9 +3,11 @@
 use std::{fmt, str::FromStr, sync::Arc};
 
 use super::{Options, assembly::Line, expression::Tree};
+#[cfg(feature = "kernel")]
+use crate::compiler::{Language, Unit};
 use crate::{Chip, Error, ErrorKind, Result, Vendor, ptx::Entry};
 
-/// An instruction, a vendor-neutral operation, an expression, a line of assembly, or a kernel in PTX or CUDA.
+/// An instruction, a vendor-neutral operation, an expression, a line of assembly, or a kernel in assembly or in source.
 ///
 /// It parses from any of the first four: `div.full.f32`, `div`, `e2m1(x / s)`, `FMUL R0, R1, -R2`.
 #[derive(Clone)]
@@ -17,7 +19,9 @@ pub(crate) enum Text {
     Line(Line),
     Ptx(Entry),
     #[cfg(feature = "kernel")]
-    Cuda(crate::compiler::Unit),
+    Code(Unit),
+    #[cfg(feature = "kernel")]
+    Amdgcn(crate::amdgcn::Entry),
 }
 
 impl Source {
@@ -27,21 +31,34 @@ impl Source {
         Ok(Self(Arc::new(Text::Ptx(Entry::parse(text, entry)?))))
     }
 
-    /// A kernel or a device function in CUDA source, by its name in C++, such as `ns::scale<float, 4>`.
+    /// A kernel or a device function in CUDA or HIP, by its name in C++, such as `ns::scale<float, 4>`.
     /// That of a lone kernel may be left out. It is compiled when it is given to a chip.
     #[cfg(feature = "kernel")]
     pub fn cuda(text: &str, entry: Option<&str>) -> Result<Self> {
-        Self::cuda_from(text, None, entry)
+        Self::code(Language::Cuda, text, None, entry)
+    }
+
+    /// A kernel in OpenCL C, for AMD's chips. It is compiled when it is given to one.
+    #[cfg(feature = "kernel")]
+    pub fn opencl(text: &str, entry: Option<&str>) -> Result<Self> {
+        Self::code(Language::OpenCl, text, None, entry)
+    }
+
+    /// A kernel in AMD's assembly, with its descriptor and metadata, as clang and Triton print it.
+    #[cfg(feature = "kernel")]
+    pub fn amdgcn(text: &str, entry: Option<&str>) -> Result<Self> {
+        Ok(Self(Arc::new(Text::Amdgcn(crate::amdgcn::Entry::parse(text, entry)?))))
     }
 
     /// The path names it in errors, and its headers are looked for beside it.
     #[cfg(feature = "kernel")]
-    pub(crate) fn cuda_from(
+    pub(crate) fn code(
+        language: Language,
         text: &str,
         path: Option<&std::path::Path>,
         entry: Option<&str>,
     ) -> Result<Self> {
-        Ok(Self(Arc::new(Text::Cuda(crate::compiler::Unit::new(text, path, entry)?))))
+        Ok(Self(Arc::new(Text::Code(Unit::new(language, text, path, entry)?))))
     }
 
     /// Its PTX, if it is a kernel.
@@ -50,12 +67,18 @@ impl Source {
         match self.text() {
             Text::Ptx(entry) => Ok(entry.clone()),
             #[cfg(feature = "kernel")]
-            Text::Cuda(unit) => {
+            Text::Code(unit) if chip.vendor() != Vendor::Amd => {
                 crate::ptx::check_chip(chip, "CUDA").and_then(|()| unit.compile(chip, options))
             }
+            _ if self.is_kernel() => Err(Error::new(
+                ErrorKind::Unsupported,
+                "a kernel for AMD's chips cannot take the place of an instruction: launch it with `gpufloat run`",
+            )),
             _ => Err(Error::new(
                 ErrorKind::BadProgram,
-                format!("`{self}` is no kernel: give a file of PTX or CUDA"),
+                format!(
+                    "`{self}` is no kernel: give a file of PTX, AMD's assembly, CUDA, HIP or OpenCL C"
+                ),
             )),
         }
     }
@@ -95,7 +118,10 @@ impl Source {
 
     /// Whether it is a kernel that has yet to be compiled.
     pub(crate) fn is_source_code(&self) -> bool {
-        self.is_kernel() && !matches!(self.text(), Text::Ptx(_))
+        #[cfg(feature = "kernel")]
+        return matches!(self.text(), Text::Code(_));
+        #[cfg(not(feature = "kernel"))]
+        false
     }
 }
 
@@ -123,7 +149,9 @@ impl fmt::Display for Source {
             Text::Line(line) => f.pad(&line.text),
             Text::Ptx(entry) => f.pad(entry.name()),
             #[cfg(feature = "kernel")]
-            Text::Cuda(unit) => f.pad(&unit.name()),
+            Text::Code(unit) => f.pad(&unit.name()),
+            #[cfg(feature = "kernel")]
+            Text::Amdgcn(entry) => f.pad(&entry.name),
         }
     }
 }

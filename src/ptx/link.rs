@@ -99,6 +99,11 @@ pub(super) fn link<'a>(
         entry.directives.iter().find(|(own, _)| *own == directive).map(|(_, numbers)| numbers)
     };
     let digits = |word: &&str| word.strip_prefix("sm_")?.trim_end_matches(['a', 'f']).parse().ok();
+    let newer = module
+        .target
+        .iter()
+        .find_map(digits)
+        .filter(|target| Some(*target) > chip.compute_capability());
     let variables =
         linker.statics.values().filter(|it| matches!(it.space, Space::Global | Space::Constants));
     let mut variables = Vec::from_iter(variables.map(|placed| Placed::clone(placed)));
@@ -116,7 +121,9 @@ pub(super) fn link<'a>(
         }),
         most_threads: numbers(".maxntid")
             .map(|sizes| sizes.iter().copied().fold(1, u64::saturating_mul)),
-        target: module.target.iter().find_map(digits),
+        notes: Vec::from_iter(newer.map(|target: u32| {
+            format!("The PTX is for sm_{target}, so a real {chip} would not load it.")
+        })),
         functions: linker.routines.keys().map(|name| (*name).into()).collect(),
         code: linker.code,
     })

@@ -19,7 +19,7 @@ mod variables;
 use std::fmt::Display;
 
 pub(crate) use decode::{Cooperation, ONE_THREAD, WHOLE_GRID};
-pub(crate) use entry::{Entry, is_cpp_name_of};
+pub(crate) use entry::Entry;
 pub(crate) use rewrite::{Guesses, Rewritten, by_reason, lines, may_change};
 pub(crate) use straight::{Argument, Assignment, rewrite_straight};
 

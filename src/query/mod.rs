@@ -15,6 +15,8 @@ mod diff;
 mod eval;
 mod formats;
 mod report;
+
+pub(crate) use report::measure::f64_of;
 mod search;
 mod webgpu;
 
@@ -81,7 +83,7 @@ impl std::fmt::Display for Shown {
     }
 }
 
-fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
+pub(crate) fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 

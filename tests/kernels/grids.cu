@@ -1,14 +1,17 @@
 // Kernels whose threads cooperate, each with an order of operations that a test can repeat.
+// What only NVIDIA has is left out for AMD.
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#ifndef __HIP__
 #include <cooperative_groups.h>
 #include <cub/block/block_radix_sort.cuh>
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
 #include <cuda_pipeline.h>
 #include <mma.h>
 
 using namespace nvcuda;
+#endif
 
 __device__ unsigned arrivals;
 __constant__ float coefficients[3];
@@ -21,6 +24,7 @@ __device__ __noinline__ float pick(const float* anywhere, int i) { return anywhe
 
 struct Affine { double scale; float offset; short repeats; };
 
+#ifndef __HIP__
 template <int M, int N, int K, class Factor, class Stored, class Sum, class A, class B>
 __device__ void tile_product(const Stored* a, const Stored* b, Sum* d, int depth) {
     constexpr bool a_by_rows = cuda::std::is_same_v<A, wmma::row_major>, b_by_rows = cuda::std::is_same_v<B, wmma::row_major>;
@@ -35,6 +39,7 @@ __device__ void tile_product(const Stored* a, const Stored* b, Sum* d, int depth
     }
     wmma::store_matrix_sync(d, sum, N, wmma::mem_row_major);
 }
+#endif
 
 extern "C" {
 __global__ void reduction(const float* x, float* sums, int n) {
@@ -112,6 +117,7 @@ __global__ void transpose(const double* x, double* y, int rows, int columns) {
     }
 }
 
+#ifndef __HIP__
 #define TILES(name, M, N, K, Factor, Stored, Sum, A, B)                             \
     __global__ void name(const Stored* a, const Stored* b, Sum* d, int depth) {     \
         tile_product<M, N, K, Factor, Stored, Sum, wmma::A, wmma::B>(a, b, d, depth); \
@@ -158,6 +164,9 @@ __global__ void warps(const unsigned* x, unsigned* y) {
     out[7] = __activemask();
 }
 
+__global__ void stuck(float* y) { asm volatile("bar.sync %0, 64;" :: "r"(threadIdx.x / 32)); *y = 1; }
+#endif
+
 __global__ void atomic_sum(const float* x, float* sum) { atomicAdd(sum, x[blockIdx.x * blockDim.x + threadIdx.x]); }
 
 // The last block to finish adds up what all have left.
@@ -180,10 +189,15 @@ __global__ void spaces(const float* x, float* y, Affine map) {
     float own[8];
     int t = threadIdx.x;
     for (int i = 0; i < 8; i++) own[i] = x[t] + i;
+#ifdef __HIP__
+    common[t] = x[31 - t];
+    __syncthreads();
+#else
     __pipeline_memcpy_async(common + t, x + 31 - t, 4);
     __pipeline_commit();
     __pipeline_wait_prior(0);
     cooperative_groups::this_thread_block().sync();
+#endif
     const float* anywhere[] = {x, common, own, coefficients};
     float value = pick(anywhere[t % 4], t % 3);
     for (int i = 0; i < map.repeats; i++) value = value * map.scale + map.offset;
@@ -208,7 +222,6 @@ __global__ void naive_softmax(const float* x, float* y) {
 
 __global__ void stray(float* y, int offset) { y[int(blockIdx.x * blockDim.x + threadIdx.x) + offset] = 1; }
 __global__ void misaligned(char* y) { *(float*)(y + 2) = 1; }
-__global__ void stuck(float* y) { asm volatile("bar.sync %0, 64;" :: "r"(threadIdx.x / 32)); *y = 1; }
 __global__ void endless(volatile float* y) { while (*y == 0) {} }
 __global__ void checked(const int* x) { assert(x[threadIdx.x] >= 0); }
 __global__ void printing(const float* x, float* y) { printf("%f\n", *x); *y = *x; }

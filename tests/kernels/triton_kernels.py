@@ -1,6 +1,7 @@
-"""Triton's usual kernels. Run with a folder, it writes NAME.TARGET.ptx there, with no GPU.
+"""Triton's usual kernels. Run with a folder, it writes their assembly there, with no GPU.
 
-Each file begins with a comment that gives the launch: the warps, and the bytes of shared memory.
+That is NAME.TARGET.ptx, or NAME.TARGET.s and NAME.TARGET.hsaco. Each text begins with a comment
+that gives the launch: the threads, and the bytes of shared memory.
 """
 
 import sys
@@ -69,13 +70,14 @@ def matmul(
 ):
     rows = tl.program_id(0) * TILE + tl.arange(0, TILE)[:, None]
     columns = tl.program_id(1) * TILE + tl.arange(0, TILE)[None, :]
-    total = tl.zeros((TILE, TILE), tl.float32)
+    is_own: tl.constexpr = out.dtype.element_ty.is_int() or out.dtype.element_ty.is_fp64()
+    total = tl.zeros((TILE, TILE), out.dtype.element_ty if is_own else tl.float32)
     for start in range(0, K, DEPTH):
         k = start + tl.arange(0, DEPTH)
         left = tl.load(a + rows * K + k[None, :], rows < M, 0.0)
         offsets = k[:, None] * N + columns if B_BY_ROWS else k[:, None] + columns * K
         right = tl.load(b + offsets, columns < N, 0.0)
-        total = tl.dot(left, right, total, max_num_imprecise_acc=PROMOTE)
+        total = tl.dot(left, right, total, max_num_imprecise_acc=PROMOTE, out_dtype=total.dtype)
     tl.store(out + rows * N + columns, total, (rows < M) & (columns < N))
 
 
@@ -119,6 +121,28 @@ KERNELS = {
     "tf32_by_rows": product("fp32", "fp32", depth=32, by_rows=True),
     "e4m3_fast": product("fp8e4nv", "fp32", depth=128),
     "e4m3": product("fp8e4nv", "fp32", depth=128, promote=128),
+    "e4m3fnuz": product("fp8e4b8", "fp32"),
+    "f64": product("fp64", "fp64", depth=16, tile=32),
+    "i8": product("i8", "i32"),
+}
+
+TARGETS = {
+    "sm_80": GPUTarget("cuda", 80, 32),
+    "sm_90": GPUTarget("cuda", 90, 32),
+    "gfx942": GPUTarget("hip", "gfx942", 64),
+    "gfx1100": GPUTarget("hip", "gfx1100", 32),
+    "gfx90a": GPUTarget("hip", "gfx90a", 64),
+    "gfx1201": GPUTarget("hip", "gfx1201", 32),
+}
+
+# The kernels that only some targets are given.
+ONLY = {
+    "e4m3_fast": "sm_90",
+    "e4m3": "sm_90 gfx1201",
+    "e4m3fnuz": "gfx942",
+    "f64": "gfx942 gfx90a",
+    "i8": "gfx942 gfx1100 gfx90a gfx1201",
+    "bf16_f32": "sm_80 sm_90 gfx942 gfx1100",
 }
 
 if __name__ == "__main__":
@@ -130,10 +154,17 @@ if __name__ == "__main__":
         aligned = {
             (i,): [["tt.divisibility", 16]] for i, kind in enumerate(kinds) if kind != "fp32"
         }
-        for sm in (80, 90):
-            if "fp8" in types and sm < 89:
-                continue
-            source = ASTSource(function, signature, constants, aligned)
-            kernel = triton.compile(source, GPUTarget("cuda", sm, 32), {"enable_fp_fusion": True})
-            launch = f"// {kernel.metadata.num_warps} {kernel.metadata.shared}\n"
-            Path(sys.argv[1], f"{name}.sm_{sm}.ptx").write_text(launch + kernel.asm["ptx"])
+        for label in ONLY.get(name, " ".join(TARGETS)).split():
+            target = TARGETS[label]
+            # On AMD, this opens up buffer instructions, which some of the kernels are to use.
+            small = [["tt.pointer_range", 32]] * (label[0] == "g" and len(name) % 2)
+            hints = {(i,): hint + small * ("*" in kinds[i]) for (i,), hint in aligned.items()}
+            source = ASTSource(function, signature, constants, hints)
+            kernel = triton.compile(source, target, {"enable_fp_fusion": True})
+            launch = f"// {kernel.metadata.num_warps * target.warp_size} {kernel.metadata.shared}\n"
+            stem = Path(sys.argv[1], f"{name}.{label}")
+            if target.backend == "cuda":
+                Path(f"{stem}.ptx").write_text(launch + kernel.asm["ptx"])
+            else:
+                Path(f"{stem}.s").write_text(launch + kernel.asm["amdgcn"])
+                Path(f"{stem}.hsaco").write_bytes(kernel.asm["hsaco"])

@@ -164,3 +164,15 @@ fn a_functions_flags_are_those_of_its_true_value() {
         assert_eq!(json(&format!("eval {question}"))[0]["flags"], expected, "{question}");
     }
 }
+
+#[test]
+fn a_note_outlives_the_fusing_of_its_product() {
+    for chip in ["h100", "mi300x"] {
+        let [alone, fused] = ["log(x)", "log(x) + y"].map(|text| {
+            let source = text.parse().unwrap();
+            gpufloat::program::Program::new(chip.parse().unwrap(), &source, &Default::default())
+                .unwrap()
+        });
+        assert!(alone.notes().iter().any(|note| fused.notes().contains(note)), "{chip}");
+    }
+}

@@ -116,20 +116,49 @@ fn whole_kernels() {
     let spare = format!(
         "{PTX_WORDS} shared sync up red arrive trans x2 m8n8k4 m16n8k8 m64n8k32 tf32 s8 e4m3 col 16 33 exit"
     );
-    survives(&seeds, &spare, |text| {
-        let kernel =
-            Kernel::new(gpufloat::chip("H100")?, &Source::ptx(text, None)?, &Options::default())?;
-        let (mut launch, mut memory) =
-            (Launch::new([2, 1, 1], [128, 1, 1]), vec![[0_u32; 4096]; kernel.parameters().len()]);
-        (launch.shared, launch.max_steps, launch.traces_births) =
-            (1 << 15, 50_000, text.len().is_multiple_of(8));
-        let arguments =
-            kernel.parameters().iter().zip(&mut memory).map(|(parameter, memory)| match parameter
-                .may_be_pointer()
-            {
-                true => Ok(Argument::buffer(memory)),
-                false => parameter.parse("32"),
-            });
-        Ok(kernel.run(Cpu::detect()?, &launch, arguments.collect::<Result<_, _>>()?)?.to_string())
+    survives(&seeds, &spare, |text| launched("H100", &Source::ptx(text, None)?, text.len()));
+}
+
+#[test]
+fn whole_kernels_of_amd() {
+    let spare = "v0 v[0:1] v[2:9] v255 s[0:3] s105 vcc exec exec_lo null off m0 -v1 |v2| v3.h 0x7fffffff -1 1.0 .LBB0_1 \
+        offen offset:-8 clamp op_sel:[1,1] row_shr:1 quad_perm:[0,0,0,0] dst_sel:BYTE_1 glc hwreg(1,0,4) :: 4096 ( ) @ \
+        s_setreg_b32 s_getreg_b32 s_setpc_b64 s_cmpk_eq_u32 v_movrels_b32 v_swap_b32 v_pk_add_u16 v_dot2_f32_f16 \
+        ds_add_rtn_f32 ds_swizzle_b32 global_atomic_cmpswap v_mfma_f32_4x4x1_16b_f32 v_wmma_i32_16x16x16_iu8 .quad .zero";
+    let Some(folder) = *FOLDER else { return };
+    for chip in ["gfx942", "gfx1100", "gfx1201"] {
+        let bare = |name| {
+            let text = fs::read_to_string(folder.join(format!("{name}.{chip}.s"))).unwrap();
+            let is_noise = |line: &str| {
+                ["//", ";", ".loc", ".Ltmp", ".byte", ".long", ".set", "s_wait", "s_delay", "s_nop"]
+                    .iter()
+                    .any(|it| line.starts_with(it))
+            };
+            Vec::from_iter(text.lines().filter(|line| !is_noise(line.trim()))).join("\n")
+        };
+        survives(&["add", "softmax", "atomic_sum", "f16"].map(bare), spare, |text| {
+            launched(chip, &Source::amdgcn(text, None)?, text.len())
+        });
+    }
+}
+
+/// `variant` chooses what is observed.
+fn launched(chip: &str, source: &Source, variant: usize) -> gpufloat::Result<String> {
+    let kernel = Kernel::new(chip.parse()?, source, &Options::default())?;
+    let (mut launch, mut memory) =
+        (Launch::new([2, 1, 1], [128, 1, 1]), vec![[0_u32; 4096]; kernel.parameters().len()]);
+    (launch.shared, launch.max_steps, launch.traces_births) =
+        (1 << 15, 50_000, variant.is_multiple_of(8));
+    let arguments = kernel.parameters().iter().zip(&mut memory).map(|(parameter, memory)| {
+        match parameter.may_be_pointer() {
+            true => Ok(Argument::buffer(memory)),
+            false => parameter.parse("32"),
+        }
     });
+    let mut arguments = arguments.collect::<Result<Vec<_>, _>>()?;
+    if variant % 4 == 1 && arguments.len() > 2 {
+        let watched = arguments.remove(2).holding("f32".parse()?, &[]).watched(&[0]);
+        arguments.insert(2, watched);
+    }
+    Ok(kernel.run(Cpu::detect()?, &launch, arguments)?.to_string())
 }

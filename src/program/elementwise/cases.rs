@@ -32,16 +32,16 @@ pub(in crate::program) struct Elementwise {
     pub outline: Option<Outline>,
 }
 
-impl<F: FnMut(usize, &Instruction, &[u64])> Watcher for F {
+impl<F: FnMut(usize, usize, &Instruction, &[u64])> Watcher for F {
     fn sees(
         &mut self,
         at: usize,
-        _: (u64, usize),
+        (_, lane): (u64, usize),
         instruction: &Instruction,
         operands: &[u64],
         _: u64,
     ) {
-        self(at, instruction, operands);
+        self(at, lane, instruction, operands);
     }
 }
 
@@ -79,7 +79,7 @@ impl Elementwise {
         settings: Settings,
     ) -> Result<Flags> {
         let mut flags = Flags::NONE;
-        let mut raise = |_, instruction: &Instruction, operands: &[u64]| {
+        let mut raise = |_, _, instruction: &Instruction, operands: &[u64]| {
             _ = instruction.first_result(operands, &mut flags)
         };
         let cases = 0..results[0].len();
@@ -114,14 +114,14 @@ impl Elementwise {
         case: &[u64],
         mut see: impl FnMut(Traced),
     ) -> Result<(Vec<u64>, Option<String>)> {
-        let mut watcher = |at: usize, instruction: &Instruction, operands: &[u64]| {
+        let mut watcher = |at: usize, lane: usize, instruction: &Instruction, operands: &[u64]| {
             let operation = &self.code.operations[at];
             let place = match &self.outline {
                 Some(outline) => outline.part(operation).unwrap_or_default().into(),
                 None => operation.place(),
             };
             // One with no operands is how an expression passes a number.
-            if !operands.is_empty() {
+            if !operands.is_empty() && lane == 0 {
                 Traced::run(instruction, &place, operands.into(), &mut see);
             }
         };
@@ -190,7 +190,10 @@ impl Elementwise {
                     operand.slice(batch.clone()).load(column, simd);
                     self.put(&mut machine, slot, column);
                 }
-                let outcome = machine.run(0, Mask::first_lanes(batch.len()));
+                let outcome = machine.run(
+                    0,
+                    Mask::first_lanes(batch.len().next_multiple_of(self.code.wave.unwrap_or(1))),
+                );
                 self.check(outcome, &machine).map_err(|failure| (batch.clone(), failure))?;
                 let mut unstored = None;
                 for (index, slot) in self.results.iter().enumerate() {
@@ -240,12 +243,15 @@ impl Elementwise {
 
     fn put(&self, machine: &mut Machine, slot: &Slot, column: &[u64]) {
         let (region, offset) = (region_of(slot.address), offset_of(slot.address));
-        let own = machine.memory.private[region]
-            .chunks_exact_mut(self.code.regions[region].size)
-            .zip(column);
-        with_raw!(slot.kind.size(), Raw => own.for_each(|(own, bits)| {
-            own[offset..][..size_of::<Raw>()].copy_from_slice(&(*bits as Raw).to_le_bytes());
-        }));
+        // A wave runs whole, so its last case fills it up.
+        let filling = column.last().into_iter().cycle().take(self.code.wave.unwrap_or(0));
+        let size = self.code.regions[region].size;
+        let (own, rest) = machine.memory.private[region].split_at_mut(column.len() * size);
+        with_raw!(slot.kind.size(), Raw => {
+            let put = |(own, bits): (&mut [u8], &u64)| own[offset..][..size_of::<Raw>()].copy_from_slice(&(*bits as Raw).to_le_bytes());
+            own.chunks_exact_mut(size).zip(column).for_each(put);
+            rest.chunks_exact_mut(size).zip(filling).for_each(put);
+        });
     }
 
     fn take(&self, machine: &Machine, slot: &Slot, column: &mut [u64]) {

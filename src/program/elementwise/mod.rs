@@ -1,12 +1,17 @@
-//! A PTX kernel in the place of an instruction. Each case is a grid of one thread, with memory of its
+//! A kernel in the place of an instruction. Each case is a grid of one thread, with memory of its
 //! own, and the machine runs many side by side.
 
+#[cfg(feature = "kernel")]
+mod amd;
 mod cases;
 mod signature;
 
 use std::{collections::HashMap, sync::Arc};
 
+#[cfg(feature = "kernel")]
+pub(super) use amd::compile_for_amd;
 pub(super) use cases::Elementwise;
+use signature::Slot;
 
 use super::{Body, Options, Program, Source, notes_of};
 use crate::{
@@ -79,18 +84,29 @@ pub(super) fn compile(
         .into_iter()
         .chain([on_options, on_types, on_compiler].into_iter().flatten())
         .collect();
-    let evidence = Instruction::weakest(linked.code.instructions())
+    let basis = "the model of each instruction, and rules for what ptxas does to them";
+    let program = program(chip, source, linked.code, slots, outline, basis)?;
+    Ok(Program { options: options.clone(), notes, compiler, ..program })
+}
+
+/// With no options, notes or compiler yet. `basis` is what its evidence rests on at best.
+fn program(
+    chip: Chip,
+    source: &Source,
+    code: Code,
+    slots: [Vec<Slot>; 2],
+    outline: Option<Outline>,
+    basis: &'static str,
+) -> Result<Program> {
+    let evidence = Instruction::weakest(code.instructions())
         .filter(|(evidence, _)| *evidence == Evidence::Bounded);
-    let evidence = evidence.unwrap_or((
-        Evidence::Inferred,
-        "the model of each instruction, and rules for what ptxas does to them",
-    ));
+    let evidence = evidence.unwrap_or((Evidence::Inferred, basis));
     let mut types = Circuit::default();
     slots[0].iter().for_each(|slot| _ = types.operand(slot.kind));
     slots[1].iter().for_each(|slot| types.result(slot.kind, Wire::ZERO));
     let (names, aliases) =
         slots[0].iter().map(|slot| (slot.name.clone(), slot.alias.clone())).unzip();
-    let kernel = Arc::new(Elementwise::new(linked.code, slots, outline)?);
+    let kernel = Arc::new(Elementwise::new(code, slots, outline)?);
     let shared = kernel.clone();
     let instruction = Instruction::interpreted(
         source.to_string(),
@@ -98,18 +114,17 @@ pub(super) fn compile(
         Some(Box::new(move |operands, results, settings| shared.map(operands, results, settings))),
         evidence,
     );
-    let (source, options, body) = (source.clone(), options.clone(), Body::Kernel(kernel));
     Ok(Program {
         chip,
-        source,
-        options,
+        source: source.clone(),
+        options: Options::default(),
         instruction,
         names,
         aliases,
-        notes,
-        compiler,
+        notes: Vec::new(),
+        compiler: None,
         formula: None,
-        body,
+        body: Body::Kernel(kernel),
     })
 }
 

@@ -28,12 +28,15 @@ impl Lowering<'_> {
             let fused = choice.and_then(|Choice { product, place, is_negated }| {
                 let factors =
                     graph.steps[product].inputs.iter().map(|factor| moved(&terms, factor));
-                self.fma(
+                let fused = self.fma(
                     step,
                     Vec::from_iter(factors.chain([inputs[1 - place]])),
                     place,
                     is_negated,
-                )
+                )?;
+                // The product may be gone, but what is to be said of it still holds.
+                self.steps[fused.step()?].note = graph.steps[product].note;
+                Some(fused)
             });
             terms.push(fused.or_else(|| self.doubled(step, &inputs)).map_or_else(
                 || {

@@ -1,5 +1,5 @@
-//! An expression that calls CUDA's math library is compiled whole, since the compiler fuses the
-//! library's last product with what follows. Its graph is written as CUDA, a step on each line. No text of
+//! An expression that calls the vendor's math library is compiled whole, since the compiler fuses the
+//! library's last product with what follows. Its graph is written as CUDA or HIP, a step on each line. No text of
 //! the user's is in that.
 
 use std::fmt::Write;
@@ -9,8 +9,8 @@ use super::{
     moves, ptxas,
 };
 use crate::{
-    Chip, Format, Instruction, Result, Type,
-    compiler::Unit,
+    Chip, Format, Instruction, Mode, Result, Type, Vendor,
+    compiler::{Language, Unit},
     program::{Division, Options, Program, Source, elementwise},
 };
 
@@ -24,6 +24,7 @@ struct Writer<'a> {
     graph: &'a Graph,
     /// What the compiler is not to see into.
     given: Vec<Instruction>,
+    is_for_amd: bool,
 }
 
 /// The type of the variable that holds a value, and its letter in inline assembly.
@@ -82,6 +83,23 @@ impl Writer<'_> {
             self.given.extend(known.is_none().then(|| instruction.clone()));
             format!("given.{}", known.unwrap_or(self.given.len() - 1))
         });
+        if self.is_for_amd {
+            let whole = |kind: Type| if kind.size() == 8 { "u64" } else { "u32" };
+            let bindings = inputs
+                .iter()
+                .zip(instruction.operands())
+                .map(|(input, kind)| format!("\"v\"({})", self.value(*input, whole(*kind))));
+            let (bindings, result) =
+                (Vec::from_iter(bindings).join(", "), instruction.results()[0]);
+            let (sources, name) = (
+                String::from_iter((1..=inputs.len()).map(|place| format!(", %{place}"))),
+                holder(result).0,
+            );
+            return format!(
+                "{{ {} bits; asm(\"{opcode} %0{sources}\" : \"=v\"(bits) : {bindings}); {to} = as<{name}>(bits); }}",
+                whole(result)
+            );
+        }
         let (mut before, mut sources, mut bindings) = (String::new(), String::new(), Vec::new());
         for ((input, kind), place) in inputs.iter().zip(instruction.operands()).zip(1..) {
             let (name, letter) = holder(*kind);
@@ -103,7 +121,9 @@ impl Writer<'_> {
     fn statement(&mut self, step: &Step, to: &str) -> String {
         let (instruction, result) = (&step.instruction, step.instruction.results()[0]);
         let name = holder(result).0;
-        let is_native = ptxas::opcode(step).is_some() && result.bits() >= 32;
+        let opcode = ptxas::opcode(step).filter(|_| !self.is_for_amd);
+        let is_native = (opcode.is_some() || self.is_for_amd && matches!(result, Type::Float(_)))
+            && result.bits() >= 32;
         let mut values = |spell: fn(Type) -> &'static str| {
             Vec::from_iter(step.inputs.iter().map(|input| self.value(*input, spell(input.kind))))
         };
@@ -116,7 +136,7 @@ impl Writer<'_> {
             _ => {
                 return format!(
                     "{name} {to}; {}",
-                    self.assembly(ptxas::opcode(step), instruction, &step.inputs, to)
+                    self.assembly(opcode, instruction, &step.inputs, to)
                 );
             }
         };
@@ -131,11 +151,11 @@ impl Writer<'_> {
         let has_halves = calls()
             .flat_map(|it| it.operands().iter().chain(it.results()))
             .any(|kind| kind.bits() == 16);
-        let mut text = String::from(if has_halves {
-            "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n"
-        } else {
-            ""
-        });
+        let (mut text, own) = match (self.is_for_amd, has_halves) {
+            (true, _) => (String::from("#define memcpy __builtin_memcpy\n"), "threadIdx.x"),
+            (false, true) => ("#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n".into(), "0"),
+            (false, false) => (String::new(), "0"),
+        };
         // Each operand is loaded, whether it is needed or not, since a parameter would be fused more freely.
         let pointers = String::from_iter(
             operands
@@ -144,7 +164,7 @@ impl Writer<'_> {
                 .map(|(index, kind)| format!("volatile {}* p{index}, ", holder(*kind).0)),
         );
         let loads = String::from_iter(
-            self.graph.declared.iter().map(|index| format!(" auto x{index} = *p{index};")),
+            self.graph.declared.iter().map(|index| format!(" auto x{index} = p{index}[{own}];")),
         );
         _ = writeln!(
             text,
@@ -155,7 +175,10 @@ impl Writer<'_> {
         for (index, step) in steps.iter().enumerate() {
             text += &(self.statement(step, &format!("v{index}")) + "\n");
         }
-        (text + &format!("*y = {}; }}", self.value(*result, holder(result.kind).0)), first_line)
+        (
+            text + &format!("y[{own}] = {}; }}", self.value(*result, holder(result.kind).0)),
+            first_line,
+        )
     }
 }
 
@@ -164,8 +187,9 @@ pub(super) fn compile(
     source: &Source,
     graph: &Graph,
     options: &Options,
+    mode: Option<Mode>,
 ) -> Result<Program> {
-    let mut writer = Writer { graph, given: Vec::new() };
+    let mut writer = Writer { graph, given: Vec::new(), is_for_amd: chip.vendor() == Vendor::Amd };
     let (text, first_line) = writer.source();
     // Within the library, there is one kind of fast division unless all math is fast.
     let division = if options.division == Division::Precise || options.fast_math {
@@ -173,9 +197,8 @@ pub(super) fn compile(
     } else {
         Division::Fast
     };
-    let options = Options { types: None, division, ..options.clone() };
-    let mut entry = Unit::new(&text, None, None)?.compile(chip, &options)?;
-    entry.given = writer.given;
+    let mut options = Options { types: None, division, ..options.clone() };
+    let mut unit = Unit::new(Language::Cuda, &text, None, None)?;
     let outline = elementwise::Outline {
         operands: graph.operands.clone(),
         result: graph.result.kind,
@@ -188,5 +211,17 @@ pub(super) fn compile(
             .collect(),
         notes: graph.notes(),
     };
+    if writer.is_for_amd {
+        // The assembler would not know `given`.
+        let flushes = mode.is_some_and(|mode| mode.denorm32().flushes_results());
+        (unit.wants_types, options.flags) =
+            (false, vec!["-fno-integrated-as".into(), format!("--ftz={flushes}")]);
+        let entry =
+            crate::amdgcn::Entry { given: writer.given, ..unit.compile_for_amd(chip, &options)? };
+        options.mode = mode.map(|mode| mode.to_string());
+        return elementwise::compile_for_amd(chip, source, &entry, &options, outline);
+    }
+    let mut entry = unit.compile(chip, &options)?;
+    entry.given = writer.given;
     elementwise::compile(chip, source, &entry, &options, Some(outline))
 }

@@ -1,8 +1,8 @@
 //! Expressions: parsed into a tree, and lowered to a graph of one chip's instructions.
 //!
 //! [`lower`] gives each part its type, [`select`] chooses instructions, and [`simplify`] and [`fuse`] do
-//! what the chip's compiler would. On NVIDIA's chips the graph then goes through [`ptxas`]; or if it
-//! calls the math library, it is compiled as CUDA by [`library`].
+//! what the chip's compiler would. On NVIDIA's chips the graph then goes through [`ptxas`]. One that
+//! calls the math library is compiled as CUDA or HIP instead, by [`library`].
 
 mod calls;
 mod dialect;
@@ -53,7 +53,7 @@ pub(super) fn compile(
     let formula = formula::of(meant, &names, Some(chip)).ok().filter(|_| is_scalar);
     #[cfg(feature = "kernel")]
     if graph.calls_library() {
-        let program = library::compile(chip, source, &graph, &lowering.options)?;
+        let program = library::compile(chip, source, &graph, &lowering.options, lowering.mode)?;
         return Ok(Program { options: options.clone(), names, formula, ..program });
     }
     graph = lowering.fused(graph);

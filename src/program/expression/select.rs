@@ -18,6 +18,7 @@ use crate::{
 };
 
 const NO_COMPILER: &str = "For the real bits of CUDA's math library, install the command and a compiler for this chip: `pip install 'gpufloat[cuda]'`.";
+const NO_CLANG: &str = "For the real bits of AMD's math library, install the command, and ROCm or a clang with AMD's device libraries.";
 
 /// Which of a function's meanings is wanted.
 #[derive(Clone, Copy, PartialEq)]
@@ -137,7 +138,7 @@ impl Lowering<'_> {
         text: &str,
     ) -> Result<Option<Term>> {
         #[cfg(feature = "kernel")]
-        let is_at_hand = self.chip.vendor() == Vendor::Nvidia
+        let is_at_hand = matches!(self.chip.vendor(), Vendor::Nvidia | Vendor::Amd)
             && crate::compiler::is_at_hand(self.chip, &self.options)?;
         #[cfg(not(feature = "kernel"))]
         let is_at_hand = false;
@@ -168,8 +169,12 @@ impl Lowering<'_> {
             ))
         });
         let term = term.expect("a step was added");
-        if let (Vendor::Nvidia, Some(index)) = (self.chip.vendor(), term.step()) {
-            self.steps[index].note = Some(NO_COMPILER);
+        if let Some(index) = term.step() {
+            self.steps[index].note = match self.chip.vendor() {
+                Vendor::Nvidia => Some(NO_COMPILER),
+                Vendor::Amd => Some(NO_CLANG),
+                _ => None,
+            };
         }
         Ok(term)
     }

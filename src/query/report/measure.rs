@@ -83,7 +83,7 @@ pub(in crate::query) fn value_of(kind: Type, bits: u64) -> Value {
 }
 
 #[inline]
-pub(in crate::query) fn f64_of(kind: Type, bits: u64) -> f64 {
+pub(crate) fn f64_of(kind: Type, bits: u64) -> f64 {
     match kind {
         Type::Float(Format::F32) => f32::from_bits(bits as u32).into(),
         _ => to_f64(value_of(kind, bits)),

@@ -8,7 +8,7 @@ use gpufloat::{
     kernel::{Argument as A, Exception, Kernel, Launch},
 };
 
-use super::{bits, compiled, kernel_of, launch, noise, nvcc, run};
+use super::{bits, compiled, kernel_of, launch, noise, nvcc, on_amd, run};
 use crate::common::{cpus, resolve};
 
 pub static BUILDS: LazyLock<Vec<(&str, String)>> = LazyLock::new(|| {
@@ -18,6 +18,11 @@ pub static BUILDS: LazyLock<Vec<(&str, String)>> = LazyLock::new(|| {
 
 pub fn each(entry: &str) -> impl Iterator<Item = Kernel> {
     BUILDS.iter().map(move |(chip, ptx)| kernel_of(chip, ptx, Some(entry)))
+}
+
+/// With those of AMD's chips.
+pub fn everywhere(entry: &str) -> impl Iterator<Item = Kernel> {
+    each(entry).chain(on_amd("grids.cu", entry))
 }
 
 /// Adds the upper half to the lower, until one is left.
@@ -36,7 +41,7 @@ fn a_reduction_is_exact_at_every_vector_level() {
     let padded = [&x[..], &[0.0; 224]].concat();
     let wanted = Vec::from_iter(padded.chunks(256).map(by_halves));
     launch.shared = 1024;
-    for kernel in each("reduction") {
+    for kernel in everywhere("reduction") {
         for cpu in cpus() {
             let mut sums = vec![0.0_f32; 79];
             kernel
@@ -54,7 +59,7 @@ fn a_scan() {
     for (block, step) in (0..40).flat_map(|block| (0..8).map(move |power| (block, 1 << power))) {
         (256 * block + step..256 * (block + 1)).rev().for_each(|i| wanted[i] += wanted[i - step]);
     }
-    for kernel in each("scan") {
+    for kernel in everywhere("scan") {
         let mut y = vec![0.0_f32; x.len()];
         run(&kernel, &launch(40, 256), vec![A::read_only(&x), A::buffer(&mut y)]);
         assert_eq!(bits(&y), bits(&wanted));
@@ -68,7 +73,7 @@ fn a_tiled_sgemm() {
         (0..n * n)
             .map(|i| (0..n).fold(0.0, |sum, k| a[i / n * n + k].mul_add(b[k * n + i % n], sum))),
     );
-    for kernel in each("sgemm") {
+    for kernel in everywhere("sgemm") {
         let mut c = vec![0.0_f32; n * n];
         run(
             &kernel,
@@ -88,7 +93,7 @@ fn a_kahan_sum() {
     let wanted = Vec::from_iter(
         (0..150).map(|first| x[first..].iter().step_by(150).fold((0.0, 0.0), add).0),
     );
-    for kernel in each("kahan") {
+    for kernel in everywhere("kahan") {
         let mut sums = vec![0.0_f32; 150];
         run(
             &kernel,
@@ -104,7 +109,7 @@ fn a_histogram() {
     let x = Vec::from_iter(noise(100_000, 6).iter().map(|x| (x * x * 255.0) as u8));
     let wanted =
         Vec::from_iter((0..=255).map(|bin| x.iter().filter(|x| **x == bin).count() as u32));
-    for kernel in each("histogram") {
+    for kernel in everywhere("histogram") {
         let mut counts = vec![0_u32; 256];
         let report = run(
             &kernel,
@@ -121,7 +126,7 @@ fn a_transpose_in_three_dimensions() {
     let wanted = Vec::from_iter(
         (0..x.len()).map(|i| x[i / 3150 * 3150 + i % rows * columns + i % 3150 / rows]),
     );
-    for kernel in each("transpose") {
+    for kernel in everywhere("transpose") {
         let mut y = vec![0.0; x.len()];
         run(
             &kernel,
@@ -290,7 +295,7 @@ fn every_space_and_kind_of_call() {
             value,
         ][t % 7]
     }));
-    for kernel in each("spaces") {
+    for kernel in everywhere("spaces") {
         let mut y = [0.0_f32; 32];
         let set = A::read_only(&coefficients).for_variable("coefficients");
         run(
@@ -309,7 +314,7 @@ fn every_space_and_kind_of_call() {
             "{report}"
         );
     }
-    for kernel in each("indirect") {
+    for kernel in everywhere("indirect") {
         let mut y = [1.0_f32, 2.0, 3.0];
         run(&kernel, &launch(1, 3), vec![A::buffer(&mut y)]);
         assert_eq!(y, [-1.0, 4.0, -3.0]);
@@ -325,7 +330,7 @@ fn every_space_and_kind_of_call() {
 
 #[test]
 fn blocks_and_threads_can_wait_for_each_other_in_memory() {
-    for kernel in each("last_block") {
+    for kernel in everywhere("last_block") {
         let (x, mut parts, mut total, mut arrivals) =
             (Vec::from_iter(0..500), [0; 500], [0], [0_u32]);
         let counter = A::buffer(&mut arrivals).for_variable("arrivals");
@@ -346,7 +351,7 @@ fn blocks_and_threads_can_wait_for_each_other_in_memory() {
 #[test]
 fn atomics_go_in_ascending_order_unless_a_seed_says_otherwise() {
     let x = noise(64_000, 13);
-    for kernel in each("atomic_sum") {
+    for kernel in everywhere("atomic_sum") {
         let sum = |seed, threads| {
             let (mut sum, mut launch) = ([0.0_f32], launch(1000, 64));
             launch.seed = seed;

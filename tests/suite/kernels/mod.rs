@@ -1,10 +1,13 @@
-//! Whole kernels, from PTX. `tests/run` installs the compilers, and sets `NVCC` and the like.
+//! Whole kernels. `tests/run` installs the compilers, and sets `NVCC` and the like.
 
+mod amd;
 mod command;
 pub mod cuda;
 mod elementwise;
 mod faults;
+mod history;
 mod instructions;
+mod parting;
 mod random;
 pub mod rewrites;
 pub mod sass;
@@ -44,6 +47,24 @@ fn compiled(chip: &str, ptx: &str, entry: Option<&str>) -> gpufloat::Result<Kern
 
 fn kernel_of(chip: &str, ptx: &str, entry: Option<&str>) -> Kernel {
     compiled(chip, ptx, entry).unwrap_or_else(|error| panic!("{entry:?} on {chip}: {error}"))
+}
+
+const AMD: [&str; 4] = ["gfx942", "gfx1100", "gfx90a", "gfx1201"];
+
+/// A kernel of a file in `tests/kernels`, through the chip's own compiler.
+fn from_source(chip: &str, file: &str, entry: &str, options: &Options) -> Option<Kernel> {
+    tool(if chip.starts_with("gfx") { "ROCM_PATH" } else { "CUDA_HOME" })?;
+    let source =
+        Source::open(&format!("{}:{entry}", in_repository("tests/kernels").join(file).display()))
+            .unwrap();
+    Some(
+        Kernel::new(chip.parse().unwrap(), &source, options)
+            .unwrap_or_else(|error| panic!("{entry} on {chip}: {error}")),
+    )
+}
+
+fn on_amd(file: &str, entry: &str) -> impl Iterator<Item = Kernel> {
+    AMD.into_iter().filter_map(move |chip| from_source(chip, file, entry, &Options::default()))
 }
 
 /// Along x alone.

@@ -7,9 +7,10 @@ use gpufloat::{
     files::Array,
     half::f16,
     kernel::{Argument as A, Kernel, Launch},
+    program::{Options, Source},
 };
 
-use super::{bits, kernel_of, noise, run};
+use super::{AMD, bits, noise, run};
 use crate::common::{cpus, in_repository, resolve, tool};
 
 const WORK: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/triton");
@@ -36,19 +37,37 @@ pub fn elementwise(expressions: &[&str]) -> Option<Vec<String>> {
         .map(|printed| serde_json::from_slice(&printed).unwrap())
 }
 
-fn built(name: &str, chip: &str, grid: [usize; 2]) -> Option<(Kernel, Launch)> {
-    let ptx =
-        fs::read_to_string(FOLDER.as_ref()?.join(format!("{name}.{}.ptx", &chip[..5]))).unwrap();
+pub fn built(name: &str, chip: &str, grid: [usize; 2]) -> Option<(Kernel, Launch)> {
+    let file = if chip.starts_with("sm_") {
+        format!("{name}.{}.ptx", &chip[..5])
+    } else {
+        format!("{name}.{chip}.s")
+    };
+    let path = FOLDER.as_ref()?.join(file);
     let numbers = Vec::from_iter(
-        ptx.lines().next().unwrap().split(' ').skip(1).map(|word| word.parse::<u32>().unwrap()),
+        fs::read_to_string(&path)
+            .unwrap()
+            .split_whitespace()
+            .skip(1)
+            .take(2)
+            .map(|word| word.parse::<u32>().unwrap()),
     );
-    let mut launch = Launch::new([grid[0] as u32, grid[1] as u32, 1], [32 * numbers[0], 1, 1]);
+    let mut launch = Launch::new([grid[0] as u32, grid[1] as u32, 1], [numbers[0], 1, 1]);
     launch.shared = numbers[1] as usize;
-    Some((kernel_of(chip, &ptx, None), launch))
+    let kernel = Kernel::new(
+        chip.parse().unwrap(),
+        &Source::open(path.to_str()?).unwrap(),
+        &Options::default(),
+    );
+    Some((kernel.unwrap_or_else(|error| panic!("{name} on {chip}: {error}")), launch))
 }
 
-fn each(name: &str, grid: [usize; 2]) -> impl Iterator<Item = (Kernel, Launch)> {
+fn on_nvidia(name: &str, grid: [usize; 2]) -> impl Iterator<Item = (Kernel, Launch)> {
     ["sm_80", "sm_90a"].into_iter().filter_map(move |chip| built(name, chip, grid))
+}
+
+pub fn each(name: &str, grid: [usize; 2]) -> impl Iterator<Item = (Kernel, Launch)> {
+    on_nvidia(name, grid).chain(AMD.into_iter().filter_map(move |chip| built(name, chip, grid)))
 }
 
 fn assert_close(ours: &[f32], wanted: impl IntoIterator<Item = f64>, bound: f64) {
@@ -93,7 +112,7 @@ fn matmuls_of_many_tiles_equal_whole_products() {
     let (a, b) = (noise(m * k, 1), noise(k * n, 2));
     let [a16, b16] = [&a, &b].map(|side| Vec::from_iter(side.iter().copied().map(f16::from_f32)));
     let tiles = |size: usize| [m.div_ceil(size), n.div_ceil(size)];
-    let halves = each("f16_by_rows", tiles(128)).map(|built| {
+    let halves = on_nvidia("f16_by_rows", tiles(128)).map(|built| {
         (
             built,
             bytemuck::cast_slice::<_, u8>(&a16),
@@ -102,7 +121,7 @@ fn matmuls_of_many_tiles_equal_whole_products() {
             "mma.m16n8k16.f32.f16",
         )
     });
-    let singles = each("tf32_by_rows", tiles(64)).map(|built| {
+    let singles = on_nvidia("tf32_by_rows", tiles(64)).map(|built| {
         (
             built,
             bytemuck::cast_slice(&a),
