@@ -101,8 +101,14 @@ fn triton_matmul(cpu: Cpu, target: &str, tile: usize) {
 
 /// A kernel of `triton_kernels.py`, and its launch.
 fn triton(name: &str, target: &str, grid: [usize; 2]) -> (Kernel, Launch) {
-    let file = if target.starts_with("sm_") { format!("{name}.{}.ptx", &target[..5]) } else { format!("{name}.{target}.s") };
-    let numbers = Vec::from_iter(built(&file).split_whitespace().skip(1).take(2).map(|word| word.parse().unwrap()));
+    let file = if target.starts_with("sm_") {
+        format!("{name}.{}.ptx", &target[..5])
+    } else {
+        format!("{name}.{target}.s")
+    };
+    let numbers = Vec::from_iter(
+        built(&file).split_whitespace().skip(1).take(2).map(|word| word.parse().unwrap()),
+    );
     let mut launch = Launch::new([grid[0] as u32, grid[1] as u32, 1], [numbers[0], 1, 1]);
     launch.shared = numbers[1] as usize;
     let source = Source::open(&format!("{BUILT}/{file}")).unwrap();
@@ -113,7 +119,8 @@ fn triton(name: &str, target: &str, grid: [usize; 2]) -> (Kernel, Launch) {
 fn across_vendors(cpu: Cpu) {
     let x = Vec::from_iter((0..SIDE * 2048).map(|i| (i as f32).sin()));
     let halves = Vec::from_iter(x.iter().copied().map(f16::from_f32));
-    let ([x, halves], side) = ([bytemuck::cast_slice::<_, u8>(&x), bytemuck::cast_slice(&halves)], SIDE as u32);
+    let ([x, halves], side) =
+        ([bytemuck::cast_slice::<_, u8>(&x), bytemuck::cast_slice(&halves)], SIDE as u32);
     let [side, count, length] = [side, 2048 * side, 256].map(|number| number.to_string());
     let work: [(_, _, &[&[u8]], &[&str]); 5] = [
         ("add", [1024, 1], &[x, x], &[&count]),
@@ -124,20 +131,38 @@ fn across_vendors(cpu: Cpu) {
     ];
     for (name, grid, inputs, numbers) in work {
         let runner = |target: &str, watches: bool| {
-            let ((kernel, launch), mut y) = (triton(name, target, grid), vec![0.0_f32; SIDE * 2048]);
+            let ((kernel, launch), mut y) =
+                (triton(name, target, grid), vec![0.0_f32; SIDE * 2048]);
             move || {
                 let output = Argument::buffer(&mut y).holding("f32".parse().unwrap(), &[]);
                 let output = if watches { output.watched(&[1000]) } else { output };
-                let numbers = numbers.iter().zip(&kernel.parameters()[inputs.len() + 1..]).map(|(text, own)| own.parse(text).unwrap());
-                let arguments = inputs.iter().map(|input| Argument::read_only(input)).chain([output]).chain(numbers);
+                let numbers = numbers
+                    .iter()
+                    .zip(&kernel.parameters()[inputs.len() + 1..])
+                    .map(|(text, own)| own.parse(text).unwrap());
+                let arguments = inputs
+                    .iter()
+                    .map(|input| Argument::read_only(input))
+                    .chain([output])
+                    .chain(numbers);
                 kernel.run(cpu, &launch, arguments.collect()).unwrap();
             }
         };
         for (target, peer) in [("gfx942", "sm_80"), ("gfx942", "sm_90a"), ("gfx1100", "sm_80")] {
-            row(&format!("Triton's {name} for {target}"), peer, "at most 2", [&mut runner(target, false), &mut runner(peer, false)]);
+            row(
+                &format!("Triton's {name} for {target}"),
+                peer,
+                "at most 2",
+                [&mut runner(target, false), &mut runner(peer, false)],
+            );
         }
         for target in ["sm_90a", "gfx942"] {
-            row(&format!("the same for {target}, watched"), "a plain run", "at most 10", [&mut runner(target, true), &mut runner(target, false)]);
+            row(
+                &format!("the same for {target}, watched"),
+                "a plain run",
+                "at most 10",
+                [&mut runner(target, true), &mut runner(target, false)],
+            );
         }
     }
 }

@@ -35,7 +35,7 @@ install_test_tools() {
     GPUFLOAT_CACHE=$tools/cache
     LAVAPIPE=$tools/lavapipe
     LLVM_BIN=$tools/llvm/bin
-    PATH=$tools/python/bin:$PATH:$LLVM_BIN
+    PATH=$tools/python/bin:$LLVM_BIN:$PATH
     PTXAS=$(find "$tools/python" -name ptxas -type f)
     OLD_PTXAS=$tools/cuda-11/nvidia/cuda_nvcc/bin/ptxas
     NVCC=$(dirname "$PTXAS")/nvcc

@@ -80,10 +80,13 @@ fn keys(terms: &[Term]) -> Vec<u64> {
     all
 }
 
+/// Each value of a side, with the line of source that it never leaves, if there is one.
+type Values = HashMap<u64, Option<String>>;
+
 struct Side<'a> {
     record: &'a Record,
     steps: &'a [Made],
-    values: HashSet<u64>,
+    values: Values,
     /// The first steps that take each value, unless as a constant.
     takers: HashMap<u64, Vec<usize>>,
     users: Vec<Vec<usize>>,
@@ -109,9 +112,12 @@ impl<'a> Side<'a> {
         let mut side =
             Self { record, steps, values, takers, users: vec![Vec::new(); steps.len()], frontier };
         for (index, made) in steps.iter().enumerate() {
-            side.values.extend(
-                keys(&made.operands).into_iter().chain([key(made.result.0, made.result.1)]),
-            );
+            let source = side.source(index);
+            for value in keys(&made.operands).into_iter().chain([key(made.result.0, made.result.1)])
+            {
+                let home = side.values.entry(value).or_insert_with(|| source.clone());
+                home.take_if(|home| Some(&*home) != source.as_ref());
+            }
             made.operands
                 .iter()
                 .flat_map(|term| &term.makers)
@@ -124,13 +130,27 @@ impl<'a> Side<'a> {
         side
     }
 
-    fn find_frontier(&mut self, other: &HashSet<u64>) {
+    fn source(&self, step: usize) -> Option<String> {
+        self.record.code.operations[self.steps[step].at].source()
+    }
+
+    /// Whether the other side has an operand of a step too. What a line yields here does not count if that
+    /// line only passes through it there, as an exact division passes through an approximate quotient.
+    fn is_shared(&self, step: usize, term: &Term, other: &Values) -> bool {
+        let is_yielded_by = |home: &Option<String>| {
+            *home != self.source(step) && term.makers.iter().all(|it| self.source(*it) == *home)
+        };
+        other
+            .get(&key(term.kind, term.bits))
+            .is_some_and(|home| home.is_none() || !is_yielded_by(home))
+    }
+
+    fn find_frontier(&mut self, other: &Values) {
         let mut is_reached = vec![false; self.steps.len()];
         self.record.lineage.element.makers.iter().for_each(|maker| is_reached[*maker] = true);
         for (index, made) in self.steps.iter().enumerate().rev() {
-            let is_own = |term: &&Term| {
-                !term.makers.is_empty() && !other.contains(&key(term.kind, term.bits))
-            };
+            let is_own =
+                |term: &&Term| !term.makers.is_empty() && !self.is_shared(index, term, other);
             let own =
                 Vec::from_iter(made.operands.iter().filter(is_own).flat_map(|term| &term.makers));
             if is_reached[index] {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::history::Record;
 use crate::{
     machine::{Made, Term},
-    query::joined,
+    query::{f64_of, joined},
 };
 
 /// A shorter sum is plain enough from its steps.
@@ -61,7 +61,14 @@ struct Partial {
     before: Option<usize>,
     /// Whether its two addends are equally deep.
     is_balanced: bool,
+    /// Whether both are sums themselves.
+    joins_sums: bool,
     is_root: bool,
+}
+
+/// The zero that a sum starts from is no term.
+fn is_starting_zero(addend: &Term) -> bool {
+    addend.makers.is_empty() && addend.input.is_none() && f64_of(addend.kind, addend.bits) == 0.0
 }
 
 fn partials(steps: &[Made]) -> Vec<Partial> {
@@ -70,10 +77,7 @@ fn partials(steps: &[Made]) -> Vec<Partial> {
         let Some((addends, products)) = made.addends() else { continue };
         let (mut own, mut depths) =
             (Partial { terms: products, is_root: true, ..Partial::default() }, Vec::new());
-        // The zero that a sum starts from is no term.
-        for addend in
-            addends.iter().filter(|it| it.bits != 0 || !it.makers.is_empty() || it.input.is_some())
-        {
+        for addend in addends.iter().filter(|addend| !is_starting_zero(addend)) {
             let maker = addend
                 .makers
                 .iter()
@@ -92,10 +96,21 @@ fn partials(steps: &[Made]) -> Vec<Partial> {
         all[index] = Partial {
             depth: own.depth + 1,
             is_balanced: matches!(depths[..], [a, b] if a == b),
+            joins_sums: matches!(depths[..], [a, b] if a > 0 && b > 0),
             ..own
         };
     }
     all
+}
+
+/// A stretch of a sum's longest way, whose steps are alike.
+#[derive(PartialEq)]
+enum Stage {
+    Chain,
+    ChainOfSums,
+    Tree,
+    /// A matrix unit's.
+    Products,
 }
 
 /// From its first terms to its root, along its longest way.
@@ -106,7 +121,12 @@ fn stages(record: &Record, partials: &[Partial], root: usize) -> Vec<String> {
     // The first link of a chain is balanced too.
     let is_of_tree =
         |place: usize| way[place..].iter().take(2).all(|step| partials[*step].is_balanced);
-    let kind = |place: &usize| (is_of_tree(*place), steps[way[*place]].role() == Role::Matrix);
+    let kind = |place: &usize| match way[*place] {
+        step if steps[step].role() == Role::Matrix => Stage::Products,
+        _ if is_of_tree(*place) => Stage::Tree,
+        step if partials[step].joins_sums => Stage::ChainOfSums,
+        _ => Stage::Chain,
+    };
     let places = Vec::from_iter(0..way.len());
     let continues = |a: &usize, b: &usize| {
         kind(a) == kind(b) && (is_of_tree(*b) || !partials[way[*b]].is_balanced)
@@ -126,7 +146,8 @@ fn stages(record: &Record, partials: &[Partial], root: usize) -> Vec<String> {
                 first.instruction, shape.length
             ),
             _ if count == 1 => "one addition".into(),
-            ((true, _), _) => format!("a tree of {count} levels"),
+            (Stage::Tree, _) => format!("a tree of {count} levels"),
+            (Stage::ChainOfSums, _) => format!("a chain of {count} additions of partial sums"),
             _ => format!("a chain of {count} additions"),
         };
         let lines = joined(lines.iter().filter(|line| !line.is_empty()).take(3), ", ");

@@ -46,13 +46,14 @@ impl<'a> Linker<'a> {
             return Err(opcode.misused());
         }
         let mut inputs = Vec::new();
-        for (operand, kind) in operands.iter().zip(types) {
-            let value = self.read_plain(*operand, kind)?;
+        for (operand, read_as) in operands.iter().zip(types) {
+            let value = self.read_plain(*operand, read_as)?;
             inputs.push(match operand.place {
+                // The mnemonic's type says whether the sign is extended.
                 Place::Constant(_) if short.is_some() => {
                     self.values.compute_with("bfe", kind, value, &[0, 16])
                 }
-                _ => self.low_bits(value, kind),
+                _ => self.low_bits(value, read_as),
             });
         }
         let (result, scc) = self.scalar_result(opcode, (&stem, kind), own, &inputs)?;

@@ -157,11 +157,13 @@ impl Writer<'_> {
             (false, false) => (String::new(), "0"),
         };
         // Each operand is loaded, whether it is needed or not, since a parameter would be fused more freely.
+        // clang needs no such force, and has no volatile load for the oldest chips.
+        let volatile = if self.is_for_amd { "" } else { "volatile " };
         let pointers = String::from_iter(
             operands
                 .iter()
                 .enumerate()
-                .map(|(index, kind)| format!("volatile {}* p{index}, ", holder(*kind).0)),
+                .map(|(index, kind)| format!("{volatile}{}* p{index}, ", holder(*kind).0)),
         );
         let loads = String::from_iter(
             self.graph.declared.iter().map(|index| format!(" auto x{index} = p{index}[{own}];")),

@@ -6,9 +6,10 @@ use gpufloat::{
     Cpu, Matmul, Matrix,
     half::{bf16, f16},
     kernel::{Argument as A, Exception, Kernel, Launch},
+    program::Options,
 };
 
-use super::{bits, compiled, kernel_of, launch, noise, nvcc, on_amd, run};
+use super::{AMD, bits, compiled, from_source, kernel_of, launch, noise, nvcc, on_amd, run};
 use crate::common::{cpus, resolve};
 
 pub static BUILDS: LazyLock<Vec<(&str, String)>> = LazyLock::new(|| {
@@ -73,7 +74,11 @@ fn a_tiled_sgemm() {
         (0..n * n)
             .map(|i| (0..n).fold(0.0, |sum, k| a[i / n * n + k].mul_add(b[k * n + i % n], sum))),
     );
-    for kernel in everywhere("sgemm") {
+    // Left to itself, clang packs some products in pairs, and then does not fuse them.
+    let mut unpacked = Options::default();
+    unpacked.flags.push("-fno-slp-vectorize".into());
+    let of_amd = AMD.iter().filter_map(|chip| from_source(chip, "grids.cu", "sgemm", &unpacked));
+    for kernel in each("sgemm").chain(of_amd) {
         let mut c = vec![0.0_f32; n * n];
         run(
             &kernel,
@@ -364,7 +369,16 @@ fn atomics_go_in_ascending_order_unless_a_seed_says_otherwise() {
             );
             sum[0]
         };
-        assert_eq!(sum(0, 1), x.iter().sum::<f32>());
+        // clang has a wave add its lanes up in order, and send one atomic.
+        let together = match kernel.chip().name() {
+            "gfx942" | "gfx90a" => 64,
+            "gfx1100" | "gfx1201" => 32,
+            _ => 1,
+        };
+        assert_eq!(
+            sum(0, 1),
+            x.chunks(together).map(|lanes| lanes.iter().sum::<f32>()).sum::<f32>()
+        );
         let mut sums = Vec::from_iter((0..6).map(|seed| sum(seed, 1)));
         assert_eq!(sums, Vec::from_iter((0..6).map(|seed| sum(seed, 2))));
         assert!(sums.iter().all(|other| (other - sums[0]).abs() < 0.01));

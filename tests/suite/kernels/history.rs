@@ -76,8 +76,14 @@ fn a_reduction_has_its_shape_told() {
             &launch(20, 50),
             vec![A::read_only(&x), watched(&mut [0.0], &[], &[0])],
         );
+        // clang has a wave add its lanes up, and send one atomic.
+        let shape = if kernel.chip().name().starts_with("sm_") {
+            "A sum of 1001 terms is a chain of 1000 additions"
+        } else {
+            " partial sums"
+        };
         assert!(
-            history.sums[0].starts_with("A sum of 1001 terms is a chain of 1000 additions"),
+            history.sums[0].starts_with("A sum of 1001 terms") && history.sums[0].contains(shape),
             "{kernel:?}: {history}"
         );
     }

@@ -298,10 +298,12 @@ fn flash_attention() {
             / 4.0
     });
     for built in each("attention", [4, 1]) {
+        // RDNA3's matrix unit is inexact even on small integers, if a product is negative.
+        let bound = if built.0.chip().name() == "gfx1100" { 6e-5 } else { 0.0 };
         assert_close(
             &attend(&built, [&one_hot(5), &one_hot(1), &whole], 512.0),
             picked.clone(),
-            0.0,
+            bound,
         );
         assert_close(&attend(&built, [&q, &k, &v], 0.25), wanted.iter().copied(), 6e-5);
     }

@@ -69,6 +69,11 @@ fn halves_bytes_and_modifiers_are_chosen_as_each_generation_does() {
             0x4120_0000,
         ),
         ("gfx942", "s_mov_b64 exec, 7\nv_mov_b32 v1, 0\ns_mov_b64 exec, 15", 0x1122_3344),
+        ("gfx942", "s_movk_i32 s2, 0xfefe\nv_mov_b32 v1, s2", 0xffff_fefe),
+        ("gfx942", "s_mov_b32 s2, 0\ns_addk_i32 s2, 0xfc00\nv_mov_b32 v1, s2", 0xffff_fc00),
+        ("gfx942", "s_mov_b32 s2, 3\ns_mulk_i32 s2, 0xffff\nv_mov_b32 v1, s2", 0xffff_fffd),
+        ("gfx942", "s_cmpk_eq_i32 s77, 0xffff\ns_cselect_b32 s2, 1, 0\nv_mov_b32 v1, s2", 1),
+        ("gfx942", "s_cmpk_eq_u32 s77, 0xffff\ns_cselect_b32 s2, 1, 0\nv_mov_b32 v1, s2", 0),
         ("gfx942", "v_mov_b32 v1, v77", u32::MAX),
     ] {
         assert_eq!(
