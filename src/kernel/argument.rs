@@ -124,6 +124,7 @@ pub struct Argument<'a> {
     pub(super) given: Given<'a>,
     pub(super) label: Option<String>,
     pub(super) variable: Option<String>,
+    pub(super) map: Option<super::TensorMap>,
 }
 
 pub(super) enum Given<'a> {
@@ -136,7 +137,7 @@ pub(super) enum Given<'a> {
 
 impl<'a> Argument<'a> {
     fn of(given: Given<'a>) -> Self {
-        Self { given, label: None, variable: None }
+        Self { given, label: None, variable: None, map: None }
     }
 
     /// The bits of a number of this type.

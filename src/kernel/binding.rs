@@ -54,13 +54,15 @@ impl Kernel {
                     .expect("they were counted"),
             };
             let name = Visible(argument.label.as_ref().unwrap_or(&name)).to_string();
-            let (bytes, value) = passed(parameter, index, arguments, binding.own.len())
+            let pass = |parameter: &_| passed(parameter, index, arguments, binding.own.len());
+            let (bytes, value) = (argument.map.as_ref())
+                .map_or_else(|| pass(parameter), |map| map.passed(parameter, pass))
                 .map_err(|error| error.at(&name))?;
             binding.own[region_of(parameter.placed.address)][parameter.placed.offset()..]
                 [..bytes.len()]
                 .copy_from_slice(&bytes);
-            let size =
-                argument.bytes().filter(|_| parameter.may_be_pointer()).map_or(0, <[u8]>::len);
+            let is_pointed_to = parameter.may_be_pointer() || argument.map.is_some();
+            let size = argument.bytes().filter(|_| is_pointed_to).map_or(0, <[u8]>::len);
             code.regions.push(Region { size, ..Region::empty(&name, Scope::Grid) });
             binding.variables.push(argument.variable.as_ref().map(|_| parameter.placed.clone()));
             binding.readings.push(Reading { name, value, is_written: false });

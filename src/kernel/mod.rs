@@ -27,6 +27,7 @@ mod births;
 mod confirm;
 mod launch;
 mod report;
+mod tensor_map;
 
 use std::{
     fmt,
@@ -37,6 +38,7 @@ pub use argument::{Argument, Parameter};
 pub use births::{Birth, Exception};
 pub use launch::Launch;
 pub use report::{Reading, Report};
+pub use tensor_map::TensorMap;
 
 use crate::{
     Chip, Cpu, Error, ErrorKind, Result,

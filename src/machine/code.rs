@@ -112,6 +112,12 @@ pub(crate) trait Collective: Send + Sync {
         1
     }
 
+    /// Whether a thread asks it of its block's hardware alone. Then it waits for nobody, no input names
+    /// lanes, and the one party is that thread.
+    fn is_alone(&self) -> bool {
+        false
+    }
+
     /// How many steps it counts as, for each warp.
     fn steps(&self) -> u64 {
         4
@@ -131,8 +137,14 @@ pub(crate) trait Collective: Send + Sync {
         Origin::Unknown
     }
 
-    /// Likewise, for a byte of those that a lane stored.
-    fn origin_of_stored(&self, _lane: usize, _byte: usize) -> Origin {
+    /// Likewise, for a byte of those that a lane stored. `store` is a place among the event's accesses.
+    fn origin_of_stored(
+        &self,
+        _event: &Event,
+        _store: usize,
+        _lane: usize,
+        _byte: usize,
+    ) -> Origin {
         Origin::Unknown
     }
 }

@@ -46,19 +46,26 @@ pub(crate) enum Source {
     Shared(SharedTile),
 }
 
-/// a or b, as one instruction reads it.
-pub(super) struct Side {
-    /// Their places among the inputs.
-    pub inputs: Range<usize>,
-    pub shared: Option<SharedTile>,
+/// How the factors lie in a chunk. Those narrower than their room lie close, with padding after the last.
+#[derive(Clone, Copy)]
+pub(crate) struct Packing {
     pub bits: usize,
-    /// It negates a factor.
-    pub flip: u64,
-    /// The rows of a that one warp has, or the columns of b.
-    pub breadth: usize,
-    /// For each set of rows or columns that a register of sums has, and each k: which of the side's
-    /// [`Elements`] holds the factors, and in which lanes.
-    pub picks: Vec<Vec<(usize, [u32; WARP])>>,
+    /// The bits that each has to itself.
+    pub room: usize,
+}
+
+impl Packing {
+    pub fn dense(bits: usize) -> Self {
+        Self { bits, room: bits }
+    }
+}
+
+/// Which of a side's [`Elements`] holds the factors that 32 sums need, and in which lanes.
+pub(super) type Pick = (usize, [u32; WARP]);
+
+/// For a side that has an entry for each 32 rows or columns, and each k.
+pub(super) fn pick_by_lines(set: &[usize; WARP], k: usize, depth: usize) -> Pick {
+    (set[0] / WARP * depth + k, set.map(|index| (index % WARP) as u32))
 }
 
 /// Adds the elements of one warp's registers to `elements`.
@@ -89,9 +96,9 @@ pub(super) fn unpack(
 
 impl Source {
     /// Where the factors of these rows or columns lie, at one k.
-    pub(super) fn pick(&self, set: &[usize; WARP], k: usize, depth: usize) -> (usize, [u32; WARP]) {
+    pub(super) fn pick(&self, set: &[usize; WARP], k: usize, depth: usize) -> Pick {
         let Self::Registers(fragment) = self else {
-            return (set[0] / WARP * depth + k, set.map(|index| (index % WARP) as u32));
+            return pick_by_lines(set, k, depth);
         };
         let in_element = |element: usize| {
             let places = fragment.places(element);
@@ -112,48 +119,63 @@ impl SharedTile {
         (self.chunk_at)(descriptor, self.is_along_k, line, along / per_chunk)
             + along % per_chunk * bits / 8
     }
-}
 
-impl Side {
-    /// For each 32 rows or columns, and each k, an entry.
-    pub fn read_shared(
-        &self,
-        machine: &Machine,
-        tile: SharedTile,
-        descriptor: Register,
-        [warp, rank, depth]: [usize; 3],
+    /// Adds an entry for each 32 of these rows or columns, and each k. `lane` is the thread that reads.
+    pub(super) fn read(
+        self,
+        (machine, lane): (&Machine, usize),
+        descriptor: u64,
+        Packing { bits, room }: Packing,
+        wanted: Range<usize>,
+        depth: usize,
         factors: &mut Vec<Elements>,
     ) -> Result<(), Stop> {
-        let (descriptor, memory) =
-            (machine.registers.lane(descriptor, warp * WARP), machine.memory.shared(warp * WARP));
-        let (start, per_chunk, first) = (factors.len(), 128 / self.bits, rank * self.breadth);
-        factors.resize(start + self.breadth.div_ceil(WARP) * depth, [0; WARP]);
+        let (memory, start, per_chunk) = (machine.memory.shared(lane), factors.len(), 128 / room);
+        factors.resize(start + wanted.len().div_ceil(WARP) * depth, [0; WARP]);
         let [lines, length] =
-            if tile.is_along_k { [self.breadth, depth] } else { [depth, self.breadth] };
-        let (chunks, skipped) = (length / per_chunk, first / per_chunk);
+            if self.is_along_k { [wanted.len(), depth] } else { [depth, wanted.len()] };
+        let (chunks, skipped) = (length / per_chunk, wanted.start / per_chunk);
         for line in 0..lines {
             for (place, along) in (0..chunks).map(|place| (place, place * per_chunk)) {
-                let offset = match tile.is_along_k {
-                    true => (tile.chunk_at)(descriptor, true, first + line, place),
-                    false => (tile.chunk_at)(descriptor, false, line, skipped + place),
+                let offset = match self.is_along_k {
+                    true => (self.chunk_at)(descriptor, true, wanted.start + line, place),
+                    false => (self.chunk_at)(descriptor, false, line, skipped + place),
                 };
                 let Some(chunk) = memory.get(offset..).and_then(<[u8]>::first_chunk::<16>) else {
                     let size = memory.len();
                     let cause = format!(
                         "a matrix is out of bounds: it reaches offset {offset} of shared memory, which has {size} bytes"
                     );
-                    return Err(Stop::fault(warp * WARP, cause));
+                    return Err(Stop::fault(lane, cause));
                 };
-                with_raw!(self.bits / 8, Raw => {
-                    let chunk: [Raw; 16 / size_of::<Raw>()] = bytemuck::cast(*chunk);
-                    if tile.is_along_k {
-                        let entries = &mut factors[start + line / WARP * depth + along..];
-                        entries.iter_mut().zip(chunk).for_each(|(entry, factor)| entry[line % WARP] = widened(factor));
-                    } else {
-                        let entry = &mut factors[start + along / WARP * depth + line][along % WARP..];
-                        entry.iter_mut().zip(chunk).for_each(|(place, factor)| *place = widened(factor));
-                    }
-                });
+                macro_rules! spread {
+                    ($chunk:expr) => {
+                        if self.is_along_k {
+                            let entries = &mut factors[start + line / WARP * depth + along..];
+                            entries
+                                .iter_mut()
+                                .zip($chunk)
+                                .for_each(|(entry, factor)| entry[line % WARP] = factor);
+                        } else {
+                            let entry =
+                                &mut factors[start + along / WARP * depth + line][along % WARP..];
+                            entry
+                                .iter_mut()
+                                .zip($chunk)
+                                .for_each(|(place, factor)| *place = factor);
+                        }
+                    };
+                }
+                if bits < 8 {
+                    let factor =
+                        |i| (u128::from_le_bytes(*chunk) >> (i * bits)) as u64 % (1 << bits);
+                    spread!((0..per_chunk).map(factor));
+                } else {
+                    with_raw!(bits / 8, Raw => {
+                        let chunk: [Raw; 16 / size_of::<Raw>()] = bytemuck::cast(*chunk);
+                        spread!(chunk.into_iter().map(widened));
+                    });
+                }
             }
         }
         Ok(())

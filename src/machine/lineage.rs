@@ -261,7 +261,7 @@ impl Walk<'_> {
     }
 
     fn undo_stores(&mut self, event: &Event, operation: &Operation) {
-        for store in event.touched.iter().rev().filter(|access| access.is_write) {
+        for (index, store) in event.touched.iter().enumerate().rev().filter(|(_, it)| it.is_write) {
             if self.of_memory[store.region].is_empty() {
                 continue;
             }
@@ -279,7 +279,9 @@ impl Walk<'_> {
                                 byte: byte % size,
                             }])
                         }
-                        Action::Collective(collective) => collective.origin_of_stored(lane, byte),
+                        Action::Collective(collective) => {
+                            collective.origin_of_stored(event, index, lane, byte)
+                        }
                         _ => event.loaded(lane, byte),
                     };
                     self.follow(event, origin, 0, Want { lane, reader, bits: 0xff });
@@ -300,7 +302,14 @@ impl Walk<'_> {
             (Origin::Copied(spots), _) => {
                 spots.into_iter().for_each(|spot| self.want(event, spot, 0xff, reader))
             }
-            (Origin::Computed { byte, operands }, Some(instruction)) => {
+            (origin @ (Origin::Computed { .. } | Origin::Stored { .. }), Some(instruction)) => {
+                let (byte, result, operands) = match origin {
+                    Origin::Computed { byte, operands } => {
+                        (byte, event.output(output, lane) >> (8 * byte), operands)
+                    }
+                    Origin::Stored { byte, result, operands } => (byte, result, operands),
+                    _ => unreachable!("it is one of these"),
+                };
                 let read = |((spot, flip), kind): (&(Option<Spot>, u64), &Type)| {
                     (spot.map_or(0, |spot| event.read(spot, kind.size())) ^ flip) & kind.mask()
                 };
@@ -309,7 +318,7 @@ impl Walk<'_> {
                     instruction.results()[0],
                     Vec::from_iter(operands.iter().map(|(spot, _)| *spot)),
                 );
-                let result = (kind, event.output(output, lane) >> (8 * byte) & kind.mask());
+                let result = (kind, result & kind.mask());
                 let parts = Vec::from_iter(
                     instruction
                         .operands()

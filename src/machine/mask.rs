@@ -19,6 +19,12 @@ impl Mask {
         }))
     }
 
+    pub fn only(lane: usize) -> Self {
+        let mut mask = Self::default();
+        mask.0[lane / WARP] = 1 << (lane % WARP);
+        mask
+    }
+
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }

@@ -67,7 +67,7 @@ impl Collective for MatrixMove {
         event.loaded(lane / WARP * WARP + 8 * output + row, 2 * column + byte % 2)
     }
 
-    fn origin_of_stored(&self, lane: usize, byte: usize) -> Origin {
+    fn origin_of_stored(&self, _: &Event, _: usize, lane: usize, byte: usize) -> Origin {
         let [row, column] = self.turned_place([lane % 8, byte / 2]);
         Origin::Copied(vec![Spot::Input {
             input: 2 + lane % WARP / 8,

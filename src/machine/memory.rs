@@ -1,15 +1,15 @@
 //! The regions of memory as a batch sees them, and the accesses of all its lanes at once.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::BTreeMap, ops::Range};
 
 use bytemuck::cast_slice;
 
 use super::{
-    Access, Mask, OFFSET_BITS, Region, Scope, Setup, Space, Stop, UNWRITTEN, Update, WARP,
-    address_of,
+    Access, MAP_BYTES, Mask, OFFSET_BITS, Region, Scope, Setup, Space, Stop, UNWRITTEN, Update,
+    WARP, address_of,
     journal::{Event, Journal},
     mask::{set_bits, word_of},
-    region_of,
+    offset_of, region_of,
 };
 use crate::{SPECIALISES, isa::Column};
 
@@ -76,6 +76,8 @@ pub(crate) struct Memory<'a, 'b> {
     places: Places,
     /// The accesses of the operation under way, if the run is recorded.
     pub(super) touched: Option<Vec<Touched>>,
+    /// The tensor maps that this batch wrote to global memory, by their address.
+    pub(super) published: BTreeMap<u64, [u8; MAP_BYTES]>,
 }
 
 /// What some lanes read or wrote in one region.
@@ -85,6 +87,14 @@ pub(super) struct Touched {
     pub places: Vec<usize>,
     pub length: usize,
     pub is_write: bool,
+    /// The bytes themselves, if one lane moved them and no register ever held them.
+    pub held: Vec<u8>,
+}
+
+impl Touched {
+    pub fn held_at(&self, place: usize, bytes: usize) -> Option<&[u8]> {
+        self.held.get(place.checked_sub(self.places[self.lanes.first()?])?..)?.get(..bytes)
+    }
 }
 
 /// Where in a region's bytes each lane of an access goes.
@@ -148,10 +158,12 @@ impl<'a, 'b> Memory<'a, 'b> {
             images: regions.map(image).collect(),
             places: Places { of_lane: vec![0; setup.shape.lanes()], runs: 0 },
             touched: None,
+            published: BTreeMap::new(),
         }
     }
 
     pub fn reset(&mut self) {
+        self.published.clear();
         for (bytes, image) in self.private.iter_mut().zip(&self.images) {
             if image.is_empty() { bytes.fill(UNWRITTEN) } else { bytes.copy_from_slice(image) }
         }
@@ -162,6 +174,36 @@ impl<'a, 'b> Memory<'a, 'b> {
         let size = self.setup.code.regions[Space::Shared as usize].size;
         &self.private[Space::Shared as usize][lane / self.setup.shape.block_lanes() * size..]
             [..size]
+    }
+
+    /// Tells a recorder that a lane read or wrote these of a region's private bytes.
+    pub(super) fn note_span(
+        &mut self,
+        region: usize,
+        lane: usize,
+        span: Range<usize>,
+        is_write: bool,
+    ) {
+        if let Some(touched) = &mut self.touched {
+            let (places, length) = (vec![span.start; lane + 1], span.len());
+            let held = self.private[region][span].into();
+            touched.push(Touched {
+                region,
+                lanes: Mask::only(lane),
+                places,
+                length,
+                is_write,
+                held,
+            });
+        }
+    }
+
+    /// A batch that runs ahead does not see its own writes. It may take them to be still there, since
+    /// that is checked in its turn. This says whether it does.
+    pub(super) fn assumes(&mut self, address: u64, written: &[u8]) -> bool {
+        let Buffers::Ahead(_, journal) = &mut self.buffers else { return false };
+        journal.add(Event::Read, region_of(address), offset_of(address), written);
+        true
     }
 
     /// Finds the region that the first of `lanes` points into, and takes out all that do.
@@ -239,7 +281,14 @@ impl<'a, 'b> Memory<'a, 'b> {
         *lanes = *lanes - inside;
         if let Some(touched) = &mut self.touched {
             let places = self.places.of_lane.clone();
-            touched.push(Touched { region: index, lanes: inside, places, length, is_write: false });
+            touched.push(Touched {
+                region: index,
+                lanes: inside,
+                places,
+                length,
+                is_write: false,
+                held: Vec::new(),
+            });
         }
         Ok(Some((index, inside)))
     }

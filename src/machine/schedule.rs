@@ -139,6 +139,15 @@ impl Machine<'_, '_> {
                 }
                 Action::Exit => self.alive = self.alive - active.lanes,
                 Action::Barrier { .. } => schedule.waiting.add(*at, active.lanes),
+                Action::Collective(collective) if collective.is_alone() => {
+                    for lane in active.lanes.lanes() {
+                        let party = [(*at, Mask::only(lane))];
+                        schedule.steps += collective.steps();
+                        self.recording(&party, |machine| collective.run(machine, &party))?;
+                    }
+                    *at += 1;
+                    continue;
+                }
                 Action::Collective(collective) => {
                     schedule.steps += warps * collective.steps();
                     schedule.waiting.add(*at, active.lanes);

@@ -71,6 +71,12 @@ pub(crate) enum Origin {
         byte: usize,
         operands: Vec<(Option<Spot>, u64)>,
     },
+    /// As that, for a result that went to memory and to no register.
+    Stored {
+        byte: usize,
+        result: u64,
+        operands: Vec<(Option<Spot>, u64)>,
+    },
 }
 
 /// A register, as it was.
@@ -139,14 +145,22 @@ impl Event {
         }
     }
 
-    /// What began at a spot, in a register or in shared memory.
+    /// What began at a spot, in a register, in shared memory, or among the bytes that an access kept.
     pub(super) fn read(&self, spot: Spot, bytes: usize) -> u64 {
         little_endian(match (spot, &self.shared) {
             (Spot::Input { input, lane, byte }, _) => {
                 &self.inputs[input].column[lane * self.input_bytes(input) + byte..][..bytes]
             }
-            (Spot::Memory { place, .. }, Some((shared, _))) => &shared[place..][..bytes],
-            _ => &[],
+            (Spot::Memory { region, place }, Some((shared, _)))
+                if region == Space::Shared as usize =>
+            {
+                &shared[place..][..bytes]
+            }
+            (Spot::Memory { region, place }, _) => {
+                let mut reads =
+                    self.touched.iter().filter(|it| !it.is_write && it.region == region);
+                reads.find_map(|read| read.held_at(place, bytes)).unwrap_or_default()
+            }
         })
     }
 }
@@ -336,7 +350,7 @@ impl Recorder for Trace {
             let operation = &machine.setup.code.operations[event.at];
             event.touched = machine.memory.touched.take().unwrap_or_default();
             for access in &event.touched {
-                event.cost += size_of_val(&access.places[..]);
+                event.cost += size_of_val(&access.places[..]) + access.held.len();
                 self.shared.take_if(|_| access.is_write && access.region == Space::Shared as usize);
             }
             let is_parameter =

@@ -4,6 +4,7 @@ use super::{
     Collective, Event, Function, MOST_LANES, Machine, Mask, Origin, Party, Spot, Stop, UNWRITTEN,
     WARP, mask::set_bits,
 };
+use crate::Instruction;
 
 /// Each thread gets what the lane that its third input names has offered. With no output, the threads
 /// only wait for each other.
@@ -13,7 +14,11 @@ pub(crate) struct Shuffle;
 pub(crate) struct Vote;
 
 /// Each thread gets what its team offers, folded by a function.
-pub(crate) struct Reduction(pub Function);
+pub(crate) enum Reduction {
+    Integer(Function),
+    /// A minimum or a maximum, so the order changes nothing.
+    Float(Instruction),
+}
 
 /// What one thread has to go by.
 struct View<'a> {
@@ -95,14 +100,34 @@ impl Collective for Vote {
     }
 }
 
+impl Reduction {
+    fn fold(&self, offers: impl Iterator<Item = u64>) -> Option<u64> {
+        match self {
+            Self::Integer(function) => offers.reduce(|a, b| function.apply(&[a, b])),
+            // The first meets itself, so that a lone NaN comes out as any other would.
+            Self::Float(instruction) => offers.fold(None, |so_far, offer| {
+                instruction
+                    .first_result(&[so_far.unwrap_or(offer), offer], &mut Default::default())
+                    .ok()
+            }),
+        }
+    }
+}
+
 impl Collective for Reduction {
+    fn instruction(&self) -> Option<&Instruction> {
+        match self {
+            Self::Integer(_) => None,
+            Self::Float(instruction) => Some(instruction),
+        }
+    }
+
     fn run(&self, machine: &mut Machine, parties: &[Party]) -> Result<(), Stop> {
         // The threads of a team are neighbours more often than not.
         let mut last = None;
         machine.exchange(parties, |_, View { offered, team, .. }| {
             let key = (offered.as_ptr(), team);
-            let fold =
-                || set_bits(team).map(|lane| offered[lane]).reduce(|a, b| self.0.apply(&[a, b]));
+            let fold = || self.fold(set_bits(team).map(|lane| offered[lane]));
             let total =
                 last.filter(|(known, _)| *known == key).map_or_else(fold, |(_, total)| total);
             last = Some((key, total));

@@ -47,6 +47,8 @@ pub(super) struct Linker<'a> {
     pub collectives: HashMap<&'a str, Arc<dyn Collective>>,
     /// The names whose address the module may take, once an indirect call has needed them.
     pub taken_addresses: Option<std::collections::HashSet<&'a str>>,
+    /// The region that is tensor memory, once an instruction has needed it.
+    pub tensor_region: Option<usize>,
     /// How many initial values are being read, each named by the one before.
     pub nested: usize,
     routines: HashMap<&'a str, Rc<Routine<'a>>>,
@@ -86,6 +88,7 @@ pub(super) fn link<'a>(
         instructions,
         fixed,
         taken_addresses: None,
+        tensor_region: None,
         nested: 0,
         statements: 0,
     };
@@ -315,11 +318,23 @@ impl<'a> Linker<'a> {
 
     /// Emits it for the threads in which the predicate holds, as well as any guard.
     pub fn emit_if(&mut self, predicate: Register, action: Action) -> Result<()> {
+        self.only_if(predicate, |linker| {
+            linker.emit(action, &[], &[]);
+            Ok(())
+        })
+    }
+
+    /// Likewise, for all that `emit` emits.
+    pub fn only_if(
+        &mut self,
+        predicate: Register,
+        emit: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         let both = self.guard.map_or(Ok(predicate), |guard| {
             self.compute("and", Type::Predicate, &[guard, predicate])
         })?;
         let guard = self.guard.replace(both);
-        self.emit(action, &[], &[]);
+        emit(self)?;
         self.guard = guard;
         Ok(())
     }

@@ -4,7 +4,7 @@ use super::{link::Linker, routine::Operand, syntax::number, unsupported};
 use crate::{
     Result, Type,
     error::Quoted,
-    machine::{Action, Placed, Register, Space, Start, WARP, function},
+    machine::{Action, Function, Placed, Register, Space, Start, WARP, function},
 };
 
 pub(super) use crate::machine::unsigned;
@@ -17,11 +17,15 @@ pub(super) const S64: Type = Type::Integer { signed: true, bits: 64 };
 impl<'a> Linker<'a> {
     /// Into a new register. Nothing else reads that, so it needs no guard.
     pub fn compute(&mut self, name: &str, kind: Type, inputs: &[Register]) -> Result<Register> {
-        let (function, guard) = (function(name, kind)?, self.guard.take());
-        let output = self.temporary(function.result);
+        Ok(self.apply(function(name, kind)?, inputs))
+    }
+
+    /// As [`Self::compute`], with a function that has no name in PTX.
+    pub fn apply(&mut self, function: Function, inputs: &[Register]) -> Register {
+        let (output, guard) = (self.temporary(function.result), self.guard.take());
         self.emit(Action::Integer(function), &[output], inputs);
         self.guard = guard;
-        Ok(output)
+        output
     }
 
     /// As [`Self::compute`], with a constant as the last input.

@@ -62,7 +62,7 @@ pub(super) enum Operand<'a> {
         offset: u64,
         is_bracketed: bool,
     },
-    /// In braces or round brackets, or joined by `|`.
+    /// In braces or round brackets, or joined by `|`; or the address of a tensor map, and the list of indices.
     List(Vec<Self>),
 }
 
@@ -177,9 +177,8 @@ impl<'a> Reader<'a> {
         let guard = tokens.takes("@").then(|| self.value(tokens)).transpose()?;
         let opcode = tokens.word()?;
         // A texture's address has a form of its own, and is best refused by the instruction's name.
-        let is_texture = ["tex", "tld4", "suld", "sust", "sured", "cp.async.bulk"]
-            .iter()
-            .any(|name| opcode.starts_with(name));
+        let is_texture =
+            ["tex", "tld4", "suld", "sust", "sured"].iter().any(|name| opcode.starts_with(name));
         let operands = if is_texture { Vec::new() } else { self.operands(tokens, 0)? };
         if matches!(opcode, "ret" | "exit") && !operands.is_empty() {
             return Err(no_semicolon(
@@ -229,14 +228,23 @@ impl<'a> Reader<'a> {
     fn offset(&mut self, tokens: &mut Tokens<'a>) -> Result<Operand<'a>> {
         let (is_bracketed, base) = (tokens.takes("["), self.value(tokens)?);
         let offset = if tokens.takes("+") || tokens.peek() == "-" { tokens.integer()? } else { 0 };
+        if !is_bracketed && offset == 0 {
+            return Ok(base);
+        }
+        let mut operand = Operand::Offset { base: base.into(), offset, is_bracketed };
+        if is_bracketed && tokens.takes(",") {
+            tokens.expect("{")?;
+            let mut indices = vec![self.value(tokens)?];
+            while tokens.takes(",") {
+                indices.push(self.value(tokens)?);
+            }
+            tokens.expect("}")?;
+            operand = Operand::List(vec![operand, Operand::List(indices)]);
+        }
         if is_bracketed {
             tokens.expect("]")?;
         }
-        Ok(if is_bracketed || offset != 0 {
-            Operand::Offset { base: base.into(), offset, is_bracketed }
-        } else {
-            base
-        })
+        Ok(operand)
     }
 
     fn value(&mut self, tokens: &mut Tokens<'a>) -> Result<Operand<'a>> {

@@ -21,6 +21,8 @@ pub(super) struct Module<'a> {
     pub variables: Vec<Variable<'a>>,
     /// The place of each name among the functions, and among the variables.
     places: [HashMap<&'a str, usize>; 2],
+    /// The two numbers after `.version`.
+    pub version: [u64; 2],
     /// The words after `.target`.
     pub target: Vec<&'a str>,
     /// The user's source files, by number.
@@ -105,7 +107,12 @@ impl<'a> Module<'a> {
                         .collect();
                     return Ok(module);
                 }
-                ".version" | ".address_size" => _ = tokens.rest_of_line(),
+                ".version" => {
+                    let word = Tokens::new(tokens.rest_of_line(), 0).nth(1).unwrap_or_default();
+                    let mut numbers = word.split('.').filter_map(integer);
+                    module.version = [(); 2].map(|()| numbers.next().unwrap_or(0));
+                }
+                ".address_size" => _ = tokens.rest_of_line(),
                 ".target" => {
                     module.target = Tokens::new(tokens.rest_of_line(), 0).skip(1).collect()
                 }

@@ -236,7 +236,7 @@ fn what_a_chip_has_is_never_said_to_be_lacking() {
         assert_eq!(error.kind(), ErrorKind::Unsupported);
         assert!(error.to_string().contains(&format!("not modelled on {name}")), "{error}");
     }
-    for instruction in ["v_cubeid_f32", "v_dot2_f16_f16", "slct.f32.f32", "fma.rn.f32x2"] {
+    for instruction in ["v_cubeid_f32", "v_dot2_f16_f16", "slct.f32.f32", "fma.rn.oob.f16"] {
         refuses(&format!("eval {instruction} 1 2 3"), "", &["is not modelled"]);
     }
     refuses("eval v_dot2_f32_f16 1 2 3 --chip gfx900", "", &["gfx900 lacks"]);

@@ -22,9 +22,13 @@ const HINTS: [(&str, &str); 9] = [
     ("membar", "cta gl sys proxy alias"),
     (
         "fence",
-        "sc acq_rel acquire release cta cluster gpu sys proxy alias async global shared::cta shared::cluster",
+        "sc acq_rel acquire release cta cluster gpu sys proxy alias async global shared::cta shared::cluster \
+        tensormap::generic mbarrier_init",
     ),
-    ("prefetch prefetchu", "global local L1 L2 L2::evict_last L2::evict_normal"),
+    (
+        "prefetch prefetchu",
+        "global local const param tensormap L1 L2 L2::evict_last L2::evict_normal",
+    ),
     (
         "createpolicy",
         "fractional range global cvt L2 L2::evict_last L2::evict_normal L2::evict_first L2::evict_unchanged b64",
@@ -180,6 +184,19 @@ impl<'a> Linker<'a> {
         let meeting =
             self.collectives.entry("bar.warp.sync").or_insert_with(|| Arc::new(Shuffle)).clone();
         self.emit(Action::Collective(meeting), &[], &[members]);
+    }
+
+    /// What `emit` emits is done by the first thread of each warp, once all have come and before any goes on.
+    pub(super) fn once_for_warp(
+        &mut self,
+        emit: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let (everyone, lane) = (self.constant(U32, u64::MAX), self.lane()?);
+        let is_first = self.compute_with("setp.eq", U32, lane, 0)?;
+        self.wait_for_warp(everyone);
+        self.only_if(is_first, emit)?;
+        self.wait_for_warp(everyone);
+        Ok(())
     }
 
     pub(super) fn barrier(&mut self, opcode: &mut Opcode, operands: &[Operand<'a>]) -> Result<()> {

@@ -6,7 +6,8 @@ use super::Opcode;
 use crate::{
     Format, Result, Type,
     machine::{
-        Access, Action, Adder, Fragment, MatrixMove, Register, SharedTile, Source, TileProduct,
+        Access, Action, Adder, Fragment, MatrixMove, Register, SharedTile, Shuffle, Source,
+        TileProduct,
     },
     ptx::{
         link::Linker,
@@ -21,7 +22,8 @@ const WARPGROUP: usize = 4;
 /// Rows of a or columns of b, by k. Each register holds 8 of them, four lanes to each.
 #[derive(Clone, Copy)]
 struct Factors {
-    kind: Type,
+    /// The bits that each takes in its register.
+    room: u32,
     breadth: usize,
     depth: usize,
     is_a: bool,
@@ -42,7 +44,7 @@ fn packing(kind: Type) -> (Type, usize) {
 impl Factors {
     /// `wmma` holds some fragments more than once, and so has more registers.
     fn fragment(self, registers: usize) -> Option<Fragment> {
-        let (_, packed) = packing(self.kind);
+        let packed = (32 / self.room).max(1) as usize;
         let [across, along] = [self.breadth / 8, self.depth / (4 * packed)];
         let place = move |lane: usize, element: usize| {
             let register = element / packed % (across * along);
@@ -81,7 +83,7 @@ impl Sums {
 }
 
 /// Where a chunk of 16 bytes lies. A swizzled row has 2, 4 or 8 of them, and 8 rows make an atom.
-fn chunk_at(descriptor: u64, is_along_k: bool, line: usize, chunk: usize) -> usize {
+pub(super) fn chunk_at(descriptor: u64, is_along_k: bool, line: usize, chunk: usize) -> usize {
     let field = |shift: u32| (descriptor >> shift & 0x3fff) as usize * 16;
     let (start, leading, stride, phase) =
         (field(0), field(16), field(32), (descriptor >> 49 & 7) as usize);
@@ -120,6 +122,7 @@ impl<'a> Linker<'a> {
         let mnemonic = opcode.mnemonic;
         match mnemonic {
             "ldmatrix" | "stmatrix" => self.move_matrices(opcode, operands),
+            "mma" if opcode.text.contains(".kind::") => self.narrow_mma(opcode, operands),
             "mma" => self.mma(opcode, operands),
             "wmma" if opcode.takes("mma") => self.wmma(opcode, operands),
             "wmma" => self.move_fragment(opcode, operands),
@@ -166,6 +169,90 @@ impl<'a> Linker<'a> {
             Ok,
         )?;
         self.multiply_fragments(opcode, adder, shape, [sums, a, b], operands)
+    }
+
+    /// The forms that name a kind: with factors of 4 to 8 bits, and perhaps with block scales.
+    fn narrow_mma(&mut self, opcode: &mut Opcode, operands: &[Operand<'a>]) -> Result<()> {
+        let (text, is_row_col) = (opcode.take_all(), opcode.text.contains("row.col"));
+        // The only size that a kind has may be left out.
+        let instruction =
+            self.float(&match text.contains(".block_scale") && !text.contains(".scale_vec") {
+                true if text.contains("kind::mxf8") => format!("{text}.scale_vec::1X"),
+                true => format!("{text}.scale_vec::2X"),
+                false => text.into(),
+            })?;
+        let shape =
+            instruction.dot_shape().filter(|_| is_row_col).ok_or_else(|| opcode.refusal())?;
+        let [d, a, b, c, scales @ ..] = operands else { return Err(opcode.misused()) };
+        let (depth, room) = (shape.length, 256 / shape.length as u32);
+        let sums =
+            Sums { kind: Type::Float(shape.sum), rows: 16, columns: 8 }.fragment(d.items().len());
+        let mut inputs = vec![self.constant(U32, u64::MAX), self.constant(Type::Predicate, 1)];
+        let mut side = |operand: &Operand<'a>, format: Format, breadth, is_a| {
+            for mut word in self.sources(operand.items(), U32)? {
+                // In a byte of its own, a factor of 4 bits lies in the middle, and one of 6 at the bottom.
+                if format.bits() < room {
+                    word = self.compute_with(
+                        "shr",
+                        U32,
+                        word,
+                        if format.bits() == 4 { 2 } else { 0 },
+                    )?;
+                    word = self.compute_with(
+                        "and",
+                        U32,
+                        word,
+                        Type::Float(format).mask() * 0x0101_0101,
+                    )?;
+                }
+                inputs.push(word);
+            }
+            let fragment = Factors { room, breadth, depth, is_a }.fragment(operand.items().len());
+            fragment.map(|it| (Source::Registers(it), room, false)).ok_or_else(|| opcode.misused())
+        };
+        let sides = [side(a, shape.a, 16, true)?, side(b, shape.b, 8, false)?];
+        let sums =
+            sums.filter(|_| c.items().len() == d.items().len()).ok_or_else(|| opcode.misused())?;
+        let mut product = TileProduct::new(Adder::Float(instruction), sides, &sums, 0..depth, 1);
+        match (shape.scales, scales) {
+            (None, []) => {}
+            (Some(_), [of_a, in_a, of_b, in_b]) => {
+                inputs.push(self.chosen_scales(opcode, of_a, in_a, 2)?);
+                inputs.push(self.chosen_scales(opcode, of_b, in_b, 1)?);
+                let fragment = |threads: usize| Fragment {
+                    width: 1,
+                    registers: 1,
+                    packed: 4,
+                    place: Box::new(move |lane, block| [lane / 4 + lane % threads * 8, block]),
+                };
+                product = product.with_scales([fragment(2), fragment(1)], shape.blocks());
+            }
+            _ => return Err(opcode.misused()),
+        }
+        inputs.extend(self.sources(c.items(), U32)?);
+        self.emit_to(Action::Collective(Arc::new(product)), d.items(), U32, &inputs)
+    }
+
+    /// Of each four threads, so many supply scales. A selector names their first byte, and which threads
+    /// they are. This brings those scales to the lowest bytes of all four.
+    fn chosen_scales(
+        &mut self,
+        opcode: &Opcode,
+        scales: &Operand<'a>,
+        selector: &Operand<'a>,
+        threads: u64,
+    ) -> Result<Register> {
+        let [byte, group] = self.sources(selector.items(), unsigned(2))?[..] else {
+            return Err(opcode.misused());
+        };
+        let (byte, group) = (self.resized(byte, 4)?, self.resized(group, 4)?);
+        let (scales, shift) = (self.source(scales, U32)?, self.compute_with("shl", U32, byte, 3)?);
+        let (offered, lane) = (self.compute("shr", U32, &[scales, shift])?, self.lane()?);
+        let own = self.compute_with("and", U32, lane, !(4 - threads))?;
+        let further = self.compute_with("mul.lo", U32, group, threads)?;
+        let (source, everyone) =
+            (self.compute("add", U32, &[own, further])?, self.constant(U32, u64::MAX));
+        Ok(self.meet("mma.scales", Shuffle, &[everyone, offered, source], U32))
     }
 
     /// The model of the instruction with this shape. All other words must have been taken.
@@ -242,8 +329,8 @@ impl<'a> Linker<'a> {
         let mut partial = self.sources(c.items(), word)?;
         for first in (0..depth).step_by(step) {
             let side = |operand: &Operand, kind: Type, breadth, is_a| {
-                let fragment =
-                    Factors { kind, breadth, depth, is_a }.fragment(operand.items().len());
+                let fragment = Factors { room: kind.bits(), breadth, depth, is_a }
+                    .fragment(operand.items().len());
                 fragment
                     .map(|fragment| (Source::Registers(fragment), kind.bits(), false))
                     .ok_or_else(|| opcode.misused())
@@ -305,7 +392,7 @@ impl<'a> Linker<'a> {
         };
         let a_source = match is_in_registers {
             true => Source::Registers(
-                Factors { kind: a_kind, breadth: 16, depth, is_a: true }
+                Factors { room: a_kind.bits(), breadth: 16, depth, is_a: true }
                     .fragment(a.items().len())
                     .ok_or_else(|| opcode.misused())?,
             ),
@@ -347,12 +434,14 @@ impl<'a> Linker<'a> {
                 return Err(opcode.refusal());
             }
             "a" => (
-                Factors { kind, breadth: rows, depth, is_a: true }.fragment(registers.len()),
+                Factors { room: kind.bits(), breadth: rows, depth, is_a: true }
+                    .fragment(registers.len()),
                 [rows, depth],
                 usize::from(is_by_rows),
             ),
             "b" => (
-                Factors { kind, breadth: columns, depth, is_a: false }.fragment(registers.len()),
+                Factors { room: kind.bits(), breadth: columns, depth, is_a: false }
+                    .fragment(registers.len()),
                 [columns, depth],
                 usize::from(!is_by_rows),
             ),

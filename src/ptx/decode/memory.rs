@@ -22,7 +22,8 @@ impl Opcode<'_> {
         let read = |word| match word {
             "param" | "param::entry" | "param::func" => Some(Space::Parameters),
             "const" => Some(Space::Constants),
-            "shared" | "shared::cta" => Some(Space::Shared),
+            // With no clusters, each block is one.
+            "shared" | "shared::cta" | "shared::cluster" => Some(Space::Shared),
             "local" => Some(Space::Local),
             "global" => Some(Space::Global),
             _ => None,
@@ -31,7 +32,7 @@ impl Opcode<'_> {
     }
 
     /// It gives the operands without a cache policy, and whether an ordering is named.
-    fn take_hints<'o, T>(&mut self, operands: &'o [T]) -> (&'o [T], bool) {
+    pub fn take_hints<'o, T>(&mut self, operands: &'o [T]) -> (&'o [T], bool) {
         while self.takes(CACHE_HINTS) {}
         let is_ordered = std::iter::from_fn(|| self.take_one(ORDERINGS)).count() > 0;
         let policies = usize::from(self.takes("L2::cache_hint") && !operands.is_empty());

@@ -1,11 +1,14 @@
 //! What each PTX instruction becomes. The floating-point ones are the chip's own.
 
+mod bulk;
 mod compare;
 mod control;
 mod integer;
 mod matrix;
+mod mbarrier;
 mod memory;
 mod opcode;
+mod tensor_memory;
 mod warp;
 
 use opcode::Opcode;
@@ -30,6 +33,10 @@ pub(crate) struct Cooperation(
 pub(crate) const WHOLE_GRID: Cooperation =
     Cooperation(|linker, opcode, operands| match opcode.mnemonic {
         "mma" | "wmma" | "wgmma" | "ldmatrix" | "stmatrix" => linker.matrix(opcode, operands),
+        "cp" => linker.copy_bulk(opcode, operands),
+        "mbarrier" => linker.mbarrier(opcode, operands),
+        "tcgen05" => linker.tensor_memory(opcode, operands),
+        "tensormap" => linker.tensor_map(opcode, operands),
         _ => linker.across_warp(opcode, operands),
     });
 
@@ -59,6 +66,7 @@ impl<'a> Linker<'a> {
         match opcode.mnemonic {
             "bra" | "brx" | "call" | "ret" | "exit" | "trap" => self.transfer(opcode, operands)?,
             "bar" | "barrier" => self.barrier(opcode, operands)?,
+            "cp" if opcode.has("bulk mbarrier") => self.cooperation.0(self, opcode, operands)?,
             "ld" | "ldu" | "st" | "atom" | "red" | "cp" | "cvta" | "isspacep" => {
                 self.access(opcode, operands)?
             }
@@ -67,7 +75,9 @@ impl<'a> Linker<'a> {
                 self.hint(opcode, operands)?
             }
             "shfl" | "vote" | "match" | "redux" | "activemask" | "elect" | "mma" | "wmma"
-            | "wgmma" | "ldmatrix" | "stmatrix" => self.cooperation.0(self, opcode, operands)?,
+            | "wgmma" | "ldmatrix" | "stmatrix" | "mbarrier" | "tcgen05" | "tensormap" => {
+                self.cooperation.0(self, opcode, operands)?
+            }
             "setp" | "set" | "slct" => self.compare(opcode, operands)?,
             "mov" => self.copy(opcode, operands)?,
             "given" => self.arithmetic(opcode, operands)?,

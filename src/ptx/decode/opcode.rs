@@ -37,6 +37,11 @@ impl<'a> Opcode<'a> {
         self.take_with(|word| choices.split(' ').any(|choice| choice == word).then_some(word))
     }
 
+    /// As [`Self::takes`], but the word stays.
+    pub fn has(&self, choices: &str) -> bool {
+        choices.split(' ').any(|choice| self.words.contains(&choice))
+    }
+
     pub fn takes(&mut self, word: &str) -> bool {
         self.take_one(word).is_some()
     }

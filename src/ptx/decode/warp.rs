@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Opcode, function};
 use crate::{
-    Result, Type,
+    Format, Result, Type,
     machine::{Action, Collective, Reduction, Register, Shuffle, Vote},
     ptx::{link::Linker, operands::U32, routine::Operand},
 };
@@ -69,11 +69,23 @@ impl<'a> Linker<'a> {
             }
             ("redux", [value]) => {
                 let (name, kind) = (opcode.needs("add min max and or xor")?, opcode.take_type()?);
-                if kind.format().is_some() || kind.size() != 4 {
-                    return Err(opcode.refusal());
-                }
-                let value = self.source(value, kind)?;
-                (self.meet(text, Reduction(function(name, kind)?), &[members, value], kind), None)
+                let mut value = self.source(value, kind)?;
+                let reduction = match (name, kind) {
+                    (_, Type::Integer { bits: 32, .. }) => {
+                        Reduction::Integer(function(name, kind)?)
+                    }
+                    ("min" | "max", Type::Float(Format::F32)) => {
+                        if opcode.takes("abs") {
+                            let (abs, size) = (self.float("abs.f32")?, self.temporary(kind));
+                            self.emit(Action::Float(abs), &[size], &[value]);
+                            value = size;
+                        }
+                        let nan = if opcode.takes("NaN") { ".NaN" } else { "" };
+                        Reduction::Float(self.float(&format!("{name}{nan}.f32"))?)
+                    }
+                    _ => return Err(opcode.refusal()),
+                };
+                (self.meet(text, reduction, &[members, value], kind), None)
             }
             ("elect", []) => {
                 let (team, own) = (vote(self, always, always), self.lane()?);
@@ -92,7 +104,7 @@ impl<'a> Linker<'a> {
     }
 
     /// Threads meet at any instruction of the same name.
-    fn meet(
+    pub(super) fn meet(
         &mut self,
         name: &'a str,
         collective: impl Collective + 'static,

@@ -42,9 +42,9 @@ impl Step<'_> {
 
     fn has_destination(&self) -> bool {
         match (self.mnemonic(), self.operands.first()) {
-            (_, None | Some(Operand::Offset { .. })) | ("st" | "red" | "brx" | "nanosleep", _) => {
-                false
-            }
+            (_, None | Some(Operand::Offset { .. }))
+            | ("st" | "red" | "cp" | "brx" | "nanosleep", _) => false,
+            ("tcgen05", _) => self.opcode.contains(".ld"),
             ("bar" | "barrier", _) => self.opcode.contains(".red"),
             ("call", Some(first)) => matches!(first, Operand::List(_)),
             _ => true,

@@ -1,5 +1,6 @@
 //! Whole kernels, from PTX. `tests/run` installs the compilers, and sets `NVCC` and the like.
 
+mod blackwell;
 mod command;
 pub mod cuda;
 mod elementwise;

@@ -15,7 +15,7 @@ use crate::common::{cpus, in_repository, resolve, tool};
 const WORK: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/triton");
 
 /// What a script in `tests/kernels` prints.
-fn script(name: &str, arguments: &[&str]) -> Option<Vec<u8>> {
+pub fn script(name: &str, arguments: &[&str]) -> Option<Vec<u8>> {
     let mut command = Command::new(tool("TRITON_PYTHON")?);
     fs::create_dir_all(WORK).unwrap();
     command
@@ -51,7 +51,7 @@ fn each(name: &str, grid: [usize; 2]) -> impl Iterator<Item = (Kernel, Launch)> 
     ["sm_80", "sm_90a"].into_iter().filter_map(move |chip| built(name, chip, grid))
 }
 
-fn assert_close(ours: &[f32], wanted: impl IntoIterator<Item = f64>, bound: f64) {
+pub fn assert_close(ours: &[f32], wanted: impl IntoIterator<Item = f64>, bound: f64) {
     let errors = ours.iter().zip(wanted).map(|(ours, wanted)| (f64::from(*ours) - wanted).abs());
     let worst = errors.max_by(f64::total_cmp).unwrap();
     assert!(worst <= bound, "{worst:e}");
