@@ -16,7 +16,7 @@ impl Kernel {
     /// or on the `PATH`. Reports
     /// say what came of it. It is no error if there is none, or if that is too old for the file.
     pub fn confirm(&mut self, ptxas: Option<&Path>) {
-        if !self.rewritten.guesses.are_needed {
+        if !self.rewritten.guesses.are_needed || self.rewritten.guesses.hang_on_version {
             return;
         }
         let in_toolkit = || {

@@ -15,6 +15,7 @@ use super::{
 use crate::{Type, isa::Column};
 
 const NAN_FILL: &str = "a box reaches beyond its tensor and is filled with NaNs, whose bits on a card are not known here";
+const RAGGED_STORE: &str = "a box is stored to rows that are no multiple of 16 bytes. A card writes on to the next multiple, and here the bytes beyond the tensor stay as they are";
 
 #[derive(Clone, Copy)]
 pub(crate) enum Transfer {
@@ -143,6 +144,9 @@ impl<'a> Machine<'a, '_> {
             let piece =
                 if loads { [chunk.shared, chunk.global] } else { [chunk.global, chunk.shared] };
             beyond.extend((loads && chunk.length < own.whole()).then_some(piece));
+            if !loads && (1..own.whole()).contains(&chunk.length) {
+                self.record.cautions.insert((at, RAGGED_STORE));
+            }
             if chunk.length > 0 {
                 by_length.entry(chunk.length).or_default().push(piece);
             }
@@ -237,6 +241,9 @@ impl Collective for BoxElement {
         let (chunk, within) = (own.chunk(byte / CHUNK), byte % CHUNK);
         let global =
             if within < chunk.length as u64 { chunk.global.wrapping_add(within) } else { 0 };
+        if (1..own.whole()).contains(&chunk.length) {
+            machine.record.cautions.insert((parties[0].0, RAGGED_STORE));
+        }
         let results = [chunk.shared + within, global, own.chunks() * CHUNK / size];
         for (output, result) in outputs.iter().zip(results) {
             machine.registers.fill(*output, lane..lane + 1, result);

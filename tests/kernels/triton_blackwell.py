@@ -205,7 +205,7 @@ BUILDS = {
     "mixed": (product(scaled_by_maps, "e4m3 e2m1 f32 e8m0", (128, 128, 128)), [100]),
     "nvfp4": (product(scaled_by_maps, "e2m1 e2m1 f32 e4m3", (128, 128, 128)), [100, 120]),
     "attention": (attending(64, specialises=False), [90, 100, 120]),
-    "attention_specialised": (attending(128, specialises=True), [100]),
+    "attention_specialised": (attending(128, specialises=True), [100, 103]),
     "row_maxima": ((row_maxima, "*fp32 *fp32", {}, {}), [100]),
     "adding_boxes": ((adding_boxes, BOXES, {}, {}), [90]),
     "moving_rows": ((moving_rows, ROWS, {}, {}), [100]),

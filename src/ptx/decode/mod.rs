@@ -3,10 +3,12 @@
 mod bulk;
 mod compare;
 mod control;
+mod extremes;
 mod integer;
 mod matrix;
 mod mbarrier;
 mod memory;
+mod narrow;
 mod opcode;
 mod tensor_memory;
 mod warp;
@@ -80,6 +82,11 @@ impl<'a> Linker<'a> {
             }
             "setp" | "set" | "slct" => self.compare(opcode, operands)?,
             "mov" => self.copy(opcode, operands)?,
+            name @ ("min" | "max") if operands.len() == 4 && opcode.has("f32") => {
+                let choice = self.take_choice(opcode, name)?;
+                self.choose(opcode, choice, &operands[0], &operands[1..])?
+            }
+            "cvt" if opcode.joins_bf16_and_narrow() => self.convert_narrow(opcode, operands)?,
             "given" => self.arithmetic(opcode, operands)?,
             "selp" => self.integer(opcode, operands)?,
             "add" | "sub" | "mul" | "fma" | "mad" | "div" | "rcp" | "sqrt" | "rsqrt" | "sin"

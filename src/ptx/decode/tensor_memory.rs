@@ -134,6 +134,13 @@ impl<'a> Linker<'a> {
             ("alloc" | "dealloc", [address, columns]) => {
                 self.allocate(opcode, name == "alloc", address, columns)
             }
+            ("ld", [registers, extreme, rest @ ..]) if opcode.takes("red") => {
+                let name = opcode.needs("min max")?;
+                let choice = self.take_choice(opcode, name)?;
+                let plain = [std::slice::from_ref(registers), rest].concat();
+                self.move_cells(opcode, true, &plain)?;
+                self.choose(opcode, choice, extreme, registers.items())
+            }
             ("ld" | "st", _) => self.move_cells(opcode, name == "ld", operands),
             ("mma", _) => self.multiply_in_memory(opcode, operands),
             ("cp", [to, from]) => {
@@ -224,7 +231,7 @@ impl<'a> Linker<'a> {
         operands: &[Operand<'a>],
     ) -> Result<()> {
         let shape = opcode.needs("32x32b 16x32bx2 16x64b 16x128b 16x256b")?;
-        let (repeats, _) = (opcode.needs("x1 x2 x4 x8 x16 x32 x64 x128")?, opcode.needs("b32")?);
+        let (repeats, _) = (opcode.needs("x1 x2 x4 x8 x16 x32 x64 x128")?, opcode.takes("b32"));
         let parts =
             if opcode.takes(if loads { "pack::16b" } else { "unpack::16b" }) { 2 } else { 1 };
         opcode.finish()?;

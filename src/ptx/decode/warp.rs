@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Opcode, function};
+use super::Opcode;
 use crate::{
-    Format, Result, Type,
-    machine::{Action, Collective, Reduction, Register, Shuffle, Vote},
+    Result, Type,
+    machine::{Action, Collective, Register, Shuffle, Vote},
     ptx::{link::Linker, operands::U32, routine::Operand},
 };
 
@@ -68,24 +68,10 @@ impl<'a> Linker<'a> {
                 (self.compute("selp", U32, &[team, none, agree])?, Some(agree))
             }
             ("redux", [value]) => {
-                let (name, kind) = (opcode.needs("add min max and or xor")?, opcode.take_type()?);
-                let mut value = self.source(value, kind)?;
-                let reduction = match (name, kind) {
-                    (_, Type::Integer { bits: 32, .. }) => {
-                        Reduction::Integer(function(name, kind)?)
-                    }
-                    ("min" | "max", Type::Float(Format::F32)) => {
-                        if opcode.takes("abs") {
-                            let (abs, size) = (self.float("abs.f32")?, self.temporary(kind));
-                            self.emit(Action::Float(abs), &[size], &[value]);
-                            value = size;
-                        }
-                        let nan = if opcode.takes("NaN") { ".NaN" } else { "" };
-                        Reduction::Float(self.float(&format!("{name}{nan}.f32"))?)
-                    }
-                    _ => return Err(opcode.refusal()),
-                };
-                (self.meet(text, reduction, &[members, value], kind), None)
+                let name = opcode.needs("add min max and or xor")?;
+                let choice = self.take_choice(opcode, name)?;
+                let value = self.candidate(&choice, value)?;
+                (self.meet(text, choice.rule, &[members, value], U32), None)
             }
             ("elect", []) => {
                 let (team, own) = (vote(self, always, always), self.lane()?);

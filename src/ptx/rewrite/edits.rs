@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Form, Stretches};
+use super::{Form, Stretches, pairs::PAIR};
 use crate::{
     Format, Type,
     ptx::routine::{Operand, Routine},
@@ -42,7 +42,7 @@ impl<'r, 'a> Edits<'r, 'a> {
         Self { routine, forms, stretches, prefix, declarations, namesakes, before, replacements }
     }
 
-    fn spelled(&self, operand: &Operand) -> String {
+    pub fn spelled(&self, operand: &Operand) -> String {
         match operand {
             Operand::Register(register) => self.routine.registers[*register].name.into(),
             Operand::Not(register) => format!("!{}", self.routine.registers[*register].name),
@@ -60,18 +60,31 @@ impl<'r, 'a> Edits<'r, 'a> {
         }
     }
 
-    fn insert(&mut self, before: usize, instruction: String) {
+    pub fn insert(&mut self, before: usize, instruction: String) {
         *self.before.entry(before).or_default() += &(instruction + "; ");
     }
 
-    /// Puts an instruction before a step, and gives the new register that it writes.
-    fn compute(&mut self, before: usize, kind: Type, opcode: &str, sources: &str) -> String {
+    /// A new register.
+    pub fn declare(&mut self, kind: Type) -> String {
         let name = format!("{}{}", self.prefix, self.declarations.len());
         let kind =
             if kind == Type::Predicate { "pred".into() } else { format!("b{}", kind.bits()) };
         self.declarations.push(format!(" .reg .{kind} {name};"));
+        name
+    }
+
+    /// Puts an instruction before a step, and gives the new register that it writes.
+    fn compute(&mut self, before: usize, kind: Type, opcode: &str, sources: &str) -> String {
+        let name = self.declare(kind);
         self.insert(before, format!("{opcode} {name}, {sources}"));
         name
+    }
+
+    /// Likewise, for the halves of a pair of f32.
+    pub fn unpack(&mut self, before: usize, pair: &str) -> [String; 2] {
+        let halves = [(); 2].map(|()| self.declare(Type::U32));
+        self.insert(before, format!("mov.b64 {{{}}}, {pair}", halves.join(", ")));
+        halves
     }
 
     fn form(&self, index: usize) -> Form<'a> {
@@ -99,7 +112,17 @@ impl<'r, 'a> Edits<'r, 'a> {
 
     pub fn negated_if(&mut self, negates: bool, value: String, before: usize) -> String {
         let kind = self.form(before).kind;
-        if negates { self.compute(before, kind, &format!("neg.{kind}"), &value) } else { value }
+        match (negates, kind) {
+            (false, _) => value,
+            // PTX has no `neg` for these.
+            (true, PAIR) => {
+                let halves = self.unpack(before, &value);
+                let [low, high] =
+                    halves.map(|half| self.compute(before, Type::U32, "neg.f32", &half));
+                self.compute(before, kind, "mov.b64", &format!("{{{low}, {high}}}"))
+            }
+            (true, _) => self.compute(before, kind, &format!("neg.{kind}"), &value),
+        }
     }
 
     /// The dividend of a division, times a constant.

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{
     Edits, Form, Guesses, Values,
+    pairs::PAIR,
     values::{Role, Term},
 };
 use crate::Format;
@@ -195,11 +196,18 @@ impl Values<'_, '_> {
         {
             return Some(SCALED);
         }
+        // A pair of f32 that is taken apart reaches a sum only if it is put together again.
+        let is_pair = form.kind == PAIR;
+        let is_moved_on = |register: &usize| {
+            self.stretches.readers[*register].iter().any(|it| steps[*it].mnemonic() == "mov")
+        };
         let hides = |user: &usize| {
-            steps[*user].mnemonic() == "mov" || steps[*user].opcode.starts_with("st.local")
+            steps[*user].mnemonic() == "mov"
+                && (!is_pair || steps[*user].writes().iter().any(is_moved_on))
+                || steps[*user].opcode.starts_with("st.local")
         };
         let uses = self.uses.get(&index)?;
-        (self.reveals_to_sums
+        ((self.reveals_to_sums || is_pair)
             && uses.iter().any(hides)
             && uses.iter().all(|user| hides(user) || self.is_sum(*user)))
         .then_some(THROUGH_MEMORY)

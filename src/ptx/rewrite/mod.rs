@@ -8,12 +8,13 @@ mod blocks;
 mod edits;
 mod form;
 mod fuse;
+mod pairs;
 mod stretches;
 mod values;
 
-use std::collections::BTreeSet;
+use std::{borrow::Cow, collections::BTreeSet};
 
-use edits::Edits;
+use edits::{Change, Edits};
 use form::Form;
 use stretches::Stretches;
 use values::Values;
@@ -40,6 +41,8 @@ pub(crate) struct Guesses {
     doubts: BTreeSet<(usize, &'static str)>,
     /// Whether ptxas had any choice at all.
     pub are_needed: bool,
+    /// Whether some versions of ptxas ignore a choice that is written out, so that none can confirm it.
+    pub hang_on_version: bool,
 }
 
 impl Guesses {
@@ -110,8 +113,46 @@ pub(super) fn rewrite(
     functions: &[String],
     contracts: bool,
 ) -> Result<Rewritten> {
-    let (module, mut guesses) = (Module::parse(text)?, Guesses::default());
-    let mut changes = Vec::new();
+    let (mut guesses, mut text) = (Guesses::default(), Cow::from(text));
+    if text.contains(".f32x2") {
+        text = edited(&text, functions, |module, routine, stretches, prefix| {
+            if module.version < pairs::FIRST_SOUND_VERSION {
+                pairs::doubt_roundings(routine, contracts, &mut guesses);
+            }
+            let untouched = vec![None; routine.steps.len()];
+            let mut edits = Edits::new(routine, &untouched, stretches, prefix);
+            if pairs::splits_pairs(chip) {
+                pairs::split(routine, stretches, &mut edits);
+            }
+            edits.finish()
+        })?
+        .into();
+    }
+    let text = edited(&text, functions, |module, routine, stretches, prefix| {
+        let forms = Vec::from_iter(routine.steps.iter().map(Form::of));
+        let mut edits = Edits::new(routine, &forms, stretches, prefix);
+        if !module.target.contains(&"debug") {
+            let mut values = Values::new(chip, routine, &forms, stretches, contracts);
+            values.trace();
+            if contracts {
+                fuse::fuse(&values, &mut edits, &mut guesses);
+            }
+            values.simplify(&mut edits, &mut guesses);
+        }
+        guesses.are_needed |= forms.iter().flatten().any(|form| form.leaves_a_choice());
+        edits.finish()
+    })?;
+    guesses.are_needed |= !guesses.simplified.is_empty();
+    Ok(Rewritten { text, guesses })
+}
+
+/// The text with what `edit` changes in each function. That is told how the names of new registers may begin.
+fn edited(
+    text: &str,
+    functions: &[String],
+    mut edit: impl for<'a> FnMut(&Module, &Routine<'a>, &Stretches, &str) -> Vec<Change<'a>>,
+) -> Result<String> {
+    let (module, mut changes) = (Module::parse(text)?, Vec::new());
     let prefix = (0..)
         .map(|count| format!("%gf{}", "_".repeat(count)))
         .take(8)
@@ -120,20 +161,7 @@ pub(super) fn rewrite(
         .ok_or_else(|| super::unsupported("names that begin with `%gf_______` are reserved"))?;
     for function in functions.iter().filter_map(|name| module.function(name)) {
         let routine = Routine::of(function)?;
-        let forms = Vec::from_iter(routine.steps.iter().map(Form::of));
-        let stretches = Stretches::of(&routine)?;
-        let mut edits = Edits::new(&routine, &forms, &stretches, &prefix);
-        if !module.target.contains(&"debug") {
-            let mut values = Values::new(chip, &routine, &forms, &stretches, contracts);
-            values.trace();
-            if contracts {
-                fuse::fuse(&values, &mut edits, &mut guesses);
-            }
-            values.simplify(&mut edits, &mut guesses);
-        }
-        guesses.are_needed |= forms.iter().flatten().any(|form| form.leaves_a_choice());
-        changes.extend(edits.finish());
+        changes.extend(edit(&module, &routine, &Stretches::of(&routine)?, &prefix));
     }
-    guesses.are_needed |= !guesses.simplified.is_empty();
-    Ok(Rewritten { text: edits::applied(text, changes), guesses })
+    Ok(edits::applied(text, changes))
 }

@@ -51,11 +51,16 @@ impl Step<'_> {
         }
     }
 
+    /// How many of its first operands it writes.
+    fn destinations(&self) -> usize {
+        if self.opcode.starts_with("tcgen05.ld.red") { 2 } else { self.has_destination().into() }
+    }
+
     pub(super) fn writes(&self) -> Vec<usize> {
         let mut found = Vec::new();
         self.operands
             .iter()
-            .take(self.has_destination().into())
+            .take(self.destinations())
             .for_each(|operand| operand.registers(&mut found));
         found
     }
@@ -63,7 +68,7 @@ impl Step<'_> {
     /// Under a guard, what a destination held may stay, and so counts as read.
     pub(super) fn reads(&self) -> Vec<usize> {
         let (mut found, keeps) = (Vec::new(), self.guard.is_some() || self.mnemonic() == "wgmma");
-        let sources = self.operands.iter().skip((self.has_destination() && !keeps).into());
+        let sources = self.operands.iter().skip(if keeps { 0 } else { self.destinations() });
         sources.chain(&self.guard).for_each(|operand| operand.registers(&mut found));
         found
     }

@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Edits, Form, Guesses, Stretches};
+use super::{Edits, Form, Guesses, Stretches, pairs::PAIR};
 use crate::{
     Chip, Instruction, Type,
     ptx::{
@@ -311,7 +311,7 @@ impl<'r, 'a> Values<'r, 'a> {
         };
         let by_unit = |unit: usize| of(3 - unit, self.unit_sign(index, unit)?);
         match form.mnemonic {
-            _ if form.saturates || !self.contracts => None,
+            _ if form.saturates || !self.contracts || form.kind == PAIR => None,
             "rcp" => self.inverted(index, 1).map(|(step, negates)| Role::Copy {
                 step,
                 operand: 1,
@@ -331,7 +331,7 @@ impl<'r, 'a> Values<'r, 'a> {
             _ if form.flushes => None,
             "cvt" => of(1, false),
             "neg" => of(1, true),
-            "min" | "max" => of(1, false).filter(|_| are_alike),
+            "min" | "max" => of(1, false).filter(|_| are_alike && terms.len() == 3),
             "mul" if form.is_plain() || form.is_f32() && form.manner == Some("rn") => {
                 by_unit(2).or_else(|| by_unit(1))
             }

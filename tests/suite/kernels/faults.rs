@@ -7,12 +7,12 @@ use gpufloat::{
 
 use super::{HEADING, compiled, cuda::each, kernel_of, launch, run};
 
-fn error_of(kernel: &Kernel, launch: &Launch, arguments: Vec<A>) -> String {
+pub fn error_of(kernel: &Kernel, launch: &Launch, arguments: Vec<A>) -> String {
     kernel.run(Cpu::detect().unwrap(), launch, arguments).unwrap_err().to_string()
 }
 
 #[track_caller]
-fn says(text: &str, parts: &[&str]) {
+pub fn says(text: &str, parts: &[&str]) {
     assert!(parts.iter().all(|part| text.contains(part)), "{text}");
 }
 

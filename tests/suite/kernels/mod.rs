@@ -1,6 +1,7 @@
 //! Whole kernels, from PTX. `tests/run` installs the compilers, and sets `NVCC` and the like.
 
 mod blackwell;
+mod by_hand;
 mod command;
 pub mod cuda;
 mod elementwise;
