@@ -95,7 +95,8 @@ enum Meaning<'a> {
 
 struct Reader<'a> {
     routine: Routine<'a>,
-    scopes: Vec<HashMap<&'a str, Meaning<'a>>>,
+    /// A name comes with whether numbers follow it, since `a` and `a<2>` may stand side by side.
+    scopes: Vec<HashMap<(&'a str, bool), Meaning<'a>>>,
     origins: Origins,
 }
 
@@ -118,7 +119,9 @@ impl<'a> Routine<'a> {
 
 impl<'a> Reader<'a> {
     fn define(&mut self, name: &'a str, meaning: Meaning<'a>) {
-        self.scopes.last_mut().expect("the function is a scope").insert(name, meaning);
+        let is_stem =
+            matches!(meaning, Meaning::Registers(it) if it.count.is_some() && !it.is_vector);
+        self.scopes.last_mut().expect("the function is a scope").insert((name, is_stem), meaning);
     }
 
     fn declare(&mut self, variable: &'a Variable<'a>) {
@@ -271,13 +274,9 @@ impl<'a> Reader<'a> {
                 .is_some_and(|(count, index): (u64, u64)| index < count)
         };
         for (depth, scope) in self.scopes.iter_mut().enumerate().rev() {
-            let declared = match (scope.get(name), scope.get(stem)) {
+            let declared = match (scope.get(&(name, false)), scope.get(&(stem, true))) {
                 (Some(Meaning::One(operand)), _) => return Ok(operand.clone()),
-                (Some(Meaning::Registers(declared)), _)
-                    if declared.count.is_none() || declared.is_vector =>
-                {
-                    declared
-                }
+                (Some(Meaning::Registers(declared)), _) => declared,
                 (_, Some(Meaning::Registers(declared))) if is_among(declared) => declared,
                 _ => continue,
             };
@@ -293,7 +292,7 @@ impl<'a> Reader<'a> {
             })?;
             let register = Operand::Register(self.routine.registers.len());
             self.routine.registers.push(NamedRegister { name, kind, is_inner: depth > 0 });
-            scope.insert(name, Meaning::One(register.clone()));
+            scope.insert((name, false), Meaning::One(register.clone()));
             return Ok(register);
         }
         Ok(Operand::Name(name))

@@ -149,6 +149,7 @@ def through_memory(x, out, INTO: gl.constexpr, OUT_OF: gl.constexpr):
     gl.store(out + places(leaving), cells.load(leaving))
 
 
+MOST_SHARED = 227 * 1024
 STORED = {
     "f16": "fp16", "bf16": "bf16", "tf32": "fp32", "f32": "fp32", "e4m3": "fp8e4nv", "e5m2": "fp8e5",
     "e2m1": "u8", "e8m0": "u8", "s8": "i8", "s32": "i32",
@@ -240,6 +241,8 @@ def build(stem, recipe, target, **options):
     source = kind(kernel, signature, constants, attributes)
     options["enable_fp_fusion"] = True
     compiled = triton.compile(source, GPUTarget("cuda", target, 32), options)
+    if compiled.metadata.shared > MOST_SHARED:
+        raise triton.OutOfResources(compiled.metadata.shared, MOST_SHARED, "shared memory")
     wanted = ("num_warps", "shared", "global_scratch_size", "tensordesc_meta")
     launch = {name: getattr(compiled.metadata, name) for name in wanted}
     Path(f"{stem}.sm_{target}a.ptx").write_text(compiled.asm["ptx"])
@@ -257,7 +260,7 @@ def main(folder, count=0, seed=0):
         try:
             build(Path(folder, f"random{index}"), recipe, target, **options)
         except (RuntimeError, triton.TritonError):
-            print(f"Triton does not compile random{index}.")
+            print(f"No card would run random{index}.")
 
 
 if __name__ == "__main__":

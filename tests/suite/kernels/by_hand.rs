@@ -15,11 +15,11 @@ use super::{
 };
 use crate::common::{resolve, tool};
 
-/// `body` also has `s`, which is 8 KiB of shared memory, and the barrier `bar`.
+/// `body` also has `s`, which is the first 8 KiB of shared memory, and the barrier `bar`.
 fn text(body: &str) -> String {
     let names =
         ".shared .align 1024 .b8 s[8192]; .shared .b64 bar; .reg .b32 r<12>; .reg .b64 d<6>;";
-    around(&format!("{names} {body}")).replace("sm_80", "sm_100")
+    around(&format!("{names} mov.u32 r0, s; {body}")).replace("sm_80", "sm_100")
 }
 
 fn ran<T: bytemuck::Pod>(chip: &str, body: &str, threads: usize, memory: &mut [T]) -> Report {
@@ -97,6 +97,12 @@ fn pairs_of_bf16_to_and_from_narrow_formats() {
         ("cvt.rn.bf16x2.e4m3x2 a, h;", 0xfe01, 0xc3e0_3b00),
         ("cvt.rn.relu.bf16x2.e5m2x2 a, h;", 0xbc01, 0x3780),
         (".reg .b8 n; cvt.u8.u16 n, h; cvt.rn.bf16x2.e2m1x2 a, n;", 0xf1, 0xc0c0_3f00),
+        // Before these, Triton went through registers whose names differ only in their numbers.
+        (
+            "{ .reg .b32 t; .reg .f16 t<2>; cvt.rn.f16x2.e4m3x2 t, h; mov.b32 {t0, t1}, t; cvt.bf16.f16 h, t1; cvt.u32.u16 a, h; }",
+            0xfe01,
+            0xc3e0,
+        ),
         // 1.1875 is a tie, and 512 is too large.
         ("cvt.rn.satfinite.e4m3x2.bf16x2 h, a; cvt.u32.u16 a, h;", 0xc400_3f98, 0xfe3a_u32),
     ] {
@@ -185,7 +191,7 @@ fn where_versions_of_ptxas_differ_on_pairs_none_confirms_the_guess() {
     assert_ne!(ptxas_fuses("sm_100a", &named), Some(false));
     for (ptx, contract, doubt) in [
         (named.clone(), None, Some("13.0 may fuse it")),
-        (plain, Some("off".parse().unwrap()), Some("13.0 may fuse it")),
+        (plain, Some(false), Some("13.0 may fuse it")),
         (repacked, None, Some("may see through")),
         (named.replace("version 8.8", "version 9.4"), None, None),
     ] {
@@ -387,7 +393,10 @@ fn other_forms_are_refused_by_name() {
         "redux.sync.add.f32 a, a, -1;",
     ] {
         let error = compiled("B200", &text(body), None).unwrap_err().to_string();
-        says(&error, &["line 6", &body[..20], "is not supported"]);
+        says(
+            &error,
+            &["line 6", body.split_once(' ').unwrap().0.get(..18).unwrap(), "is not supported"],
+        );
     }
     let error = compiled("H100", &text(&product(SHAPE, DESCRIPTOR)), None).unwrap_err();
     says(&error.to_string(), &["line 6", "tcgen05.mma"]);
