@@ -45,6 +45,23 @@ fn rounding_as(form: &Form, rounding: Rounding) -> Circuit {
     )
 }
 
+/// All the operands but the last have 16 bits, and are widened first.
+pub(super) fn mixed(form: &Form) -> Circuit {
+    let operation = Operation::named(form.mnemonic());
+    let widen = converter(Format::F32, form.layout().format, Rounding::NearestEven);
+    let unit = unit(operation, Format::F32, form.rounding(), false);
+    let narrow = operation.arity() - 1;
+    let kinds = [vec![form.source(); narrow], vec![form.result()]].concat();
+    Circuit::elementwise(&kinds, form.result(), |circuit, operands| {
+        let mut operands = operands.to_vec();
+        operands[..narrow].iter_mut().for_each(|it| *it = circuit.step(widen, &[*it]));
+        match form.has("sat") {
+            true => circuit.step(Saturating(unit), &operands),
+            false => circuit.step(unit, &operands),
+        }
+    })
+}
+
 /// The hardware rounds bf16 only to nearest, and the manual lists no other rounding.
 pub(super) fn fma_always_nearest(form: &Form) -> Circuit {
     rounding_as(form, Rounding::NearestEven)

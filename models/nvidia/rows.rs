@@ -83,6 +83,8 @@ pub(super) const ROWS: &[Row] = &[
     row(80, "fma rz|rm|rp {relu} : bf16x2", fma_always_nearest),
     row(100, "add|sub|mul {RND} {ftz} : f32x2", arithmetic).uncaptured(),
     row(100, "fma RND {ftz} : f32x2", arithmetic).uncaptured(),
+    row(100, "add|sub {RND} {sat} : f32 f16|bf16", mixed).uncaptured(),
+    row(100, "fma RND {sat} : f32 f16|bf16", mixed).uncaptured(),
     row(30, "div|sqrt RND {ftz} : f32", arithmetic),
     row(30, "div|sqrt RND : f64", arithmetic),
     row(30, "rcp RND {ftz} : f32|f64", reciprocal),

@@ -9,7 +9,6 @@ const NOWHERE: &[(&str, &str)] = &[
     ("setp.{f16x2,bf16x2}", "packed comparisons"),
     ("fma.oob", "`fma.oob`"),
     ("atom red.{shared,min,max,f16x2,bf16x2,v2,v4,v8}", "atomics other than a scalar `red.global.add`"),
-    ("{add,sub,fma}.f32.{f16,bf16}", "mixed-precision arithmetic"),
     ("cvt.rs.{f16x2,bf16x2,e4m3x4,e5m2x4,e3m2x4,e2m3x4,e2m1x4}", "stochastic conversions"),
     ("{mma,wgmma}.{sp,sp::ordered_metadata}", "sparse matrix instructions"),
     ("wmma", "`wmma`; name the `mma.sync` of the same formats"),

@@ -74,6 +74,7 @@ trait AnyAdder: Send + Sync {
     fn define(&self, factors: &[[Term<Value>; 2]], c: Value, log: Option<&mut Log>) -> Value;
     fn accumulate(&self, a: &[Factor], b: &[Term<Wide>], sums: &mut [Wide], simd: Simd);
     fn add_two_rows(&self, a: &[[Factor; 2]], b: &[Term<Wide>], sums: &mut Wide, simd: Simd);
+    fn add_lanes(&self, a: &[Term<Wide>], b: &[Term<Wide>], sums: &mut Wide, simd: Simd);
     fn nan(&self, factors: Pairs, c: u64) -> u64;
 }
 
@@ -124,6 +125,23 @@ impl<A: Adder> AnyAdder for A {
                 *sums = adder.sum(
                     #[inline(always)]
                     |k| Factor::by_halves(a[k]).times(b[k]),
+                    *sums,
+                    &mut Flags::default(),
+                );
+            },
+        )
+    }
+
+    fn add_lanes(&self, a: &[Term<Wide>], b: &[Term<Wide>], sums: &mut Wide, simd: Simd) {
+        // As above.
+        assert!(crate::SPECIALISES);
+        let adder = *self;
+        simd.run(
+            #[inline(always)]
+            move || {
+                *sums = adder.sum(
+                    #[inline(always)]
+                    |k| a[k].times(b[k]),
                     *sums,
                     &mut Flags::default(),
                 );
@@ -283,6 +301,13 @@ impl DotUnit {
     ) -> [u64; LANES] {
         let mut sums = self.read_sums(c, simd);
         self.adder.add_two_rows(a, b, &mut sums, simd);
+        self.write_sums(&sums, simd)
+    }
+
+    /// Likewise, with factors of its own in each lane.
+    pub fn add_lanes(&self, [a, b]: [&[Term<Wide>]; 2], c: &[u64], simd: Simd) -> [u64; LANES] {
+        let mut sums = self.read_sums(c, simd);
+        self.adder.add_lanes(a, b, &mut sums, simd);
         self.write_sums(&sums, simd)
     }
 

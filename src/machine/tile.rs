@@ -132,6 +132,8 @@ impl Tile {
         if !self.instruction().is_some_and(|instruction| {
             self.add_in_f32(instruction, room, first_sum, simd)
                 || (instruction.circuit().dot_unit())
+                    // A watcher must see the NaNs that these lanes would make.
+                    .filter(|_| machine.watcher.is_none())
                     .is_some_and(|unit| self.add_in_f64(unit, room, first_sum, simd))
         }) {
             self.add_by_slices(machine, at, room, first_sum, lane_of);
@@ -214,7 +216,7 @@ impl Tile {
         )
     }
 
-    /// Says whether the sums lie as the f64 lanes need them, and none became a NaN of the unit's own choice.
+    /// Says whether there are f64 lanes, and no sum became a NaN of the unit's own choice.
     fn add_in_f64(
         &self,
         unit: &DotUnit,
@@ -222,18 +224,30 @@ impl Tile {
         first_sum: usize,
         simd: Simd,
     ) -> bool {
-        if !self.has_two_rows || self.warps > 1 || LANES != WARP || simd == Simd::Scalar {
+        if LANES != WARP || simd == Simd::Scalar {
             return false;
         }
-        if unit.shape.scales.is_some() {
-            return false;
+        let count = self.warps * self.sums.len();
+        room.finished.resize(count, [0; WARP]);
+        if self.has_two_rows && self.warps == 1 && unit.shape.scales.is_none() {
+            self.add_two_rows(unit, room, first_sum, simd);
+        } else {
+            self.add_lanes(unit, room, first_sum, simd);
         }
+        let are_settled =
+            unit.only_nan.is_some() || !room.finished.as_flattened().contains(&DotUnit::UNSETTLED);
+        if are_settled {
+            room.sums[first_sum..][..count].copy_from_slice(&room.finished);
+        }
+        are_settled
+    }
+
+    fn add_two_rows(&self, unit: &DotUnit, room: &mut Workspace, first_sum: usize, simd: Simd) {
         let (Workspace { factors, in_f64: [a, b], rows, sums, finished, .. }, depth) =
             (room, self.depth);
-        let sums = &mut sums[first_sum..][..self.sums.len()];
+        let sums = &sums[first_sum..];
         a.clear();
         a.extend(factors[0].iter().map(|bits| unit.read_lanes(0, bits, &[], simd)));
-        finished.resize(sums.len(), [0; WARP]);
         rows.resize(depth, Default::default());
         for (picks, elements) in self.picks[1].iter().zip(&self.by_columns) {
             b.clear();
@@ -260,12 +274,42 @@ impl Tile {
                 ));
             }
         }
-        let are_settled =
-            unit.only_nan.is_some() || !finished.as_flattened().contains(&DotUnit::UNSETTLED);
-        if are_settled {
-            sums.copy_from_slice(finished);
+    }
+
+    fn add_lanes(&self, unit: &DotUnit, room: &mut Workspace, first_sum: usize, simd: Simd) {
+        let (Workspace { factors, in_f64: [a, b], sums, finished, .. }, depth) = (room, self.depth);
+        let read = |side: usize, rank: usize, set: usize, terms: &mut Vec<Term<Wide>>| {
+            let picked = |side: usize, k: usize| {
+                let (line, lanes) = &self.picks[side][set][k];
+                let own = &factors[side][rank * factors[side].len() / self.warps + line];
+                lanes.map(|lane| own[lane as usize % WARP])
+            };
+            let span = unit.shape.scales.map_or(depth, |(_, span)| span);
+            for first in (0..depth).step_by(span) {
+                let scales =
+                    unit.shape.scales.map_or([0; WARP], |_| picked(2 + side, first / span));
+                let term = |k| unit.read_lanes(side, &picked(side, k), &scales, simd);
+                terms.extend((first..first + span).map(term));
+            }
+        };
+        let (row_sets, count) = (self.sets[0].len(), self.sums.len());
+        a.clear();
+        (0..self.warps).for_each(|rank| (0..row_sets).for_each(|set| read(0, rank, set, a)));
+        for (set, elements) in self.by_columns.iter().enumerate() {
+            b.clear();
+            read(1, 0, set, b);
+            for (rank, element) in
+                elements.iter().flat_map(|it| (0..self.warps).map(move |rank| (rank, *it)))
+            {
+                let rows = &a[(rank * row_sets + self.sums[element][0]) * depth..][..depth];
+                let own = rank * count + element;
+                finished[own].copy_from_slice(&unit.add_lanes(
+                    [rows, b],
+                    &sums[first_sum + own],
+                    simd,
+                ));
+            }
         }
-        are_settled
     }
 
     /// The operands of one warp's sums, as the instruction's slice call takes them.

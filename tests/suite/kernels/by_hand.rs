@@ -115,6 +115,26 @@ fn pairs_of_bf16_to_and_from_narrow_formats() {
     }
 }
 
+#[test]
+fn arithmetic_that_widens_its_first_operands() {
+    let (x, c) = (gpufloat::half::f16::from_bits(0x0333), 3.3e-5_f32);
+    let (in_f16, in_bf16) = (x.to_f32(), f32::from_bits(0x3fab << 16));
+    for (instruction, wanted) in [
+        ("add.f32.f16 a, h, b", in_f16 + c),
+        ("sub.rn.sat.f32.f16 a, h, 1.0", 0.0),
+        ("fma.rn.f32.f16 a, h, h, b", in_f16.mul_add(in_f16, c)),
+        ("mov.b16 h, 0x3fab; sub.rn.f32.bf16 a, h, b", in_bf16 - c),
+        ("mov.b16 h, 0x3fab; add.rp.f32.bf16 a, h, 0f00000001", in_bf16.next_up()),
+    ] {
+        let mut memory = [x.to_bits().into(), c.to_bits()];
+        let body = format!(
+            "ld.global.b16 h, [at]; ld.global.b32 b, [at+4]; {instruction}; st.global.b32 [at], a;"
+        );
+        ran("B200", &body, 1, &mut memory);
+        assert_eq!(memory[0], wanted.to_bits(), "{instruction}");
+    }
+}
+
 fn on_pairs(middle: &str) -> String {
     format!(
         "ld.global.b64 d0, [at]; ld.global.b64 d1, [at+8]; ld.global.b64 d2, [at+16]; {middle} st.global.b64 [at], d4;"
