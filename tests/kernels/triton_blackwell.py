@@ -21,8 +21,19 @@ from triton.experimental.gluon.language.nvidia import blackwell
 
 
 @triton.jit
-def matmul(a, b, c, m, n, k, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr,
-           A_BY_ROWS: tl.constexpr, B_BY_ROWS: tl.constexpr):
+def matmul(
+    a,
+    b,
+    c,
+    m,
+    n,
+    k,
+    BM: tl.constexpr,
+    BN: tl.constexpr,
+    BK: tl.constexpr,
+    A_BY_ROWS: tl.constexpr,
+    B_BY_ROWS: tl.constexpr,
+):
     rows = tl.program_id(0) * BM + tl.arange(0, BM)[:, None]
     columns = tl.program_id(1) * BN + tl.arange(0, BN)[None, :]
     sums = tl.zeros((BM, BN), c.dtype.element_ty)
@@ -35,13 +46,24 @@ def matmul(a, b, c, m, n, k, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexp
 
 
 @triton.jit
-def persistent(a, b, c, m, n, k, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr,
-               SPECIALISES: tl.constexpr):
+def persistent(
+    a,
+    b,
+    c,
+    m,
+    n,
+    k,
+    BM: tl.constexpr,
+    BN: tl.constexpr,
+    BK: tl.constexpr,
+    SPECIALISES: tl.constexpr,
+):
     """It takes descriptors, and b is given by its columns."""
     across = tl.cdiv(n, BN)
     tiles = tl.cdiv(m, BM) * across
-    for tile in tl.range(tl.program_id(0), tiles, tl.num_programs(0), flatten=True,
-                         warp_specialize=SPECIALISES):
+    for tile in tl.range(
+        tl.program_id(0), tiles, tl.num_programs(0), flatten=True, warp_specialize=SPECIALISES
+    ):
         row, column = tile // across * BM, tile % across * BN
         sums = tl.zeros((BM, BN), tl.float32)
         for first in range(0, k, BK):
@@ -50,8 +72,18 @@ def persistent(a, b, c, m, n, k, BM: tl.constexpr, BN: tl.constexpr, BK: tl.cons
 
 
 @triton.jit
-def describing(a, b, c, m, n, k, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr,
-               SPECIALISES: tl.constexpr):
+def describing(
+    a,
+    b,
+    c,
+    m,
+    n,
+    k,
+    BM: tl.constexpr,
+    BN: tl.constexpr,
+    BK: tl.constexpr,
+    SPECIALISES: tl.constexpr,
+):
     left = tl.make_tensor_descriptor(a, [m, k], [k, 1], [BM, BK])
     right = tl.make_tensor_descriptor(b, [n, k], [k, 1], [BN, BK])
     result = tl.make_tensor_descriptor(c, [m, n], [n, 1], [BM, BN])
@@ -59,8 +91,22 @@ def describing(a, b, c, m, n, k, BM: tl.constexpr, BN: tl.constexpr, BK: tl.cons
 
 
 @triton.jit
-def scaled(a, b, c, m, n, k, a_scales, b_scales, A: tl.constexpr, B: tl.constexpr,
-           GROUP: tl.constexpr, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+def scaled(
+    a,
+    b,
+    c,
+    m,
+    n,
+    k,
+    a_scales,
+    b_scales,
+    A: tl.constexpr,
+    B: tl.constexpr,
+    GROUP: tl.constexpr,
+    BM: tl.constexpr,
+    BN: tl.constexpr,
+    BK: tl.constexpr,
+):
     """b is given by its columns."""
     rows = tl.program_id(0) * BM + tl.arange(0, BM)[:, None]
     columns = tl.program_id(1) * BN + tl.arange(0, BN)
@@ -87,8 +133,22 @@ def tiled_scales(scales, tile, first, LINES: tl.constexpr, GROUPS: tl.constexpr)
 
 
 @triton.jit
-def scaled_by_maps(a, b, c, m, n, k, a_scales, b_scales, A: tl.constexpr, B: tl.constexpr,
-           GROUP: tl.constexpr, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+def scaled_by_maps(
+    a,
+    b,
+    c,
+    m,
+    n,
+    k,
+    a_scales,
+    b_scales,
+    A: tl.constexpr,
+    B: tl.constexpr,
+    GROUP: tl.constexpr,
+    BM: tl.constexpr,
+    BN: tl.constexpr,
+    BK: tl.constexpr,
+):
     down, across = tl.program_id(0), tl.program_id(1)
     sums = tl.zeros((BM, BN), tl.float32)
     for first in range(0, k, BK):
@@ -135,24 +195,46 @@ def moving_rows(source, target, rows):
 
 
 @gluon.jit
-def places(layout: gl.constexpr):
+def places(layout: gl.constexpr, COLUMNS: gl.constexpr):
     rows = gl.arange(0, 128, gl.SliceLayout(1, layout))[:, None]
-    return rows * 16 + gl.arange(0, 16, gl.SliceLayout(0, layout))[None, :]
+    return rows * COLUMNS + gl.arange(0, COLUMNS, gl.SliceLayout(0, layout))[None, :]
 
 
 @gluon.jit
 def through_memory(x, out, INTO: gl.constexpr, OUT_OF: gl.constexpr):
-    layout: gl.constexpr = blackwell.TensorMemoryLayout((128, 16), col_stride=1)
-    cells = blackwell.allocate_tensor_memory(gl.float32, [128, 16], layout)
-    cells.store(gl.load(x + places(cells.get_reg_layout(instr_variant=INTO))))
+    """A row has 64 bytes, and each element a cell of its own."""
+    kind: gl.constexpr = x.dtype.element_ty
+    COLUMNS: gl.constexpr = 512 // kind.primitive_bitwidth
+    layout: gl.constexpr = blackwell.TensorMemoryLayout((128, COLUMNS), col_stride=COLUMNS // 16)
+    cells = blackwell.allocate_tensor_memory(kind, [128, COLUMNS], layout)
     leaving: gl.constexpr = cells.get_reg_layout(instr_variant=OUT_OF)
-    gl.store(out + places(leaving), cells.load(leaving))
+    if INTO == "shared":
+        swizzled: gl.constexpr = gl.NVMMASharedLayout(64, 32, rank=2)
+        values = gl.load(x + places(leaving, COLUMNS))
+        shared = gl.allocate_shared_memory(kind, [128, COLUMNS], swizzled, values)
+        barrier = gl.allocate_shared_memory(gl.int64, [1], blackwell.mbarrier.MBarrierLayout())
+        blackwell.mbarrier.init(barrier, count=1)
+        blackwell.fence_async_shared()
+        blackwell.tcgen05_copy(shared, cells)
+        blackwell.tcgen05_commit(barrier)
+        blackwell.mbarrier.wait(barrier, 0)
+    else:
+        cells.store(gl.load(x + places(cells.get_reg_layout(instr_variant=INTO), COLUMNS)))
+    gl.store(out + places(leaving, COLUMNS), cells.load(leaving))
 
 
 MOST_SHARED = 227 * 1024
 STORED = {
-    "f16": "fp16", "bf16": "bf16", "tf32": "fp32", "f32": "fp32", "e4m3": "fp8e4nv", "e5m2": "fp8e5",
-    "e2m1": "u8", "e8m0": "u8", "s8": "i8", "s32": "i32",
+    "f16": "fp16",
+    "bf16": "bf16",
+    "tf32": "fp32",
+    "f32": "fp32",
+    "e4m3": "fp8e4nv",
+    "e5m2": "fp8e5",
+    "e2m1": "u8",
+    "e8m0": "u8",
+    "s8": "i8",
+    "s32": "i32",
 }
 
 
@@ -185,8 +267,8 @@ def attending(rows, specialises):
     return attention, "*fp16 *fp16 *fp16 *fp32 i32 fp32", constants, {}
 
 
-def passing(into, out_of):
-    return through_memory, "*fp32 *fp32", {"INTO": into, "OUT_OF": out_of}, {}
+def passing(into, out_of, kind="fp32"):
+    return through_memory, f"*{kind} *{kind}", {"INTO": into, "OUT_OF": out_of}, {}
 
 
 BOXES = "tensordesc<fp32[2,8,16]> tensordesc<fp32[2,8,16]> i32 i32 i32"
@@ -210,9 +292,11 @@ BUILDS = {
     "row_maxima": ((row_maxima, "*fp32 *fp32", {}, {}), [100]),
     "adding_boxes": ((adding_boxes, BOXES, {}, {}), [90]),
     "moving_rows": ((moving_rows, ROWS, {}, {}), [100]),
-    "16x64b": (passing("32x32b", "16x64b"), [100]),
-    "16x128b": (passing("16x128b", "32x32b"), [100]),
-    "16x256b": (passing("32x32b", "16x256b"), [100]),
+    "shape_16x64b": (passing("32x32b", "16x64b"), [100]),
+    "shape_16x128b": (passing("16x128b", "32x32b"), [100]),
+    "shape_16x256b": (passing("32x32b", "16x256b"), [100]),
+    "shape_16x256b_halves": (passing("16x256b", "32x32b", "fp16"), [100]),
+    "shape_128x256b": (passing("shared", "32x32b"), [100]),
 }
 
 

@@ -266,10 +266,10 @@ fn attention() {
 #[test]
 fn each_shape_of_access_to_tensor_memory_has_the_layout_that_triton_counts_on() {
     let x = noise(128 * 16, 24);
-    for built in each("16x") {
+    for built in each("shape") {
         let mut y = vec![0.0_f32; x.len()];
         built.run([1, 1], vec![A::read_only(&x), A::buffer(&mut y)]);
-        assert!(built.kernel.explicit_ptx().contains(built.name.split_once('.').unwrap().0));
+        assert!(built.kernel.explicit_ptx().contains(built.name.split(['_', '.']).nth(1).unwrap()));
         assert!(x == y, "{}", built.name);
     }
 }
