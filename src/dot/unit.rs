@@ -133,8 +133,9 @@ impl<A: Adder> AnyAdder for A {
     }
 
     fn add_lanes(&self, a: &[Term<Wide>], b: &[Term<Wide>], sums: &mut Wide, simd: Simd) {
-        // As above.
-        assert!(crate::SPECIALISES);
+        if !crate::SPECIALISES {
+            unreachable!("short vectors never take this way");
+        }
         let adder = *self;
         simd.run(
             #[inline(always)]
