@@ -19,7 +19,7 @@ use form::Form;
 use stretches::Stretches;
 use values::Values;
 
-use super::{routine::Routine, syntax::Module};
+use super::{READS_BLACKWELL, routine::Routine, syntax::Module};
 use crate::{Chip, Result, sorted::sorted_by_key};
 
 /// The most lines that one note names.
@@ -88,9 +88,10 @@ pub(crate) fn by_reason(
         .collect()
 }
 
-/// Whether ptxas may change an instruction of this name, or its neighbours because of it.
+/// Whether ptxas may change an instruction of this name, or its neighbours because of it. No expression
+/// has arithmetic on pairs of f32, so one of those is a lone line of assembly.
 pub(crate) fn may_change(opcode: &str) -> bool {
-    Form::named(opcode).is_some()
+    Form::named(opcode).is_some_and(|form| form.kind != pairs::PAIR)
 }
 
 /// As a note names them.
@@ -114,7 +115,7 @@ pub(super) fn rewrite(
     contracts: bool,
 ) -> Result<Rewritten> {
     let (mut guesses, mut text) = (Guesses::default(), Cow::from(text));
-    if text.contains(".f32x2") {
+    if READS_BLACKWELL && text.contains(".f32x2") {
         text = edited(&text, functions, |module, routine, stretches, prefix| {
             if module.version < pairs::FIRST_SOUND_VERSION {
                 pairs::doubt_roundings(routine, contracts, &mut guesses);

@@ -202,6 +202,13 @@ fn pairs_of_f32_are_fused_where_ptxas_fuses_them() {
 }
 
 #[test]
+fn a_line_of_assembly_on_pairs_is_left_whole() {
+    let mut command = crate::command::gpufloat("eval --chip sm_120");
+    let printed = command.args(["sub.f32x2 d, a, b", "5:7", "1:2"]).output().unwrap().stdout;
+    says(&String::from_utf8(printed).unwrap(), &["0x40a0000040800000"]);
+}
+
+#[test]
 fn where_versions_of_ptxas_differ_on_pairs_none_confirms_the_guess() {
     let named = text(&on_pairs("mul.rn.f32x2 d3, d0, d1; add.rn.f32x2 d4, d3, d2;"));
     let plain = named.replace(".rn.f32x2", ".f32x2");
