@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Opcode, function};
+use super::Opcode;
 use crate::{
     Result, Type,
-    machine::{Action, Collective, Reduction, Register, Shuffle, Vote},
+    machine::{Action, Collective, Register, Shuffle, Vote},
     ptx::{link::Linker, operands::U32, routine::Operand},
 };
 
@@ -68,12 +68,10 @@ impl<'a> Linker<'a> {
                 (self.compute("selp", U32, &[team, none, agree])?, Some(agree))
             }
             ("redux", [value]) => {
-                let (name, kind) = (opcode.needs("add min max and or xor")?, opcode.take_type()?);
-                if kind.format().is_some() || kind.size() != 4 {
-                    return Err(opcode.refusal());
-                }
-                let value = self.source(value, kind)?;
-                (self.meet(text, Reduction(function(name, kind)?), &[members, value], kind), None)
+                let name = opcode.needs("add min max and or xor")?;
+                let choice = self.take_choice(opcode, name)?;
+                let value = self.candidate(&choice, value)?;
+                (self.meet(text, choice.rule, &[members, value], U32), None)
             }
             ("elect", []) => {
                 let (team, own) = (vote(self, always, always), self.lane()?);
@@ -92,7 +90,7 @@ impl<'a> Linker<'a> {
     }
 
     /// Threads meet at any instruction of the same name.
-    fn meet(
+    pub(super) fn meet(
         &mut self,
         name: &'a str,
         collective: impl Collective + 'static,

@@ -1,6 +1,8 @@
 //! Whole kernels. `tests/run` installs the compilers, and sets `NVCC` and the like.
 
 mod amd;
+mod blackwell;
+mod by_hand;
 mod command;
 pub mod cuda;
 mod elementwise;
