@@ -211,7 +211,7 @@ fn descriptor(
     (address, name): (&u64, &String),
 ) -> Result<String> {
     const SECOND_RESOURCE_WORD: u64 = 52;
-    let listing = ask("llvm-objdump", &[&format!("--disassemble-symbols={name}")], path)?;
+    let listing = ask("llvm-objdump", &["-D", &format!("--disassemble-symbols={name}")], path)?;
     let fields = listing
         .split_once(".amdhsa_kernel")
         .and_then(|(_, rest)| rest.split_once(".end_amdhsa_kernel"));

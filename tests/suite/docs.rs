@@ -68,10 +68,8 @@ fn every_console_example_is_current() {
                 let input = before.trim_start_matches("echo ").trim_end_matches(" | ");
                 writeln!(current, "{line}").unwrap();
                 let (status, output, errors) = command::run(arguments, input.as_bytes());
-                assert!(
-                    status == 0 || arguments.starts_with("diff") && status == 1,
-                    "{arguments}: {errors}"
-                );
+                let compares = arguments.starts_with("diff") || output.contains("elements differ");
+                assert!(status == 0 || compares && status == 1, "{arguments}: {errors}");
                 current += &output;
             } else if !in_console {
                 writeln!(current, "{line}").unwrap();

@@ -184,7 +184,7 @@ fn what_cannot_run_is_refused_by_name_and_line() {
             "mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 {a, a, a, a}, {a, a}, {a, a}, {a, a, a, a};",
             &["m8n8k4"],
         ),
-        (".shared .b8 huge[99999999999]; ld.shared.u32 a, [huge];", &["more than 1024 KiB"]),
+        (".shared .b8 huge[99999999999]; ld.shared.u32 a, [huge];", &["more than 227 KiB"]),
     ] {
         let refusal = compiled("sm_90a", &around(body), None).unwrap_err().to_string();
         assert!(refusal.starts_with("line 6: "), "{body}: {refusal}");

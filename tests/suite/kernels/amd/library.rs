@@ -19,7 +19,7 @@ const BOUNDS: [(&str, f64); 32] = [
     ("erfc(x)", 16.0), ("exp(x)", 3.0), ("exp2(x)", 3.0), ("exp10(x)", 3.0), ("expm1(x)", 3.0), ("fmod(x, y)", 0.0),
     ("hypot(x, y)", 4.0), ("log(x)", 3.0), ("log2(x)", 3.0), ("log10(x)", 3.0), ("log1p(x)", 2.0), ("pow(x, y)", 16.0),
     ("rsqrt(x)", 2.0), ("sin(x)", 4.0), ("sinh(x)", 4.0), ("sinpi(x)", 4.0), ("sqrt(x)", 0.5), ("tan(x)", 5.0),
-    ("tanh(x)", 5.0), ("tanpi(x)", 6.0),
+    ("tanh(x)", 5.0), ("remainder(x, y)", 0.0),
 ];
 
 /// On samples of all bit patterns, and of the values where most happens.
