@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeAlias, final
 
 import numpy as np
@@ -109,12 +109,15 @@ class Matmul:
     def stand_in(self) -> str | None: ...
     @property
     def scale_type(self) -> Type | None: ...
+    @property
+    def name(self) -> str: ...
     def run(
         self,
         factors: tuple[_Factor, _Factor],
         c: NDArray[Any] | None,
         product: NDArray[Any],
         threads: int | None,
+        show: Callable[[float], None],
     ) -> None: ...
 
 @final

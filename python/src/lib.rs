@@ -4,6 +4,7 @@
 mod compiler;
 mod kernel;
 mod matmul;
+mod patience;
 mod program;
 mod quantize;
 mod types;

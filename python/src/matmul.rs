@@ -1,10 +1,15 @@
 //! Whole matrix products.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use gpufloat::Matrix;
 use numpy::{PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
-use crate::{Result, cpu, program::Program, types::Type};
+use crate::{Result, cpu, patience::interruptibly, program::Program, types::Type};
+
+/// So few products are done in the blink of an eye, and are not worth a thread that watches them.
+const BRIEF: usize = 1 << 20;
 
 /// Contiguous, by rows or by columns.
 #[derive(FromPyObject)]
@@ -126,6 +131,12 @@ impl Matmul {
         self.0.shape().scales.map(|(format, _)| format.into())
     }
 
+    #[getter]
+    fn name(&self) -> &str {
+        self.0.instruction().name()
+    }
+
+    /// While it lasts, `show` is told what fraction is done.
     fn run(
         &self,
         py: Python,
@@ -133,12 +144,25 @@ impl Matmul {
         c: Option<Bits>,
         product: BitsMut,
         threads: Option<isize>,
+        show: Py<PyAny>,
     ) -> Result<()> {
         let (cpu, a, b) = (cpu(threads)?, factors[0].matrix()?, factors[1].matrix()?);
         let c = c.as_ref().map(Bits::matrix).transpose()?;
         for_its_width!(product, BitsMut, |mut product| {
             let product = product.as_slice_mut()?;
-            Ok(py.detach(|| self.0.run(cpu, &a, &b, c.as_ref(), product))?)
+            if product.len().saturating_mul(a.size()[1]) <= BRIEF {
+                return Ok(py.detach(|| self.0.run(cpu, &a, &b, c.as_ref(), product))?);
+            }
+            let done = AtomicU64::new(0);
+            let work = |goes_on: &(dyn Fn() -> bool + Sync)| {
+                self.0.run_with_progress(cpu, &a, &b, c.as_ref(), product, |fraction| {
+                    done.store(fraction.to_bits(), Relaxed);
+                    goes_on()
+                })
+            };
+            interruptibly(py, work, |py| {
+                show.call1(py, (f64::from_bits(done.load(Relaxed)),)).map(drop)
+            })
         })
     }
 }

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Chip, Cpu, Format, Matmul, Matrix, Rounding, files::Npy};
+use crate::{Chip, Cpu, Format, Matmul, Matrix, Rounding, files::Npy, query::Progress};
 use clap::Args;
 
 use super::{
     Result,
-    output::{print, refuse_overwriting, say, warn_of_stand_in},
+    output::{bar, print, refuse_overwriting, say, warn_of_stand_in},
 };
 
 #[derive(Args)]
@@ -28,7 +28,7 @@ pub struct Arguments {
     /// The chip
     #[arg(long)]
     chip: Option<Chip>,
-    /// Its matrix or dot instruction [default: its widest for the formats of A and B]
+    /// Its matrix or dot instruction, or its fma in f32 or f64 [default: its widest for the formats of A and B]
     #[arg(long, value_name = "OP", conflicts_with = "format")]
     instruction: Option<String>,
     /// Choose the instruction for this format
@@ -101,8 +101,11 @@ pub fn run(arguments: Arguments, cpu: Cpu) -> Result {
     let (a, b) = (side(0, shape.a)?, side(1, shape.b)?);
     let b = if arguments.transpose_b { b.transposed() } else { b };
     let c = c.as_ref().map(|c| c.matrix(shape.sum)).transpose()?;
-    let product = Npy::product(&matmul, cpu, &a, &b, c.as_ref())?;
-    let instruction = matmul.instruction();
+    let (instruction, show) = (matmul.instruction(), bar());
+    let product = Npy::product_with_progress(&matmul, cpu, [&a, &b], c.as_ref(), move |done| {
+        show(Progress { done: (done * 1000.0) as usize, total: 1000, current: instruction.name() });
+        true
+    })?;
     say(format_args!("{instruction} ({})", instruction.evidence()));
     warn_of_stand_in(instruction);
     arguments.output.map_or_else(|| print(&product), |path| Ok(product.write(&path)?))

@@ -5,7 +5,7 @@ use super::{Cutting, DotUnit, Exponents, LANES, exponents::NONE};
 use crate::format::Layout;
 
 /// Nonzero factors must lie between two to the minus this power and two to this power.
-pub(crate) const REACH: i32 = 45;
+const REACH: i32 = 45;
 /// The same bound for c. It is also a floor for the exponent that a step aligns its terms to, which
 /// keeps the scale factors within f32. The floor changes no result: any nonzero product has a larger
 /// exponent, so it applies only where all are zero, and then the sum passes through whole.
@@ -64,8 +64,10 @@ impl<const WIDTH: usize, const PARTS: usize> Line<WIDTH, PARTS> {
         let least = f32::from_bits(
             ((127 + layout.min_exponent - layout.exponent_shift() as i32).max(1) as u32) << 23,
         );
-        for (word, bits) in words.iter_mut().zip(bits) {
-            let (bits, magnitude) = (*bits as u32, layout.magnitude_of(*bits as u32));
+        // In a pass of its own, so that the rest has twice the lanes.
+        words.iter_mut().zip(bits).for_each(|(word, bits)| *word = *bits as u32);
+        for word in &mut words {
+            let (bits, magnitude) = (*word, layout.magnitude_of(*word));
             let (normal, is_zero) = ((magnitude << shift) + (rebias << 23), magnitude == 0);
             let is_subnormal = magnitude < layout.min_normal as u32;
             let value =
@@ -83,11 +85,21 @@ impl<const WIDTH: usize, const PARTS: usize> Line<WIDTH, PARTS> {
     #[inline(always)]
     pub fn unpacked(words: [u32; WIDTH]) -> Self {
         let mut line = Self::ZEROS;
-        for (lane, word) in words.into_iter().enumerate() {
-            line.values[lane] = f32::from_bits(word & !EXPONENT_FIELD);
-            line.exponents[lane / LANES].0[lane % LANES] = (word & EXPONENT_FIELD) as i16 + NONE;
+        for (value, word) in line.values.iter_mut().zip(&words) {
+            *value = f32::from_bits(word & !EXPONENT_FIELD);
+        }
+        for (exponents, words) in line.exponents.iter_mut().zip(words.as_chunks::<LANES>().0) {
+            for (exponent, word) in exponents.0.iter_mut().zip(words) {
+                *exponent = (word & EXPONENT_FIELD) as i16 + NONE;
+            }
         }
         line
+    }
+
+    /// One lane's value and exponent.
+    #[inline(always)]
+    pub fn factor(&self, lane: usize) -> (f32, i16) {
+        (self.values[lane], self.exponents[lane / LANES].0[lane % LANES])
     }
 }
 
@@ -98,12 +110,6 @@ impl DotUnit {
         let is_plain = self.shape.scales.is_none() && self.exponents.is_none();
         self.cutting.filter(fits).filter(|_| is_plain)
     }
-}
-
-#[inline(always)]
-pub(crate) fn is_within(x: f64, reach: i32) -> bool {
-    let exponent = (x.to_bits() >> 52 & 0x7ff) as i32 - 1023;
-    (x == 0.0) | (exponent.abs() <= reach)
 }
 
 #[inline(always)]
@@ -134,6 +140,8 @@ impl Cutting {
             let mut top = Exponents::all(-SUM_REACH);
             for (a, line) in a.iter().zip(b) {
                 top = top.max(a.exponents(part) + line.exponents[part]);
+                // Or LLVM lays its vectors along k, and spends most of a product gathering them.
+                std::hint::black_box(());
             }
             let mut fields = [0; LANES];
             for lane in 0..LANES {

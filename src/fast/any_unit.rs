@@ -1,6 +1,6 @@
 //! Units whose type is known only at run time.
 
-use std::sync::Arc;
+use std::{any::Any, sync::Arc};
 
 use super::{
     Accelerated,
@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// [`Accelerated`], for use behind `dyn`.
-pub(crate) trait AnyUnit: Send + Sync {
+pub(crate) trait AnyUnit: Any + Send + Sync {
     fn eval(&self, inputs: Inputs, flags: &mut Flags) -> u64;
     fn observe(&self, inputs: Inputs, log: &mut Log) -> u64;
     fn ready(self: Arc<Self>, wants_flags: bool) -> Ready;

@@ -55,10 +55,21 @@ impl Npy {
         b: &Matrix,
         c: Option<&Matrix>,
     ) -> Result<Self> {
+        Self::product_with_progress(matmul, cpu, [a, b], c, |_| true)
+    }
+
+    pub(crate) fn product_with_progress(
+        matmul: &Matmul,
+        cpu: Cpu,
+        [a, b]: [&Matrix; 2],
+        c: Option<&Matrix>,
+        goes_on: impl Fn(f64) -> bool + Sync,
+    ) -> Result<Self> {
         let mut product = Self::new(matmul.output(), a.size()[0], b.size()[1])?;
         let count = product.count();
         with_raw!(product.stride, Raw => {
-            matmul.run(cpu, a, b, c, &mut cast_slice_mut::<_, Raw>(&mut product.words)[..count])
+            let elements = &mut cast_slice_mut::<_, Raw>(&mut product.words)[..count];
+            matmul.run_with_progress(cpu, a, b, c, elements, goes_on)
         })?;
         Ok(product)
     }

@@ -2,20 +2,24 @@
 
 mod chain;
 mod factors;
+mod fused;
 mod ordinary;
 mod product;
+mod progress;
 mod view;
 
 use bytemuck::Pod;
 use product::Product;
+use progress::Progress;
 pub use view::Matrix;
 
 use crate::{
     Chip, Cpu, DotShape, Element, Error, ErrorKind, Format, Instruction, Result, Rounding, Type,
-    isa::ColumnMut, unit::Nans,
+    isa::ColumnMut,
+    unit::{Arithmetic, Nans, Prefer},
 };
 
-/// A matrix product, as a chip's matrix unit computes it.
+/// A matrix product, as a chip's matrix unit or its fma computes it.
 ///
 /// Each element starts from c, or from zero, and takes one instruction after another along K, in
 /// ascending order. K is padded with zeros to a whole number of instructions.
@@ -34,7 +38,8 @@ use crate::{
 pub struct Matmul {
     instruction: Instruction,
     shape: DotShape,
-    nans: fn(Format) -> Nans,
+    /// The instruction's unit, if the product is a plain chain of fma.
+    fma: Option<Arithmetic>,
     input_rounding: Option<Rounding>,
     promotion: Option<usize>,
     parts: usize,
@@ -46,18 +51,18 @@ fn refusal(message: impl Into<String>) -> Error {
 }
 
 impl Matmul {
-    /// It is an error unless the instruction is a matrix or dot instruction.
+    /// It is an error unless the instruction is a matrix or dot instruction, or an fma in f32 or
+    /// f64. That takes one product at a time: `sum = fma(a, b, sum)`.
     pub fn new(instruction: &Instruction) -> Result<Self> {
-        let dot = instruction
-            .circuit()
-            .dot
-            .as_ref()
-            .ok_or_else(|| instruction.misused("is no matrix or dot instruction"))?;
-        let (instruction, shape, nans) = (instruction.clone(), dot.shape, dot.nans);
+        let fma = instruction.dot_shape().is_none().then(|| fused::fma_of(instruction)).flatten();
+        let of_one = |fma: Arithmetic| DotShape::new(1, [fma.from.format; 2], fma.from.format);
+        let shape = instruction.dot_shape().or(fma.map(of_one)).ok_or_else(|| {
+            instruction.misused("is no matrix or dot instruction, nor a plain fma in f32 or f64")
+        })?;
         Ok(Self {
-            instruction,
+            instruction: instruction.clone(),
             shape,
-            nans,
+            fma,
             input_rounding: None,
             promotion: None,
             parts: 1,
@@ -150,6 +155,18 @@ impl Matmul {
         self.output
     }
 
+    /// The chip's rule for NaNs, for what is done between instructions and after them.
+    fn nans(&self, format: Format) -> Nans {
+        match (&self.instruction.circuit().dot, self.fma) {
+            (Some(dot), _) => (dot.nans)(format),
+            (_, Some(fma)) if fma.from.format == format => fma.nans,
+            (_, Some(fma)) if fma.nans.prefer == Prefer::Default => {
+                Nans::always(format.layout().magnitude)
+            }
+            _ => Nans::propagating(format),
+        }
+    }
+
     /// Fills `product` with a times b, plus c, row by row. It is vectorised and threaded, and
     /// needs a bounded amount of memory beyond its arguments.
     pub fn run<R: Element + Pod>(
@@ -159,6 +176,20 @@ impl Matmul {
         b: &Matrix,
         c: Option<&Matrix>,
         product: &mut [R],
+    ) -> Result<()> {
+        self.run_with_progress(cpu, a, b, c, product, |_| true)
+    }
+
+    /// As [`Self::run`]. Many times a second, one of its threads tells `goes_on` what fraction is
+    /// done. If that gives `false`, the run stops with an error, and `product` is partly written.
+    pub fn run_with_progress<R: Element + Pod>(
+        &self,
+        cpu: Cpu,
+        a: &Matrix,
+        b: &Matrix,
+        c: Option<&Matrix>,
+        product: &mut [R],
+        goes_on: impl Fn(f64) -> bool + Sync,
     ) -> Result<()> {
         let ([rows, depth], [_, columns], results) = (a.size(), b.size(), ColumnMut::of(product));
         if b.size()[0] != depth {
@@ -180,6 +211,7 @@ impl Matmul {
         if results.len() == 0 {
             return Ok(());
         }
-        Product::new(self, cpu, a, b, c)?.fill(results)
+        let progress = Progress::new([rows, depth, columns], &goes_on);
+        Product::new(self, cpu, a, b, c, &progress)?.fill(results)
     }
 }

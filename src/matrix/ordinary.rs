@@ -1,114 +1,91 @@
 //! Whole products in f32 lanes, where the adder and the operands allow that.
 
-use std::ops::Range;
-
-use super::factors::Factors;
+use super::factors::{Factors, WIDTH};
 use crate::{
-    Cpu, Simd,
-    bulk::in_parallel,
+    Format, Simd,
     dot::{
-        Cutting, DotUnit, LANES,
-        cutting::{Line, REACH, is_sum_within_reach, is_within},
+        Cutting,
+        cutting::{self, is_sum_within_reach},
     },
-    simd::DefaultEnvironment,
 };
 
-/// The columns that go through the adder together.
-const WIDTH: usize = 2 * LANES;
+type Line = cutting::Line<WIDTH, 2>;
 
-pub(super) struct Ordinary {
-    cutting: Cutting,
-    /// By step, then by row, then by k.
-    a: Vec<(f32, i16)>,
-    /// By group of columns, then by k.
-    b: Vec<Line<WIDTH, 2>>,
-    /// The rows, K and the columns.
-    size: [usize; 3],
-}
-
-impl Ordinary {
-    /// Nothing, if the adder is of another kind or any factor is out of reach.
-    pub fn new(unit: &DotUnit, [a, b]: &[Factors; 2], cpu: Cpu) -> Option<Self> {
-        let cutting @ Cutting { step, .. } = unit.cutting_in_f32()?;
-        let size @ [rows, depth, columns] = [a.width, a.depth, b.width];
-        let (mut by_rows, mut lines) = (Vec::new(), Vec::new());
-        let mut read_a = || {
-            let _environment = DefaultEnvironment::enter();
-            by_rows = vec![(0.0, 0); rows * depth];
-            read(unit, 0, a, cpu.simd(), |k, row, factor| {
-                by_rows[(k / step * rows + row) * step + k % step] = factor
-            })
-        };
-        let mut read_b = || {
-            let _environment = DefaultEnvironment::enter();
-            lines = vec![Line::ZEROS; columns.div_ceil(WIDTH) * depth];
-            read(unit, 1, b, cpu.simd(), |k, column, factor| {
-                let Line { values, exponents } = &mut lines[column / WIDTH * depth + k];
-                (values[column % WIDTH], exponents[column / LANES % 2].0[column % LANES]) = factor;
-            })
-        };
-        let sides: [&mut (dyn FnMut() -> bool + Send); 2] = [&mut read_a, &mut read_b];
-        let reach = in_parallel(cpu.threads(), sides.into_iter(), |read| read());
-        (reach == [true; 2]).then_some(Self { cutting, a: by_rows, b: lines, size })
-    }
-
-    /// Adds these products to the rows in `sums`, and says so, unless a sum is out of reach.
-    #[inline(never)]
-    pub fn accumulate(
-        &self,
-        first_row: usize,
-        ks: Range<usize>,
-        sums: &mut [u64],
-        simd: Simd,
-    ) -> bool {
-        let ([rows, depth, columns], cutting, step) = (self.size, self.cutting, self.cutting.step);
-        if !sums.iter().all(|bits| is_sum_within_reach(*bits as u32)) {
-            return false;
-        }
-        let mut lanes = vec![[0; WIDTH]; sums.len() / columns];
-        for (lines, first) in self.b.chunks(depth).zip((0..columns).step_by(WIDTH)) {
-            for (lanes, row) in lanes.iter_mut().zip(sums.chunks(columns)) {
-                lanes.iter_mut().zip(&row[first..]).for_each(|(lane, bits)| *lane = *bits as u32);
-            }
-            for k in ks.clone().step_by(step) {
-                let (a, b) = (&self.a[k * rows + first_row * step..], &lines[k..k + step]);
-                simd.run(
-                    #[inline(always)]
-                    || {
-                        for (sums, a) in lanes.iter_mut().zip(a.chunks_exact(step)) {
-                            // SAFETY: `new` checked the factors and the count. Sums begin within
-                            // reach, and no K that fits in memory takes one to infinity.
-                            *sums = unsafe { cutting.add(a, b, *sums) };
-                        }
-                    },
-                );
-            }
-            for (lanes, row) in lanes.iter().zip(sums.chunks_mut(columns)) {
-                row[first..].iter_mut().zip(lanes).for_each(|(bits, lane)| *bits = (*lane).into());
-            }
-        }
-        true
-    }
-}
-
-/// Gives `put` each factor with its k and its row or column, and says whether all are within reach.
+/// `sums` with all the products added, unless a factor or a sum is out of reach.
 #[inline(never)]
-fn read(
-    unit: &DotUnit,
-    side: usize,
-    factors: &Factors,
+pub(super) fn accumulate(
+    cutting: Cutting,
+    [a, b]: [&Factors; 2],
+    sums: &[u64],
     simd: Simd,
-    mut put: impl FnMut(usize, usize, (f32, i16)),
-) -> bool {
-    let mut reaches = true;
-    for first in (0..factors.width).step_by(LANES) {
-        for k in 0..factors.depth {
-            let term = unit.read_lanes(side, factors.line(k, first), &[], simd);
-            for lane in 0..LANES.min(factors.width - first) {
-                reaches &= is_within(term.value.0[lane], REACH);
-                put(k, first + lane, (term.value.0[lane] as f32, term.exponent.0[lane]));
+) -> Option<Vec<u64>> {
+    let (step, by_steps) = (cutting.step, read_rows(a, cutting.step, simd)?);
+    let (mut results, mut lanes) = (sums.to_vec(), vec![[0; WIDTH]; a.width]);
+    let mut lines = vec![Line::ZEROS; step];
+    for first in (0..b.width).step_by(WIDTH) {
+        for (lanes, row) in lanes.iter_mut().zip(sums.chunks(b.width)) {
+            lanes.iter_mut().zip(&row[first..]).for_each(|(lane, bits)| *lane = *bits as u32);
+        }
+        lanes
+            .as_flattened()
+            .iter()
+            .fold(true, |all, x| all & is_sum_within_reach(*x))
+            .then_some(())?;
+        for (rows, k) in by_steps.chunks(a.width * step).zip((0..).step_by(step)) {
+            read(b.format, (k..).map(|k| b.line(k, first)), &mut lines, simd)?;
+            simd.run(
+                #[inline(always)]
+                || {
+                    for (sums, row) in lanes.iter_mut().zip(rows.chunks_exact(step)) {
+                        // SAFETY: the adder is of this kind, and the factors are within reach. So
+                        // were the sums, and no K that fits in memory takes one to infinity.
+                        *sums = unsafe { cutting.add(row, &lines, *sums) };
+                    }
+                },
+            );
+        }
+        for (lanes, row) in lanes.iter().zip(results.chunks_mut(b.width)) {
+            row[first..].iter_mut().zip(lanes).for_each(|(bits, lane)| *bits = (*lane).into());
+        }
+    }
+    Some(results)
+}
+
+/// Each factor with its exponent: by step, then by row, then by k.
+fn read_rows(a: &Factors, step: usize, simd: Simd) -> Option<Vec<(f32, i16)>> {
+    let mut by_steps = vec![(0.0, 0); a.depth * a.width];
+    // A step's factors are read as one run, so that few rows leave few lanes idle.
+    let mut lines = vec![Line::ZEROS; (step * a.width).div_ceil(WIDTH)];
+    for (rows, first) in by_steps.chunks_mut(step * a.width).zip((0..).step_by(step)) {
+        read(a.format, a.line(first, 0).chunks(WIDTH), &mut lines, simd)?;
+        for (row, factors) in rows.chunks_mut(step).enumerate() {
+            for (k, factor) in factors.iter_mut().enumerate() {
+                let place = k * a.width + row;
+                *factor = lines[place / WIDTH].factor(place % WIDTH);
             }
         }
     }
-    reaches
+    Some(by_steps)
+}
+
+/// Fills each line from the start of a run of bits, unless a factor is out of reach.
+#[inline(always)]
+fn read<'a>(
+    format: Format,
+    runs: impl Iterator<Item = &'a [u64]>,
+    lines: &mut [Line],
+    simd: Simd,
+) -> Option<()> {
+    let layout = *format.layout();
+    simd.run(
+        #[inline(always)]
+        move || {
+            for (line, bits) in lines.iter_mut().zip(runs) {
+                let (words, is_within) = Line::packed(&layout, bits.first_chunk()?);
+                *line = Line::unpacked(words);
+                is_within.then_some(())?;
+            }
+            Some(())
+        },
+    )
 }

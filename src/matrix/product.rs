@@ -1,8 +1,16 @@
 //! One product, worked through block by block, so that its memory is bounded.
 
-use std::ops::Range;
+use std::{
+    ops::Range,
+    sync::{Mutex, PoisonError},
+};
 
-use super::{Matmul, Matrix, chain::Chain, factors::Factors};
+use super::{
+    Matmul, Matrix,
+    chain::Chain,
+    factors::{Factors, WIDTH},
+    progress::Progress,
+};
 use crate::{
     Cpu, Evidence, Format, Instruction, Overflow, Result, Rounding, Type,
     arith::Rounder,
@@ -12,12 +20,10 @@ use crate::{
     unit::{Arithmetic, Convert, Nans, Operation},
 };
 
-/// The most rows, and the most columns, of the result that are worked on at a time.
-const BLOCK_SIDE: usize = 1024;
-/// About the most factors that are unpacked at a time.
-const PANEL_FACTORS: usize = 1 << 20;
-/// A side is padded to whole vectors, so a narrow one costs as much as one of this width.
-const LEAST_WIDTH: usize = 32;
+/// The most rows and columns of the result that one thread works on at a time.
+const BLOCK: [usize; 2] = [128, 256];
+/// About how much of K is unpacked at a time. With a block's sums, that fits the second cache.
+const PANEL_DEPTH: usize = 96;
 /// Fewer products than this would not pay for a thread.
 const THREADED_PRODUCTS: usize = 1 << 16;
 
@@ -30,6 +36,7 @@ struct Operand<'a> {
 /// a transposed, or b: each has K down its rows.
 struct Side<'a> {
     factors: Operand<'a>,
+    format: Format,
     scales: Option<Operand<'a>>,
 }
 
@@ -38,7 +45,10 @@ type Block = [Range<usize>; 2];
 
 pub(super) struct Product<'a> {
     matmul: &'a Matmul,
+    /// For one block, so with one thread.
     cpu: Cpu,
+    threads: usize,
+    progress: &'a Progress<'a>,
     sides: [Side<'a>; 2],
     c: Option<Operand<'a>>,
     /// From the instruction's sum to the format in which sums are added up.
@@ -56,10 +66,11 @@ impl<'a> Product<'a> {
         a: &Matrix<'a>,
         b: &Matrix<'a>,
         c: Option<&Matrix<'a>>,
+        progress: &'a Progress<'a>,
     ) -> Result<Self> {
         let shape = matmul.shape;
         let total = if shape.sum == Format::F64 { Format::F64 } else { Format::F32 };
-        let (rounder, nans) = (Rounder::new(total, Rounding::NearestEven), (matmul.nans)(total));
+        let (rounder, nans) = (Rounder::new(total, Rounding::NearestEven), matmul.nans(total));
         let add = Arithmetic {
             operation: Operation::Add,
             from: rounder.layout,
@@ -72,7 +83,9 @@ impl<'a> Product<'a> {
         };
         Ok(Self {
             matmul,
-            cpu,
+            cpu: cpu.with_threads(1),
+            threads: cpu.threads(),
+            progress,
             sides: [
                 matmul.side(cpu, "a", a.transposed(), shape.a)?,
                 matmul.side(cpu, "b", b.clone(), shape.b)?,
@@ -84,55 +97,63 @@ impl<'a> Product<'a> {
         })
     }
 
-    pub fn fill(&self, mut results: ColumnMut) -> Result<()> {
-        let [height, width] = self.sides.each_ref().map(|side| side.factors.matrix.size()[1]);
-        for rows in pieces(0..height, BLOCK_SIDE) {
-            for columns in pieces(0..width, BLOCK_SIDE) {
-                let bits = self.total(&[rows.clone(), columns.clone()])?;
-                for (line, row) in bits.chunks(columns.len()).zip(rows.clone()) {
-                    let first = row * width + columns.start;
-                    results.slice(first..first + line.len()).store(line, self.cpu.simd());
-                }
+    pub fn fill(&self, results: ColumnMut) -> Result<()> {
+        let [[depth, height], [_, width]] =
+            self.sides.each_ref().map(|it| it.factors.matrix.size());
+        let is_large = (height * width).saturating_mul(depth) > THREADED_PRODUCTS;
+        let threads = if is_large { self.threads } else { 1 };
+        // Blocks shrink until each thread has one: first in width, since fewer rows share less work.
+        let across = threads.div_ceil(height.div_ceil(BLOCK[0]));
+        let wide = width.div_ceil(across).next_multiple_of(WIDTH).min(BLOCK[1]);
+        let across = width.div_ceil(wide);
+        let high = height.div_ceil(threads.div_ceil(across)).min(BLOCK[0]);
+        let results = Mutex::new(results);
+        let outcomes = in_parallel(threads, 0..height.div_ceil(high) * across, |block| {
+            let (top, left) = (block / across * high, block % across * wide);
+            let (rows, columns) = (top..height.min(top + high), left..width.min(left + wide));
+            let bits = self.total(&[rows.clone(), columns.clone()])?;
+            let mut results = results.lock().unwrap_or_else(PoisonError::into_inner);
+            for (line, row) in bits.chunks(columns.len()).zip(rows) {
+                let first = row * width + left;
+                results.slice(first..first + line.len()).store(line, self.cpu.simd());
             }
-        }
-        Ok(())
+            Ok(())
+        });
+        outcomes.into_iter().collect()
     }
 
     /// K is cut into parts, and each of those into runs that start from zero.
     fn total(&self, block: &Block) -> Result<Vec<u64>> {
+        self.progress.advance(0)?;
         let Matmul { shape, parts, promotion, .. } = *self.matmul;
         let depth = self.sides[0].factors.matrix.size()[0];
         let part = depth.div_ceil(shape.length).div_ceil(parts).max(1) * shape.length;
         let run = promotion.map_or(part, |products| part.min(products));
         let mut c = self.c.as_ref().map(|c| c.bits(block.clone(), self.cpu)).transpose()?;
-        let add = |total: Result<_>, next: Result<_>| {
-            Ok(self.cpu.map_bits(&self.add, &[total?, next?])?.swap_remove(0))
-        };
         let sum_of_part = |ks: Range<usize>| {
             let sum_of_run = |ks| converted(&self.widen, self.sum(block, ks, c.take())?, self.cpu);
-            pieces(ks, run).map(sum_of_run).reduce(add).expect("there is always a piece")
+            self.added(pieces(ks, run).map(sum_of_run))
         };
-        let total =
-            pieces(0..depth, part).map(sum_of_part).reduce(add).expect("there is always a piece");
+        let total = self.added(pieces(0..depth, part).map(sum_of_part));
         converted(&self.narrow, total?, self.cpu)
+    }
+
+    /// In order, up to the first error.
+    fn added(&self, mut sums: impl Iterator<Item = Result<Vec<u64>>>) -> Result<Vec<u64>> {
+        let first = sums.next().expect("there is always a piece")?;
+        sums.try_fold(first, |total, next| {
+            Ok(self.cpu.map_bits(&self.add, &[total, next?])?.swap_remove(0))
+        })
     }
 
     /// One instruction after another over `ks`, starting from c or from zero.
     fn sum(&self, block: &Block, ks: Range<usize>, c: Option<Vec<u64>>) -> Result<Vec<u64>> {
-        let (Matmul { instruction, shape, .. }, [rows, columns]) = (self.matmul, block);
+        let (Self { matmul, cpu, progress, .. }, [rows, columns]) = (self, block);
         let mut sums = c.unwrap_or_else(|| vec![0; rows.len() * columns.len()]);
-        let breadth = rows.len().max(LEAST_WIDTH) + columns.len().max(LEAST_WIDTH);
-        for ks in pieces(ks, (PANEL_FACTORS / breadth).next_multiple_of(shape.length)) {
-            let is_large = sums.len() * ks.len() > THREADED_PRODUCTS;
-            let cpu = if is_large { self.cpu } else { self.cpu.with_threads(1) };
-            let read = |(side, lines): (&Side, &Range<usize>)| {
-                side.panel(self.matmul, ks.clone(), lines.clone(), cpu)
-            };
-            let mut panels =
-                in_parallel(cpu.threads(), self.sides.iter().zip(block), read).into_iter();
-            let factors =
-                [panels.next().expect("a was read")?, panels.next().expect("b was read")?];
-            Chain::new(instruction, *shape, factors, cpu).run(&mut sums)?;
+        for ks in pieces(ks, PANEL_DEPTH.next_multiple_of(matmul.shape.length)) {
+            let read = |i: usize| self.sides[i].panel(matmul, ks.clone(), block[i].clone(), *cpu);
+            Chain { matmul, factors: [read(0)?, read(1)?], cpu: *cpu, progress }.run(&mut sums)?;
+            progress.advance(sums.len() * ks.len())?;
         }
         Ok(sums)
     }
@@ -166,7 +187,7 @@ impl Side<'_> {
             }
             _ => Vec::new(),
         };
-        Ok(Factors::new(shape, self.factors.bits([ks, lines], cpu)?, scales, size))
+        Ok(Factors::new(shape, self.format, self.factors.bits([ks, lines], cpu)?, scales, size))
     }
 }
 
@@ -203,7 +224,7 @@ impl Matmul {
                 )));
             }
         };
-        Ok(Side { factors, scales })
+        Ok(Side { factors, format, scales })
     }
 
     fn operand<'a>(
@@ -229,7 +250,7 @@ impl Matmul {
     fn conversion(&self, to: Format, from: Format, rounding: Rounding) -> Option<Instruction> {
         let (overflow, nans) = match to.bits() {
             ..=8 => (Overflow::SaturateInfinity, Nans::propagating(to)),
-            _ => (Overflow::Ieee, (self.nans)(to)),
+            _ => (Overflow::Ieee, self.nans(to)),
         };
         let rounder = Rounder { overflow, ..Rounder::new(to, rounding) };
         let unit = Convert { from: *from.layout(), flush: false, integral: false, rounder, nans };

@@ -2,10 +2,10 @@
 
 use std::{fmt, ops::Range};
 
-use bytemuck::Pod;
+use bytemuck::{Pod, cast_slice};
 
-use super::refusal;
-use crate::{Cpu, Element, Format, Result, Type, isa::Column};
+use super::{factors::WIDTH, refusal};
+use crate::{Cpu, Element, Format, Result, Type, bulk::with_raw, isa::Column};
 
 /// An operand of a [`super::Matmul`]. It prints as its size.
 #[derive(Clone)]
@@ -83,6 +83,9 @@ impl<'a> Matrix<'a> {
 
     /// It is an error if an element is wider than `format`.
     pub(super) fn check_width(&self, format: Format, cpu: Cpu) -> Result<()> {
+        if 8 * self.elements.holder.bytes <= format.bits() as usize {
+            return Ok(());
+        }
         let largest = self.elements.largest(cpu.simd());
         if largest > Type::Float(format).mask() {
             let bits = format.bits();
@@ -93,32 +96,48 @@ impl<'a> Matrix<'a> {
 
     /// The bits of one block, row by row.
     pub(super) fn bits(&self, rows: Range<usize>, columns: Range<usize>, cpu: Cpu) -> Vec<u64> {
-        let ([height, width], mut bits) = (self.size, vec![0; rows.len() * columns.len()]);
+        let ([height, width], count) = (self.size, rows.len() * columns.len());
+        // The room is for the lanes that `Factors` adds.
+        let mut bits = Vec::with_capacity(count + WIDTH);
+        bits.resize(count, 0);
         if bits.is_empty() {
             return bits;
         }
-        if !self.is_by_columns {
-            for (line, row) in bits.chunks_exact_mut(columns.len()).zip(rows) {
-                let first = row * width + columns.start;
-                self.elements.slice(first..first + line.len()).load(line, cpu.simd());
-            }
+        if self.is_by_columns {
+            let first = columns.start * height + rows.start;
+            with_raw!(self.elements.holder.bytes, Raw => {
+                transpose(&cast_slice::<_, Raw>(self.elements.bytes)[first..], height, &mut bits, columns.len())
+            });
             return bits;
         }
-        // A cache line's worth of columns at a time.
-        let mut strip = vec![0; 8.min(columns.len()) * rows.len()];
-        for offset in (0..columns.len()).step_by(8) {
-            let count = 8.min(columns.len() - offset);
-            for (line, column) in
-                strip.chunks_exact_mut(rows.len()).zip(columns.start + offset..).take(count)
-            {
-                let first = column * height + rows.start;
-                self.elements.slice(first..first + line.len()).load(line, cpu.simd());
-            }
-            for (row, line) in bits.chunks_exact_mut(columns.len()).enumerate() {
-                (0..count).for_each(|i| line[offset + i] = strip[i * rows.len() + row]);
-            }
+        for (line, row) in bits.chunks_exact_mut(columns.len()).zip(rows) {
+            let first = row * width + columns.start;
+            self.elements.slice(first..first + line.len()).load(line, cpu.simd());
         }
         bits
+    }
+}
+
+/// Fills `rows`, each of this width, from `columns`, which begin `stride` apart.
+pub(super) fn transpose<T: Copy + Into<u64>>(
+    columns: &[T],
+    stride: usize,
+    rows: &mut [u64],
+    width: usize,
+) {
+    /// A cache line's worth of columns.
+    const STRIP: usize = 8;
+    let height = rows.len() / width;
+    let column = |i: usize| &columns[i * stride..][..height];
+    for first in (0..width - width % STRIP).step_by(STRIP) {
+        let strip: [_; STRIP] = std::array::from_fn(|i| column(first + i));
+        for row in 0..height {
+            let line = &mut rows[row * width + first..][..STRIP];
+            (0..STRIP).for_each(|i| line[i] = strip[i][row].into());
+        }
+    }
+    for i in width - width % STRIP..width {
+        rows.chunks_exact_mut(width).zip(column(i)).for_each(|(row, x)| row[i] = (*x).into());
     }
 }
 

@@ -131,6 +131,74 @@ fn a_product_is_one_instruction_after_another_on_any_shape() {
     }
 }
 
+#[test]
+fn a_plain_product_is_one_fma_after_another() {
+    for (chip, name) in [
+        ("h100", "fma.rn.f32"),
+        ("h100", "fma.rz.f32"),
+        ("h100", "fma.rn.ftz.f32"),
+        ("h100", "fma.rn.f64"),
+        ("mi300x", "v_fma_f32"),
+        ("mi300x", "v_fma_f64"),
+    ] {
+        let fma = resolve(chip, name);
+        let (kind, matmul) = (fma.results()[0], Matmul::new(&fma).unwrap());
+        let tiny = if kind.bits() == 32 { "e-21" } else { "e-160" };
+        let shapes = [[3, 200, 70], [70, 5, 2], [2, 3, 2]];
+        for ([rows, depth, columns], size) in shapes.into_iter().zip(["", tiny, ""]) {
+            let numbers = |count: usize, step: usize| {
+                let text = |i: usize| format!("{}.3{size}", (i * step % 19) as i32 - 9);
+                Vec::from_iter((0..count).map(|i| kind.parse(&text(i)).unwrap()))
+            };
+            let (mut a, b) = (numbers(rows * depth, 7), numbers(depth * columns, 11));
+            if depth == 3 {
+                a[1] = kind.parse("nan").unwrap() | 5;
+            }
+            let expected = Vec::from_iter((0..rows * columns).map(|i| {
+                (0..depth).fold(0, |sum, k| {
+                    let factors = [a[i / columns * depth + k], b[k * columns + i % columns], sum];
+                    fma.eval_bits(&factors).unwrap().results[0]
+                })
+            }));
+            let a = Matrix::new(&a, rows, depth).unwrap();
+            let b = Matrix::new(&b, depth, columns).unwrap();
+            for cpu in cpus() {
+                let mut ours = vec![0u64; rows * columns];
+                matmul.run(cpu, &a, &b, None, &mut ours).unwrap();
+                assert_eq!(ours, expected, "{name} at {}", cpu.simd());
+            }
+        }
+    }
+    for (chip, name) in
+        [("h100", "fma.rn.sat.f32"), ("h100", "fma.rn.f16"), ("mi300x", "v_med3_f32")]
+    {
+        assert!(Matmul::new(&resolve(chip, name)).is_err(), "{name}");
+    }
+}
+
+#[test]
+fn a_product_tells_its_progress_and_stops_when_told() {
+    let (ones, mut product) = (vec![bf16::ONE; 300 * 400], vec![0f32; 300 * 300]);
+    let (a, matmul) =
+        (Matrix::new(&ones, 300, 400).unwrap(), Matmul::preset("torch-bf16-f32").unwrap());
+    let mut run_until = |limit: f64| {
+        let seen = std::sync::Mutex::new(Vec::new());
+        let goes_on = |done| {
+            seen.lock().unwrap().push(done);
+            done <= limit
+        };
+        let cpu = Cpu::detect().unwrap();
+        let outcome =
+            matmul.run_with_progress(cpu, &a, &a.transposed(), None, &mut product, goes_on);
+        (outcome, seen.into_inner().unwrap())
+    };
+    let (outcome, seen) = run_until(1.0);
+    assert!(outcome.is_ok() && seen.is_sorted() && seen.last() == Some(&1.0));
+    let (outcome, seen) = run_until(0.3);
+    assert!(outcome.unwrap_err().to_string().contains("interrupted"));
+    assert_eq!(seen.iter().filter(|done| **done > 0.3).count(), 1);
+}
+
 /// Small whole numbers lose nothing, except on RDNA3.
 #[test]
 fn a_large_product_of_whole_numbers_is_exact() {
@@ -278,11 +346,12 @@ fn ordinary_products_equal_the_definition() {
         if shape.sum != Format::F32 || shape.scales.is_some() {
             continue;
         }
-        let (rows, depth, columns) = (3, 3 * shape.length, 67);
+        let depth = 3 * shape.length;
         // The middle exponent, the spread about it, and how likely a zero and a minus sign are.
         for (middle, spread, zeros, minuses) in
             [(0, 4, 1, 4), (0, 0, 0, 0), (0, 0, 0, 8), (0, 44, 5, 4), (-44, 1, 6, 4), (44, 1, 0, 4)]
         {
+            let (rows, columns) = if spread == 1 { (67, 3) } else { (3, 67) };
             let mut floats = |format: Format, count: usize, power: i32| -> Vec<u64> {
                 let value = |_| {
                     let exponent = middle - spread + below(2 * spread as u64 + 1) as i32;
