@@ -2,7 +2,7 @@
 
 use super::{
     F32_TYPE, F64_TYPE, Node, Tree,
-    dialect::{Dialect, has_suffix, is_arithmetic},
+    dialect::{CUBE, Dialect, has_suffix, is_arithmetic, keeps_numbers_wide},
     formula::check_arity,
     graph::{Role, Term},
     lower::{Lowering, Scope, refusal},
@@ -156,9 +156,27 @@ impl Lowering<'_> {
                 Quoted(scope.text)
             )));
         }
-        let kind =
-            if are_integers { F64_TYPE } else { self.working_type(self.common_type(&typed), true) };
-        self.converted(arguments, typed, kind, scope)
+        let kind = if are_integers { F64_TYPE } else { self.common_type(&typed) };
+        self.widened(arguments, typed, [kind, self.working_type(kind, true)], scope)
+    }
+
+    /// The arguments in the working type. PyTorch first rounds a number to the tensors' own type.
+    fn widened(
+        &mut self,
+        arguments: &[Tree],
+        typed: Vec<Option<Term>>,
+        [own, working]: [Type; 2],
+        scope: Scope,
+    ) -> Result<Vec<Term>> {
+        let are_numbers = Vec::from_iter(typed.iter().map(Option::is_none));
+        let mut terms = self.converted(arguments, typed, working, scope)?;
+        for (term, is_number) in terms.iter_mut().zip(are_numbers) {
+            if is_number && self.dialect == Dialect::PyTorch {
+                let narrow = self.cast(own, *term, scope.text)?;
+                *term = self.cast(working, narrow, scope.text)?;
+            }
+        }
+        Ok(terms)
     }
 
     /// PyTorch's kernels work on 16-bit types in f32, and so do Triton's functions and its division.
@@ -297,12 +315,16 @@ impl Lowering<'_> {
         }
         let working = if name == "%" && kind.bits() < 32 {
             F32_TYPE
+        } else if name == CUBE {
+            kind
         } else {
             self.working_type(kind, name == "tl.fma")
         };
         let mut terms = match typed[..] {
             [Some(term)] if is_cast => vec![term],
-            _ => self.converted(shared, typed, if is_cast { F64_TYPE } else { working }, scope)?,
+            _ if is_cast => self.converted(shared, typed, F64_TYPE, scope)?,
+            _ if keeps_numbers_wide(name) => self.converted(shared, typed, working, scope)?,
+            _ => self.widened(shared, typed, [kind, working], scope)?,
         };
         for (tree, kind) in fixed.iter().zip(definition.takes.iter().flatten()) {
             terms.push(

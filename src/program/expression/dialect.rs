@@ -15,6 +15,9 @@ const LIKE_TRITON: &str =
     "As in Triton 3.9, `/` is the fast division. Triton's own PTX settles which products it fuses.";
 const LITERALS: &str = "Each number has the type of what it is combined with. In C, one with a point and no `f` is a double: for that, write `f64(0.1)`.";
 
+/// Unlike PyTorch's other functions, it is rounded to the tensor's type after each product.
+pub(super) const CUBE: &str = "torch.**3";
+
 /// The owner of an expression's operators.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Dialect {
@@ -28,9 +31,10 @@ pub(super) enum Dialect {
 /// The owner of a prefix, and the rest of the name.
 fn split(name: &str) -> Option<(&'static str, &str)> {
     #[rustfmt::skip]
-    const PREFIXES: [(&str, &str); 9] = [
+    const PREFIXES: [(&str, &str); 10] = [
         ("std::", "std"), ("cuda::std::", "std"), ("np.", "np"), ("numpy.", "np"), ("torch.special.", "torch"),
-        ("torch.", "torch"), ("tl.math.", "tl"), ("tl.", "tl"), ("triton.language.", "tl"),
+        ("torch.nn.functional.", "torch"), ("torch.", "torch"), ("tl.math.", "tl"), ("tl.", "tl"),
+        ("triton.language.", "tl"),
     ];
     PREFIXES.iter().find_map(|(prefix, owner)| Some((*owner, name.strip_prefix(prefix)?)))
 }
@@ -90,6 +94,33 @@ pub(super) fn definition(name: &str) -> Option<Definition> {
         ("torch", "sigmoid" | "expit") => {
             Definition::generic(1, "1 / (1 + library.exp(-a))", "1 / (1 + exp(-a))")
         }
+        ("torch", "silu") => {
+            Definition::generic(1, "a / (1 + library.exp(-a))", "a / (1 + exp(-a))")
+        }
+        ("torch", "gelu") => Definition::generic(
+            1,
+            "a * 0.5 * (1 + library.erf(a * 0.7071067811865476))",
+            "a * 0.5 * (1 + erf(a / sqrt(2)))",
+        ),
+        ("torch", "gelu_tanh") => Definition::generic(
+            1,
+            "0.5 * a * (1 + library.tanh(0.7978845608028654 * fma(0.044715, a * a * a, a)))",
+            "0.5 * a * (1 + tanh(sqrt(2 / pi) * (a + 0.044715 * a * a * a)))",
+        ),
+        ("torch", "relu") => same(1, "a != a ? a : max(a, 0)"),
+        ("torch", "clamp") => same(3, "a != a ? a : b != b ? b : c != c ? c : min(max(a, b), c)"),
+        ("torch", "xlogy") => Definition::generic(
+            2,
+            "b != b ? nan : a == 0 ? 0 : a * library.log(b)",
+            "a == 0 ? 0 : a * log(b)",
+        ),
+        ("torch", "add") => same(2, "a + b"),
+        ("torch", "sub") => same(2, "a - b"),
+        ("torch", "mul") => same(2, "a * b"),
+        ("torch", "div") => same(2, "a / b"),
+        ("torch", "add_scaled") => same(3, "fma(c, b, a)"),
+        ("torch", "pow") => of_library(name)?,
+        ("torch", "**3") => same(1, "a * a * a"),
         ("torch", "remainder") => floored_remainder(),
         ("torch", "frac") => same(1, "a - trunc(a)"),
         ("torch", _)
@@ -249,7 +280,23 @@ impl Dialect {
             }
             (Self::Triton, "%", _) => call("tl.mod", arguments),
             (Self::PyTorch, "%", _) => call("torch.remainder", arguments),
-            (Self::PyTorch, "div", _) if arguments.len() == 2 => {
+            (Self::PyTorch, "torch.add" | "torch.sub" | "torch.mul", _) => {
+                call(&name["torch.".len()..], arguments)
+            }
+            (Self::PyTorch, "torch.pow", _) if arguments.len() == 2 => {
+                let exponent = number(&arguments[1]).map(|it| it.to_float(Format::F64));
+                match exponent.transpose()?.and_then(|it| special_power(f64::from_bits(it.bits())))
+                {
+                    Some(names) => {
+                        names.iter().fold(arguments.remove(0), |x, name| call(name, vec![x]))
+                    }
+                    None => call(name, arguments),
+                }
+            }
+            (Self::PyTorch, "torch.div", _) if arguments.first().and_then(number).is_some() => {
+                call(name, arguments)
+            }
+            (Self::PyTorch, "div" | "torch.div", _) if arguments.len() == 2 => {
                 match [0, 1].map(|place| number(&arguments[place])) {
                     [_, Some(divisor)] => {
                         arguments[1].node = in_python("div", [Literal::parse("1")?, divisor])?;
@@ -265,6 +312,26 @@ impl Dialect {
             _ => call(name, arguments),
         })
     }
+}
+
+/// The functions that PyTorch applies in turn, for the exponents that it never gives to `pow`.
+fn special_power(exponent: f64) -> Option<&'static [&'static str]> {
+    Some(match exponent {
+        -2.0 => &["torch.square", "torch.reciprocal"],
+        -1.0 => &["torch.reciprocal"],
+        -0.5 => &["torch.rsqrt"],
+        0.5 => &["torch.sqrt"],
+        1.0 => &[],
+        2.0 => &["torch.square"],
+        3.0 => &[CUBE],
+        _ => return None,
+    })
+}
+
+/// Whether PyTorch's kernel takes a number in f32, even beside a narrower tensor. The others round
+/// it to the tensor's type.
+pub(super) fn keeps_numbers_wide(name: &str) -> bool {
+    matches!(name, "torch.add_scaled" | "torch.clamp")
 }
 
 fn is_of_c(name: &str) -> bool {

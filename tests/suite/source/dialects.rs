@@ -69,6 +69,14 @@ fn source_is_read_as_its_owner_reads_it() {
         ("'torch.abs(x) * 0.1' 3 --type f16", "value", "0.300048828125"),
         ("'abs(x) * 0.1' 3 --type f16", "value", "0.2998046875"),
         ("'torch.maximum(x, y)' nan 1", "value", "nan"),
+        ("'torch.div(x, 13.0)' 169", "value", "13.000001"),
+        // Outside arithmetic, a number is rounded to the tensor's type.
+        ("'torch.abs(x) == 0.1' 0.1 --type bf16", "value", "1"),
+        ("'torch.fmod(x, 0.1)' 1 --type bf16", "value", "0.09912109375"),
+        // A cube is rounded twice; once would give 1.125.
+        ("'torch.pow(x, 3)' 1.0390625 --type bf16", "value", "1.1171875"),
+        ("'torch.pow(x, -2)' 4", "value", "0.0625"),
+        ("'torch.nn.functional.relu(x)' -0", "value", "0.0"),
         ("'tl.abs(x) / y' 4.6875 0.9375", "value", "5.0000005"),
     ] {
         assert_eq!(json(&format!("eval {question} --chip h100"))[0][field], value, "{question}");
