@@ -1,4 +1,7 @@
-"""The very bits that a GPU's arithmetic units give, on NumPy's arrays."""
+"""The very bits that a GPU's arithmetic units give, on NumPy's arrays and PyTorch's tensors."""
+
+import importlib
+from types import ModuleType
 
 from ._cast import cast, pack_fp4, unpack_fp4
 from ._instruction import Instruction
@@ -37,3 +40,10 @@ __all__ = [
     "quantize_nvfp4",
     "unpack_fp4",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`gpufloat.torch` and `gpufloat.triton` import their namesakes, so they wait to be used."""
+    if name not in ("torch", "triton"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return importlib.import_module(f".{name}", __name__)

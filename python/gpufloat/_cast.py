@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ._instruction import Instruction
 from ._native import Error, Type
+from ._tensors import takes_tensors
 from ._types import Array, TypeLike, bits_of, type_named, typed
 from ._warnings import warn_of
 
@@ -30,6 +31,7 @@ _OVERFLOWS = {"ieee": "", "saturate": ".saturate", "satfinite": ".satfinite"}
 _FP4 = Type("e2m1")
 
 
+@takes_tensors
 def cast(
     x: ArrayLike,
     to: TypeLike,
@@ -40,7 +42,7 @@ def cast(
     random: ArrayLike | None = None,
     chip: str | None = None,
     source: TypeLike | None = None,
-    out: Array | None = None,
+    out: ArrayLike | None = None,
     threads: int | None = None,
 ) -> Any:
     """Rounds each element once, into the type `to`.
@@ -99,17 +101,18 @@ def _modifiers(target: Type, rounding: Rounding | None, overflow: Overflow) -> s
     return _ROUNDINGS[rounding] + (_OVERFLOWS[overflow] if target.is_float else "i")
 
 
-def pack_fp4(x: ArrayLike) -> Array:
+@takes_tensors
+def pack_fp4(x: ArrayLike) -> Any:
     """Two e2m1 values in each byte along the last axis, the first in the low bits: `e2m1x2`."""
     bits = bits_of(x, _FP4, "x")
     if bits.ndim == 0 or bits.shape[-1] % 2:
         raise Error(f"fp4 is packed in pairs along the last axis, but the shape is {bits.shape}")
     if bits.max(initial=0) >> _FP4.bits:
         raise Error(f"{bits.max():#x} does not fit the 4 bits of e2m1")
-    packed: Array = bits[..., 0::2] | bits[..., 1::2] << _FP4.bits
-    return packed
+    return bits[..., 0::2] | bits[..., 1::2] << _FP4.bits
 
 
+@takes_tensors
 def unpack_fp4(packed: ArrayLike) -> Array:
     """Undoes `pack_fp4`."""
     pairs = np.atleast_1d(packed)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ._chunks import chunks
 from ._native import Program, Type
 from ._source import Options, Source, compiled, encoded
+from ._tensors import takes_tensors
 from ._types import Array, dtype_of, holds, raw_dtype, raw_view, typed, vectors_of
 
 
@@ -80,11 +81,12 @@ class Instruction:
         """What would surprise a reader of its results, a sentence each."""
         return self._program.notes
 
+    @takes_tensors
     def __call__(
         self,
         /,
         *operands: ArrayLike,
-        out: Array | tuple[Array, ...] | None = None,
+        out: ArrayLike | tuple[ArrayLike, ...] | None = None,
         threads: int | None = None,
         **named: ArrayLike,
     ) -> Any:
@@ -136,7 +138,7 @@ class Instruction:
             for name, kind, length in declared
         ]
 
-    def _outputs(self, given: Sequence[Array], kinds: Sequence[Type]) -> list[Array | None]:
+    def _outputs(self, given: Sequence[object], kinds: Sequence[Type]) -> list[Array | None]:
         arrays = [array for array in given if isinstance(array, np.ndarray)]
         if not len(arrays) == len(given) == len(kinds) or not all(map(holds, arrays, kinds)):
             wanted = " and one of ".join(dtype_of(kind).name for kind in kinds)

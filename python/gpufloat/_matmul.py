@@ -1,5 +1,6 @@
 """Matrix products, as a chip's matrix unit computes them."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,13 +10,16 @@ from numpy.typing import ArrayLike
 from ._cast import Rounding, cast
 from ._instruction import Instruction
 from ._native import Error, Matmul, Type
+from ._progress import Progress
 from ._quantize import Quantized
+from ._tensors import takes_tensors
 from ._types import Array, TypeLike, bits_of, raw_dtype, type_named, typed
 from ._warnings import warn_of
 
 _MULTIPLY = Instruction("mul.f32", "ieee")
 
 
+@takes_tensors
 def matmul(
     a: ArrayLike | Quantized,
     b: ArrayLike | Quantized,
@@ -33,7 +37,8 @@ def matmul(
     """`a @ b + c`, by one instruction after another along K. Shapes are as for `numpy.matmul`.
 
     Give one of `chip`, whose instruction is chosen by the dtypes; `instruction`; and `preset`, the
-    name of one of PyTorch's calls. `input_rounding` rounds operands of another format into the
+    name of one of PyTorch's calls. For the plain product, the instruction is
+    `Instruction("fma", chip)`. `input_rounding` rounds operands of another format into the
     instruction's. `promotion` adds the sum to a total in f32 after so many products, `split_k`
     cuts K into so many parts, and `dtype` is what the result is rounded to at the end.
 
@@ -134,9 +139,15 @@ def _product(plan: Matmul, a: _Factor, b: _Factor, c: ArrayLike | None, threads:
             starts = np.broadcast_to(starts, shape).reshape(product.shape)
         except ValueError:
             raise Error(f"c is {starts.shape}, but the product is {shape}") from None
-    for index in np.ndindex(stack):
-        start = None if starts is None else _matrix(starts, stack, index)
-        plan.run((a.at(stack, index), b.at(stack, index)), start, product[index], threads)
+    with Progress(f"matmul of {left} and {right}") as progress:
+
+        def show(fraction: float) -> None:
+            progress.show((done + fraction) / math.prod(stack))
+
+        for done, index in enumerate(np.ndindex(stack)):  # noqa: B007
+            start = None if starts is None else _matrix(starts, stack, index)
+            plan.run((a.at(stack, index), b.at(stack, index)), start, product[index], threads, show)
+            show(1)
     return typed(product.reshape(shape), kind)
 
 

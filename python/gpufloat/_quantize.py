@@ -1,7 +1,7 @@
 """MX and NVFP4, and counts of what a narrowing lost."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
@@ -11,6 +11,7 @@ from . import _native
 from ._cast import cast
 from ._chunks import chunks
 from ._native import Error, Quantizer, Type
+from ._tensors import is_tensor, takes_tensors
 from ._types import Array, TypeLike, bits_of, raw_view, type_named, typed
 
 MxRule: TypeAlias = Literal[
@@ -34,6 +35,7 @@ class Losses(NamedTuple):
     """They were NaN, or became NaN."""
 
 
+@takes_tensors
 def count_losses(before: ArrayLike, after: ArrayLike) -> Losses:
     """Compares an array with its cast, whether gpufloat or a GPU made that."""
     arrays = [np.asarray(before), np.asarray(after)]
@@ -56,8 +58,11 @@ class Quantized:
     The dtype of `scales` tells the format: `float8_e8m0fnu` for MX, `float8_e4m3fn` for NVFP4.
     """
 
-    elements: Array
-    scales: Array
+    _ARRAYS: ClassVar = "elements", "scales", "tensor_scale"
+    """The fields that may be tensors."""
+
+    elements: Any
+    scales: Any
     """The shape of `elements`, with one entry for each block along `axis`."""
     axis: int = -1
     tensor_scale: float = 1.0
@@ -69,9 +74,12 @@ class Quantized:
     def T(self) -> "Quantized":
         """The transpose."""
         axis = self.elements.ndim - 1 - normalize_axis_index(self.axis, self.elements.ndim)
-        return replace(self, elements=self.elements.T, scales=self.scales.T, axis=axis)
+        return replace(
+            self, elements=_reversed(self.elements), scales=_reversed(self.scales), axis=axis
+        )
 
-    def dequantize(self, *, threads: int | None = None) -> Array:
+    @takes_tensors
+    def dequantize(self, *, threads: int | None = None) -> Any:
         """What the elements stand for, as float32."""
         quantizer = self._quantizer()
         elements = _rows(raw_view(self.elements), self.axis, quantizer.block_length)
@@ -84,7 +92,7 @@ class Quantized:
         """Checks the parts, which a user may have put together."""
         element, scale = type_named(self.elements.dtype).name, type_named(self.scales.dtype).name
         if (element, scale) == ("e2m1", "e4m3"):
-            quantizer = Quantizer.nvfp4(self.tensor_scale)
+            quantizer = Quantizer.nvfp4(float(self.tensor_scale))
         elif scale != "e8m0":
             raise TypeError(f"{element} elements with {scale} scales are neither MX nor NVFP4")
         elif self.tensor_scale != 1:
@@ -99,6 +107,7 @@ class Quantized:
         return quantizer
 
 
+@takes_tensors
 def quantize_mx(
     x: ArrayLike,
     element: TypeLike,
@@ -115,6 +124,7 @@ def quantize_mx(
     return _quantize(Quantizer.mx(type_named(element).name, rule), _widened(x), axis, threads)
 
 
+@takes_tensors
 def quantize_nvfp4(
     x: ArrayLike,
     *,
@@ -134,6 +144,11 @@ def quantize_nvfp4(
     else:
         quantizer = Quantizer.nvfp4(bits_of(tensor_scale, _F32, "tensor_scale").view("f4").item())
     return _quantize(quantizer.with_nvfp4_rule(rule), values, axis, threads)
+
+
+def _reversed(x: Any) -> Any:
+    """PyTorch's `T` is only for matrices."""
+    return x.permute(*reversed(range(x.ndim))) if is_tensor(x) else x.T
 
 
 def _widened(x: Any) -> Array:

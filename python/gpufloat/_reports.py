@@ -12,6 +12,7 @@ from . import _native
 from ._instruction import Instruction
 from ._native import Error, Type
 from ._source import Options, Source, compiled
+from ._tensors import takes_tensors
 from ._types import as_text, is_untyped, vectors_of
 
 Scalar: TypeAlias = int | float | str | np.generic
@@ -36,6 +37,7 @@ def compilers() -> Report:
     return Report(text, json.loads(data))
 
 
+@takes_tensors
 def explain(
     source: Source | Instruction,
     /,
@@ -59,6 +61,7 @@ def explain(
     return Report(text, json.loads(data))
 
 
+@takes_tensors
 def diff(
     a: Instruction,
     b: Instruction,

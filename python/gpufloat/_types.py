@@ -2,7 +2,7 @@
 
 import math
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import ml_dtypes
 import numpy as np
@@ -10,8 +10,14 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._native import Error, Type
 
+
+class TorchDtype(Protocol):
+    @property
+    def is_floating_point(self) -> bool: ...
+
+
 Array: TypeAlias = NDArray[Any]
-TypeLike: TypeAlias = str | DTypeLike
+TypeLike: TypeAlias = str | DTypeLike | TorchDtype
 
 _SCALARS: dict[str, Any] = {
     "f64": np.float64,
@@ -41,10 +47,11 @@ def _name_of(dtype: np.dtype[Any]) -> str:
 
 
 def type_named(name: TypeLike) -> Type:
-    """The type that a name or a dtype stands for."""
+    """The type that a name or a dtype stands for, be that NumPy's or PyTorch's."""
     if isinstance(name, str):
         return Type(_TYPE_NAMES.get(name, name.lower()))
-    dtype = _name_of(np.dtype(name))
+    is_of_torch = type(name).__module__ == "torch"
+    dtype = str(name).removeprefix("torch.") if is_of_torch else _name_of(np.dtype(name))  # type: ignore[arg-type]
     if dtype not in _TYPE_NAMES:
         raise TypeError(f"gpufloat has no type for the dtype {dtype}")
     return Type(_TYPE_NAMES[dtype])

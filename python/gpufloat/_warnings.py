@@ -8,6 +8,9 @@ class StandInWarning(UserWarning):
 
 
 def warn_of(stand_in: str | None) -> None:
-    """The warning points at the caller of the public function that calls this."""
+    """The warning points at the caller of the public function that calls this.
+
+    That function is wrapped by `takes_tensors`.
+    """
     if stand_in is not None:
-        warnings.warn(stand_in, StandInWarning, stacklevel=3)
+        warnings.warn(stand_in, StandInWarning, stacklevel=4)

@@ -8,11 +8,13 @@ from numpy.typing import ArrayLike
 from ._instruction import Instruction
 from ._native import Type
 from ._reports import explain
+from ._tensors import takes_tensors
 from ._types import bits_of, holds, is_untyped, type_named
 
 __all__ = ["assert_bits_equal"]
 
 
+@takes_tensors
 def assert_bits_equal(
     actual: ArrayLike,
     expected: ArrayLike,

@@ -1,7 +1,12 @@
 """Matrix products, and matrix instructions as functions."""
 
+import io
+import itertools
+import signal
+import sys
 import warnings
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -41,6 +46,46 @@ def test_a_product_is_one_instruction_after_another():
         total = MMA(A16[:, None, k : k + 16], B16.T[:, k : k + 16], total)
     assert_bits_equal(gf.matmul(A16, B16, c, instruction=MMA), total)
     assert_bits_equal(gf.matmul(A, B, c, instruction=MMA, input_rounding="nearest-even"), total)
+
+
+@pytest.mark.parametrize("chip", ["H100", "MI300X", "x86"])
+def test_a_plain_product_is_one_fma_after_another(chip):
+    fma, total = gf.Instruction("fma", chip), B[0]
+    for k in range(96):
+        total = fma(A[:, k, None], B[k], total)
+    assert_bits_equal(gf.matmul(A, B, B[0], instruction=fma), total)
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.parametrize("stream", [Terminal, io.StringIO])
+def test_progress_shows_only_on_a_terminal(stream, monkeypatch):
+    monkeypatch.setattr(
+        "gpufloat._progress.time", SimpleNamespace(monotonic=itertools.count().__next__)
+    )
+    monkeypatch.setattr(sys, "stderr", stream())
+    gf.matmul([A16, A16], B16, chip="H100")
+    lines = [f"matmul of (2, 5, 96) and (96, 7): {share}" for share in (" 50%", "100%")]
+    shown = "\r".join(["", *lines, " " * len(lines[0]), ""])
+    assert sys.stderr.getvalue() == (shown if stream is Terminal else "")
+
+
+def test_ctrl_c_stops_a_product_that_would_take_hours(monkeypatch):
+    fractions = []
+
+    def interrupt(_, fraction):
+        fractions.append(fraction)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr("gpufloat._progress.Progress.show", interrupt)
+    a = np.zeros((2**13, 2**16), np.float16)
+    with pytest.raises(KeyboardInterrupt):
+        gf.matmul(a, a.T, chip="MI250")
+    assert len(fractions) == 1
+    assert fractions[0] < 1
 
 
 def test_split_k_adds_its_parts_in_f32():
@@ -121,7 +166,7 @@ MX, NV = gf.quantize_mx(A, "fp4"), gf.quantize_nvfp4(A)
         (lambda: gf.matmul(A, B), TypeError, "just one of"),
         (lambda: gf.matmul(A, B, chip="H100", preset="torch-tf32"), TypeError, "just one of"),
         (lambda: gf.matmul(A, B, preset="torch-tf23"), gf.Error, "`torch-tf32`"),
-        (lambda: gf.matmul(A, B, instruction=gf.Instruction("fma", "H100")), gf.Error, "no matrix"),
+        (lambda: gf.matmul(A, B, instruction=gf.Instruction("add", "H100")), gf.Error, "no matrix"),
         (lambda: gf.matmul(A, B, chip="H100", promotion=5), gf.Error, "every 5"),
         (lambda: gf.matmul(A, B, chip="H100", split_k=-1), gf.Error, "at least 1"),
         (lambda: gf.matmul(A, B, chip="H100", input_rounding="odd"), gf.Error, "unknown rounding"),
