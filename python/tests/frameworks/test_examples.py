@@ -1,0 +1,31 @@
+"""The example and the manual do what they say."""
+
+import doctest
+import re
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[3]
+
+
+def test_a_language_model_parts_on_an_h100_and_an_mi300x(monkeypatch, capsys):
+    """It downloads the model from the Hugging Face hub."""
+    monkeypatch.setattr(sys, "argv", ["two_chips.py"])
+    runpy.run_path(str(ROOT / "python/examples/two_chips.py"), run_name="__main__")
+    said = capsys.readouterr().out
+    differing = {name: float(share) for name, share in re.findall(r"^(\S+) +([\d.]+)%", said, re.M)}
+    assert differing["model.embed_tokens"] == 0
+    assert differing["model.layers.0"] < differing["lm_head"]
+    assert re.search(r"sm_90a and gfx942 part at model\.\S+\. Some operations ran on the CPU", said)
+    assert "wgmma" in said
+    assert "v_mfma" in said
+
+
+@pytest.mark.parametrize("page", ["pytorch.md", "triton.md"])
+def test_every_example_is_current(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    outcome = doctest.testfile(str(ROOT / "docs" / page), module_relative=False, encoding="utf-8")
+    assert outcome.attempted > 0 == outcome.failed
