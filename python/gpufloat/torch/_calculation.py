@@ -100,7 +100,8 @@ def _resolved(
     how = ", ".join(own or instruction.listing) or "a copy"
     if instruction.compiler:
         how += f", through {instruction.compiler}"
-    return instruction, {how: instruction.evidence}
+    doubts = [note for note in instruction.notes if note.startswith("Unsure") and "PyTorch" in note]
+    return instruction, {how: instruction.evidence} | dict.fromkeys(doubts, "inferred")
 
 
 def _is_arithmetic(name: str) -> bool:

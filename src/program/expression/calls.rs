@@ -2,7 +2,7 @@
 
 use super::{
     F32_TYPE, F64_TYPE, Node, Tree,
-    dialect::{CUBE, Dialect, has_suffix, is_arithmetic, keeps_numbers_wide},
+    dialect::{Dialect, has_suffix, is_arithmetic, keeps_numbers_wide, stays_narrow},
     formula::check_arity,
     graph::{Role, Term},
     lower::{Lowering, Scope, refusal},
@@ -315,7 +315,7 @@ impl Lowering<'_> {
         }
         let working = if name == "%" && kind.bits() < 32 {
             F32_TYPE
-        } else if name == CUBE {
+        } else if stays_narrow(name) {
             kind
         } else {
             self.working_type(kind, name == "tl.fma")

@@ -11,12 +11,11 @@ use crate::{
 };
 
 const LIKE_PYTORCH: &str = "As in PyTorch's eager kernels, nothing is fused across operators, 16-bit types are worked on in f32, and a tensor over a number is a product with the reciprocal, which older versions round otherwise.";
+const ZEROS_AT_A_BOUND: &str =
+    "Unsure: which zero comes of -0 at a bound of 0 depends on PyTorch's version.";
 const LIKE_TRITON: &str =
     "As in Triton 3.9, `/` is the fast division. Triton's own PTX settles which products it fuses.";
 const LITERALS: &str = "Each number has the type of what it is combined with. In C, one with a point and no `f` is a double: for that, write `f64(0.1)`.";
-
-/// Unlike PyTorch's other functions, it is rounded to the tensor's type after each product.
-pub(super) const CUBE: &str = "torch.**3";
 
 /// The owner of an expression's operators.
 #[derive(Clone, Copy, PartialEq)]
@@ -107,8 +106,13 @@ pub(super) fn definition(name: &str) -> Option<Definition> {
             "0.5 * a * (1 + library.tanh(0.7978845608028654 * fma(0.044715, a * a * a, a)))",
             "0.5 * a * (1 + tanh(sqrt(2 / pi) * (a + 0.044715 * a * a * a)))",
         ),
-        ("torch", "relu") => same(1, "a != a ? a : max(a, 0)"),
-        ("torch", "clamp") => same(3, "a != a ? a : b != b ? b : c != c ? c : min(max(a, b), c)"),
+        ("torch", "relu") => {
+            Definition { note: Some(ZEROS_AT_A_BOUND), ..same(1, "a != a ? a : max(a, 0)") }
+        }
+        ("torch", "clamp") => Definition {
+            note: Some(ZEROS_AT_A_BOUND),
+            ..same(3, "a != a ? a : b != b ? b : c != c ? c : min(max(a, b), c)")
+        },
         ("torch", "xlogy") => Definition::generic(
             2,
             "b != b ? nan : a == 0 ? 0 : a * library.log(b)",
@@ -323,15 +327,20 @@ fn special_power(exponent: f64) -> Option<&'static [&'static str]> {
         0.5 => &["torch.sqrt"],
         1.0 => &[],
         2.0 => &["torch.square"],
-        3.0 => &[CUBE],
+        3.0 => &["torch.**3"],
         _ => return None,
     })
 }
 
-/// Whether PyTorch's kernel takes a number in f32, even beside a narrower tensor. The others round
-/// it to the tensor's type.
+/// Whether PyTorch's kernel takes a number in f32, even beside a narrower tensor.
 pub(super) fn keeps_numbers_wide(name: &str) -> bool {
-    matches!(name, "torch.add_scaled" | "torch.clamp")
+    split(name) == Some(("torch", "add_scaled"))
+}
+
+/// Whether PyTorch's kernel holds its values in the tensor's own type. Then a NaN that it passes on
+/// keeps its bits, and a cube is rounded after each product.
+pub(super) fn stays_narrow(name: &str) -> bool {
+    matches!(split(name), Some(("torch", "minimum" | "maximum" | "relu" | "clamp" | "**3")))
 }
 
 fn is_of_c(name: &str) -> bool {

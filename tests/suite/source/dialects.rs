@@ -76,7 +76,8 @@ fn source_is_read_as_its_owner_reads_it() {
         // A cube is rounded twice; once would give 1.125.
         ("'torch.pow(x, 3)' 1.0390625 --type bf16", "value", "1.1171875"),
         ("'torch.pow(x, -2)' 4", "value", "0.0625"),
-        ("'torch.nn.functional.relu(x)' -0", "value", "0.0"),
+        ("'torch.nn.functional.relu(x)' -3", "value", "0.0"),
+        ("'torch.maximum(x, y)' 0x7fc1 1 --type bf16", "bits", "0x7fc1"),
         ("'tl.abs(x) / y' 4.6875 0.9375", "value", "5.0000005"),
     ] {
         assert_eq!(json(&format!("eval {question} --chip h100"))[0][field], value, "{question}");
