@@ -12,6 +12,10 @@ from ._native import Error
 _TESTED = {"torch": "2.13", "triton": "3.9"}
 
 
+class MissingHook(Error):
+    """The installed version lacks something that we reach for."""
+
+
 def require(package: str, extra: str) -> None:
     try:
         importlib.import_module(package)
@@ -27,7 +31,7 @@ def hook(path: str) -> Any:
     except (ImportError, AttributeError) as error:
         package = path.replace(":", ".").partition(".")[0]
         found = getattr(sys.modules.get(package), "__version__", "as installed")
-        raise Error(
+        raise MissingHook(
             f"{package} {found} lacks {path.replace(':', '.')}, which gpufloat needs: "
             f"it is tested with {package} {_TESTED[package]}"
         ) from error

@@ -1,6 +1,9 @@
 """The pytest option `--gpufloat-chips`, which runs a suite of kernel tests once for each chip."""
 
-from collections.abc import Generator, Iterator
+# Every run of pytest loads this, so it asks for nothing that an old one lacks.
+from __future__ import annotations
+
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 
 import pytest
@@ -43,11 +46,11 @@ class _OnChips:
     def __init__(self, chips: list[str]) -> None:
         self._chips = chips
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_collection(self) -> Generator[None, object, object]:
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collection(self) -> Iterator[None]:
         """Modules ask for the device as they are imported, and are told of the first chip."""
         with _on(self._chips[0]):
-            return (yield)
+            yield
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         metafunc.parametrize("gpufloat_chip", self._chips, indirect=True, scope="session")

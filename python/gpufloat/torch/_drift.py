@@ -1,6 +1,7 @@
 """Where a model's layers part on two chips."""
 
 import copy
+import math
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -13,7 +14,6 @@ import torch
 
 from .._cast import cast
 from .._ledger import Ledger, Operation, table
-from .._native import Error
 from .._tensors import array_of
 from .._types import Array, raw_view
 from ._mode import on
@@ -62,7 +62,6 @@ class Drift:
 
 
 class _Output(NamedTuple):
-    name: str
     values: Array
     unmodelled: list[str]
 
@@ -75,20 +74,18 @@ def drift(model: torch.nn.Module, chips: tuple[str, str], /, *args: Any, **kwarg
     if isinstance(chips, str) or len(chips) != 2:
         raise TypeError('drift takes two chips, such as ("H100", "MI300X")')
     outputs, ledgers, seen = zip(*(_run(model, chip, args, kwargs) for chip in chips), strict=True)
-    layers = []
-    for a, b in zip(*seen, strict=False):
-        if (a.name, a.values.shape) != (b.name, b.values.shape):
-            break
-        layers.append(_compared(a, b))
-    if all(not layer.differing for layer in layers) and len(layers) < max(map(len, seen)):
-        raise Error("the two calls went different ways, though no layer had differed")
+    layers = [
+        _compared(name, output, seen[1].get((name, n))) for (name, n), output in seen[0].items()
+    ]
     return Drift(layers, outputs, ledgers)
 
 
 def _run(
     model: torch.nn.Module, chip: str, args: Any, kwargs: Any
-) -> tuple[Any, Ledger, list[_Output]]:
-    seen: list[_Output] = []
+) -> tuple[Any, Ledger, dict[tuple[str, int], _Output]]:
+    """Each output is keyed by its module's name, and by which of that module's calls it was."""
+    seen: dict[tuple[str, int], _Output] = {}
+    calls: Counter[str] = Counter()
     before: list[Counter[Operation]] = []
 
     def enter(*_: object) -> None:
@@ -96,9 +93,10 @@ def _run(
 
     def leave(name: str, _module: object, _inputs: object, output: object) -> None:
         within = ledger.operations - before.pop()
+        calls[name] += 1
         if (tensor := _first_float(output)) is not None:
             unmodelled = [it.name.partition("(")[0] for it in within if not it.is_modelled]
-            seen.append(_Output(name, array_of(tensor).copy(), unmodelled))
+            seen[name, calls[name]] = _Output(array_of(tensor).copy(), unmodelled)
 
     with ExitStack() as stack:
         stack.enter_context(torch.no_grad())
@@ -123,7 +121,10 @@ def _first_float(output: object) -> torch.Tensor | None:
     return next((x for x in map(_first_float, parts) if x is not None), None)
 
 
-def _compared(a: _Output, b: _Output) -> Layer:
+def _compared(name: str, a: _Output, b: _Output | None) -> Layer:
+    if b is None or a.values.shape != b.values.shape:
+        # The model has gone another way, as when a token is routed to another expert.
+        return Layer(name, 1.0, math.nan, math.nan, tuple(dict.fromkeys(a.unmodelled)))
     differs = raw_view(a.values) != raw_view(b.values)
     x, y = (it.values if it.values.itemsize == 8 else cast(it.values, "f64") for it in (a, b))
     with np.errstate(all="ignore"):
@@ -131,4 +132,4 @@ def _compared(a: _Output, b: _Output) -> Layer:
         size = np.linalg.norm(np.where(np.isfinite(x), x, 0))
         relative = np.linalg.norm(gaps) / size if gaps.any() else 0.0
     unmodelled = tuple(dict.fromkeys(a.unmodelled + b.unmodelled))
-    return Layer(a.name, float(differs.mean()), float(gaps.max()), float(relative), unmodelled)
+    return Layer(name, float(differs.mean()), float(gaps.max()), float(relative), unmodelled)

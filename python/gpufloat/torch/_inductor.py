@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import torch
 
 from .._card import Card
-from .._hooks import hook, replaced
+from .._hooks import MissingHook, hook, replaced
 from .._ledger import Ledger
 from .._native import VERSION, Error
 
@@ -25,7 +25,7 @@ def compiling_for(card: Card, ledger: Ledger, strict: bool) -> Iterator[None]:
 
             stack.enter_context(Driver(card, ledger, strict=strict).active())
             _steer_inductor(card, stack)
-        except (ModuleNotFoundError, Error) as error:
+        except (ModuleNotFoundError, MissingHook) as error:
             cause = str(error)
 
             def refuse(*_: object, **__: object) -> NoReturn:

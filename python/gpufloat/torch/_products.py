@@ -45,6 +45,8 @@ def _sums(
     calculation: Calculation, a: torch.Tensor, b: torch.Tensor, promotion: int | None = None
 ) -> torch.Tensor:
     """In f32 or f64, before any scale, bias or rounding to the result's type."""
+    if a.dtype == torch.float16 and torch.backends.cuda.matmul.allow_fp16_accumulation:
+        raise Unmodelled("with allow_fp16_accumulation")
     rounding = _tf32_rounding(calculation) if a.dtype == torch.float32 else None
     formats = ["tf32" if rounding else type_named(x.dtype).name for x in (a, b)]
     instruction = _instruction(calculation.card.name, *formats)

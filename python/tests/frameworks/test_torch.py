@@ -189,6 +189,14 @@ def test_casts_are_the_chips():
     assert (fp8.float().tolist(), mixed.tolist()) == ([-1.5, 288], [0, 0.5, 1])
 
 
+def test_a_clamp_passes_a_nan_on_and_is_unsure_of_zeros():
+    x = torch.tensor([0x7FC1, -0x4000], dtype=torch.int16).view(torch.bfloat16)
+    for chip in "H100", "MI300X":
+        with gf.torch.on(chip, strict=True) as ledger:
+            assert_bits_equal(x.relu(), ["0x7fc1", 0])
+        assert "Unsure: which zero" in str(ledger)
+
+
 def test_results_lie_as_pytorchs_own_do():
     x = normal(2, 3, 4, 5).permute(0, 2, 3, 1)
     with gf.torch.on("H100", strict=True):
@@ -206,11 +214,11 @@ def test_results_lie_as_pytorchs_own_do():
 def test_the_ledger_says_what_is_not_modelled():
     x = normal(4, 4)
     with gf.torch.on("H100") as ledger:
-        y = (x @ x).relu().T.contiguous()[torch.arange(4) % 2].softmax(0)
+        y = (x @ x).neg().T.contiguous()[torch.arange(4) % 2].softmax(0)
         torch.rand(1)
     assert [(it.name, it.evidence) for it in ledger.operations] == [
         ("mm(f32)", "inferred"),
-        ("relu(f32)", "documented"),
+        ("neg(f32)", "documented"),
         ("_softmax(f32)", "none"),
         ("rand()", "none"),
     ]
@@ -265,6 +273,19 @@ def test_what_pytorch_refuses_is_still_refused(call):
 def test_autocast_for_cuda_is_refused_and_not_ignored():
     with gf.torch.on("H100"), pytest.raises(gf.Error, match="autocast"):
         torch.autocast("cuda", torch.bfloat16)
+
+
+def test_drift_shows_a_model_that_goes_another_way():
+    class Router(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.hopper, self.other = torch.nn.Identity(), torch.nn.Identity()
+
+        def forward(self, x):
+            return (self.hopper if torch.cuda.get_device_capability() == (9, 0) else self.other)(x)
+
+    drift = gf.torch.drift(Router(), ("H100", "A100"), ONE)
+    assert [(it.name, it.differing) for it in drift.layers] == [("hopper", 1), ("(whole)", 0)]
 
 
 def test_drift_finds_the_first_layer_that_differs():

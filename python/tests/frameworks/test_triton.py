@@ -146,9 +146,10 @@ def test_bad_launches_name_their_cause():
         pass
 
 
-def test_the_interpreter_is_refused(monkeypatch):
+@pytest.mark.parametrize("on", [gf.triton.on, gf.torch.on])
+def test_the_interpreter_is_refused(on, monkeypatch):
     monkeypatch.setenv("TRITON_INTERPRET", "1")
-    with pytest.raises(gf.Error, match="TRITON_INTERPRET"), gf.triton.on("H100"):
+    with pytest.raises(gf.Error, match="TRITON_INTERPRET"), on("H100"):
         pass
 
 

@@ -267,3 +267,33 @@ def test_attention(chip):
     assert_near(out, exact, 1e-3)
     # The first query sees one key alone.
     assert_bits_equal(out[:, 0], v[:, 0])
+
+
+@triton.jit
+def scaled_matmul(a, a_scales, b, b_scales, out, K, FORMAT: tl.constexpr, PACKED: tl.constexpr):
+    """One tile of 128 by 128. Both factors lie along K, with `PACKED` elements in a byte."""
+    lines, k, blocks = tl.arange(0, 128), tl.arange(0, 128 // PACKED), tl.arange(0, 4)
+    total = tl.zeros((128, 128), tl.float32)
+    for first in range(0, K, 128):
+        left = tl.load(a + (lines[:, None] * K + first) // PACKED + k[None, :])
+        right = tl.load(b + (lines[None, :] * K + first) // PACKED + k[:, None])
+        scales = (lines[:, None] * K + first) // 32 + blocks[None, :]
+        left_scales, right_scales = tl.load(a_scales + scales), tl.load(b_scales + scales)
+        total = tl.dot_scaled(left, left_scales, FORMAT, right, right_scales, FORMAT, total)
+    tl.store(out + lines[:, None] * 128 + lines[None, :], total)
+
+
+@pytest.mark.parametrize(("element", "packed"), [("e5m2", 1), ("e2m1", 2)])
+def test_block_scaled_matmul(chip, element, packed):
+    """Triton may shuffle K as it widens the factors. These are so short that sums are exact."""
+    x = torch.randint(-4, 5, (2, 128, 256)) * 2.0 ** torch.randint(
+        3, (2, 128, 8)
+    ).repeat_interleave(32, 2)
+    a, b = (gf.quantize_mx(side, element) for side in x)
+    arguments = []
+    for side in a, b:
+        elements = torch.from_numpy(gf.pack_fp4(side.elements)) if packed == 2 else side.elements
+        arguments += [elements.view(torch.uint8), side.scales.view(torch.uint8)]
+    out = torch.empty(128, 128, device="cuda")
+    scaled_matmul[(1,)](*arguments, out, 256, element, packed, num_warps=8)
+    assert_bits_equal(out + 0, x[0] @ x[1].T + 0)
