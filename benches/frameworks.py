@@ -20,6 +20,7 @@ import torch
 import gpufloat
 
 CHIPS = ["H100", "A100", "MI300X"]
+KERNEL_CHIPS = ["H100", "A100"]
 GOALS = {"softmax": 30, "layernorm": 30, "matmul": 1, "attention": 1}
 
 
@@ -49,10 +50,10 @@ def triton_table() -> None:
     # Triton reads the variable as it is imported, so the peer has a process of its own.
     environment = os.environ | {"TRITON_INTERPRET": "1"}
     peers = json.loads(subprocess.check_output([sys.executable, __file__, "peer"], env=environment))
-    row("kernel", "goal", "interpreter, ms", *CHIPS)
+    row("kernel", "goal", "interpreter, ms", *KERNEL_CHIPS)
     for name, launch in launches().items():
-        gains = [peers[name] / seconds(launch, chip) for chip in CHIPS]
-        cells = [f"{gain:.2f}" + ", **missed**" * (gain < GOALS[name]) for gain in gains]
+        gains = [peers[name] / seconds(launch, chip) for chip in KERNEL_CHIPS]
+        cells = [f"{gain:.1f}" + ", **missed**" * (gain < GOALS[name]) for gain in gains]
         row(name, GOALS[name], round(1000 * peers[name]), *cells)
 
 
@@ -66,7 +67,8 @@ def model_table() -> None:
     for count in 1, 32, 128:
         forward = partial(model, torch.randint(40000, (1, count)))
         peer = seconds(forward)
-        row(count, f"{peer:.2f}", *(f"{seconds(forward, chip) / peer:.1f}" for chip in CHIPS))
+        costs = [seconds(forward, chip) / peer for chip in CHIPS]
+        row(count, f"{peer:.2f}", *(f"{cost:.1f}" + ", **missed**" * (cost > 4) for cost in costs))
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """What is said where an array alone would pass for the chip's own bits."""
 
+import sys
 import warnings
 
 
@@ -8,9 +9,10 @@ class StandInWarning(UserWarning):
 
 
 def warn_of(stand_in: str | None) -> None:
-    """The warning points at the caller of the public function that calls this.
-
-    That function is wrapped by `takes_tensors`.
-    """
-    if stand_in is not None:
-        warnings.warn(stand_in, StandInWarning, stacklevel=4)
+    """The warning points at the first caller outside this package."""
+    if stand_in is None:
+        return
+    level = 1
+    while sys._getframe(level - 1).f_globals.get("__name__", "").startswith("gpufloat."):
+        level += 1
+    warnings.warn(stand_in, StandInWarning, stacklevel=level)

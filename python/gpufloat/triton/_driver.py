@@ -16,6 +16,7 @@ from .._kernel import Kernel
 from .._ledger import Ledger, Operation, weakest
 from .._native import Error
 from .._reports import Report
+from .._source import Options
 from ._arguments import flattened
 from ._autotune import Choices, Tuning
 
@@ -153,8 +154,10 @@ class _Loaded:
 
     def on(self, card: Card) -> Kernel:
         if card.name not in self._kernels:
+            # AMD's assembly is final, while ptxas still fuses unless it is told not to.
             fuses = self.metadata.enable_fp_fusion
-            self._kernels[card.name] = Kernel(self._text, card.name, contract=fuses)
+            options: Options = {"contract": fuses} if card.backend == "cuda" else {}
+            self._kernels[card.name] = Kernel(self._text, card.name, **options)
         return self._kernels[card.name]
 
     def __call__(self, x: int, y: int, z: int, *rest: Any) -> None:
@@ -183,5 +186,7 @@ def _load(compiled: Any) -> None:
             raise triton.OutOfResources(needed, limit, what)
     if metadata.num_ctas != 1:
         raise Error(f"{metadata.name} has num_ctas={metadata.num_ctas}: clusters are not modelled")
+    if getattr(metadata, "tensordesc_meta", None):
+        raise Error(f"{metadata.name} takes a descriptor for TMA, which cannot be passed yet")
     compiled.n_regs, compiled.n_spills, compiled.n_max_threads = _REGISTERS, 0, _MOST_THREADS
     compiled._run = _Loaded(compiled)

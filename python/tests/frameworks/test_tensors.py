@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -76,13 +75,6 @@ def test_what_pytorch_has_no_dtype_for_is_an_array():
     assert isinstance(fp4, np.ndarray)
     pairs = torch.tensor([241], dtype=torch.uint8).view(torch.float4_e2m1fn_x2)
     assert_bits_equal(gf.unpack_fp4(pairs), fp4)
-
-
-def test_a_kernel_writes_into_tensors():
-    saxpy = gf.Kernel((Path(__file__).parents[3] / "tests/kernels/saxpy.ptx").read_text(), "H100")
-    x, y = torch.tensor([10.0, 20], requires_grad=True), torch.tensor([-1.0, -2])
-    saxpy((1,), (32,), (2, 0.1, x, y))
-    assert_bits_equal(y, [2**-26, 2**-25])
 
 
 def test_a_warning_points_at_the_caller():

@@ -81,6 +81,8 @@ def test_a_descriptor_needs_no_tma_on_an_a100():
     with gf.triton.on("A100"):
         corner[(1,)](TensorDescriptor.from_tensor(x, [8, 8]), out)
     assert_bits_equal(out, x[8:, 8:])
+    with gf.triton.on("H100"), pytest.raises(gf.Error, match="descriptor for TMA"):
+        corner[(1,)](TensorDescriptor.from_tensor(x, [8, 8]), out)
 
 
 @triton.autotune(
