@@ -152,7 +152,7 @@ impl Machine<'_, '_> {
                         schedule.steps += steps * STEPS_OF_ACCESS;
                         has_polled |= access.polls && !operation.outputs.is_empty();
                     }
-                    self.execute(*at, active)?;
+                    self.recording(&[(*at, active.lanes)], |machine| machine.execute(*at, active))?;
                     *at += 1;
                     continue;
                 }
@@ -186,7 +186,9 @@ impl Machine<'_, '_> {
             let Action::Collective(collective) = &self.setup.code.operations[*at].action else {
                 continue;
             };
-            match meetings.iter_mut().find(|(other, _)| Arc::ptr_eq(other, collective)) {
+            // The lanes of a wave never stand at different operations.
+            let may_meet = |other| self.setup.code.wave.is_none() && Arc::ptr_eq(other, collective);
+            match meetings.iter_mut().find(|(other, _)| may_meet(other)) {
                 Some((_, parties)) => parties.push((*at, *lanes)),
                 None => meetings.push((collective, vec![(*at, *lanes)])),
             }
@@ -196,7 +198,8 @@ impl Machine<'_, '_> {
             parties.iter_mut().for_each(|(_, lanes)| *lanes = *lanes & complete);
             parties.retain(|(_, lanes)| !lanes.is_empty());
             if let Some((at, _)) = parties.first() {
-                collective.run(self, &parties).map_err(|stop| self.placed(stop, *at))?;
+                self.recording(&parties, |machine| collective.run(machine, &parties))
+                    .map_err(|stop| self.placed(stop, *at))?;
             }
             parties.into_iter().for_each(|party| schedule.release(party));
         }
