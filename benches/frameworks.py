@@ -20,7 +20,6 @@ import torch
 import gpufloat
 
 CHIPS = ["H100", "A100", "MI300X"]
-KERNEL_CHIPS = ["H100", "A100"]
 GOALS = {"softmax": 30, "layernorm": 30, "matmul": 1, "attention": 1}
 
 
@@ -50,9 +49,9 @@ def triton_table() -> None:
     # Triton reads the variable as it is imported, so the peer has a process of its own.
     environment = os.environ | {"TRITON_INTERPRET": "1"}
     peers = json.loads(subprocess.check_output([sys.executable, __file__, "peer"], env=environment))
-    row("kernel", "goal", "interpreter, ms", *KERNEL_CHIPS)
+    row("kernel", "goal", "interpreter, ms", *CHIPS)
     for name, launch in launches().items():
-        gains = [peers[name] / seconds(launch, chip) for chip in KERNEL_CHIPS]
+        gains = [peers[name] / seconds(launch, chip) for chip in CHIPS]
         cells = [f"{gain:.1f}" + ", **missed**" * (gain < GOALS[name]) for gain in gains]
         row(name, GOALS[name], round(1000 * peers[name]), *cells)
 

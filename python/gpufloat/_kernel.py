@@ -1,4 +1,4 @@
-"""Whole kernels, launched on NumPy's arrays in place."""
+"""Whole kernels, launched on arrays or tensors in place."""
 
 import json
 import operator
@@ -7,17 +7,19 @@ from functools import partial
 from typing import Any, TypeAlias, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _native
 from ._native import Error, Program
 from ._reports import Report
 from ._source import Options, Source, as_kernel, encoded, native_text
+from ._tensors import takes_tensors
 from ._types import Array, as_text, is_untyped, raw_view, type_named
 from ._warnings import warn_of
 
-Argument: TypeAlias = Array | np.generic | int | float | str | None
+Argument: TypeAlias = ArrayLike | None
 Sizes: TypeAlias = int | Sequence[int]
-Element: TypeAlias = tuple[int | Array, int | Sequence[int]]
+Element: TypeAlias = tuple[ArrayLike, int | Sequence[int]]
 _Buffer: TypeAlias = tuple[Array, bool, tuple[str, Sequence[int]] | None]
 _Launch: TypeAlias = tuple[Sequence[int], Sequence[int], int, int, int | None, bool]
 
@@ -49,6 +51,7 @@ class Kernel:
         """The PTX with each of ptxas's choices written out, line for line; or AMD's assembly."""
         return self._kernel.explicit_ptx
 
+    @takes_tensors
     def __call__(
         self,
         grid: Sizes,
@@ -77,6 +80,7 @@ class Kernel:
             warn_of(f"the real bits are unknown: {report.data['basis']}")
         return report
 
+    @takes_tensors
     def compare(
         self,
         other: "Kernel",

@@ -40,9 +40,11 @@ class Ledger:
     """How often each ran, in the order of their first calls. What rounds nothing is left out."""
     launches: list[Report]
     """The report of each launch of a Triton kernel."""
+    comparisons: list[Report]
+    """How each of those differed on another chip, if one was named."""
 
     def __init__(self, chip: str) -> None:
-        self.chip, self.operations, self.launches = chip, Counter(), []
+        self.chip, self.operations, self.launches, self.comparisons = chip, Counter(), [], []
 
     @property
     def unmodelled(self) -> list[Operation]:

@@ -67,14 +67,17 @@ def takes_tensors(function: Callable[_Parameters, _Result]) -> Callable[_Paramet
     def on_tensors(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
         if "torch" not in sys.modules:
             return function(*args, **kwargs)
+        # By the identity of each array, and of each tensor: one that is given twice is one array.
         tensors: dict[int, Any] = {}
+        views: dict[int, Array] = {}
 
         def to_array(value: Any) -> Any:
             if not is_tensor(value):
                 return value
-            array = array_of(value)
-            tensors[id(array)] = value
-            return array
+            if id(value) not in views:
+                views[id(value)] = array_of(value)
+                tensors[id(views[id(value)])] = value
+            return views[id(value)]
 
         def to_tensor(value: Any) -> Any:
             if id(value) not in tensors:

@@ -1,13 +1,5 @@
 //! A kernel, launched on arrays in place.
 
-use std::{
-    sync::{
-        atomic::{AtomicBool, Ordering::Relaxed},
-        mpsc::{self, RecvTimeoutError},
-    },
-    time::Duration,
-};
-
 use gpufloat::kernel::{self, Argument, Launch};
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -16,11 +8,9 @@ use crate::{
     Error, Raised, Result,
     compiler::Text,
     cpu,
+    patience::interruptibly,
     program::{Report, bytes_of},
 };
-
-/// How long a signal such as Ctrl-C may wait to be seen.
-const PATIENCE: Duration = Duration::from_millis(50);
 
 #[pyclass(frozen, module = "gpufloat._native")]
 pub struct Kernel(kernel::Kernel);
@@ -109,26 +99,7 @@ impl Kernel {
                 }
             })
         };
-        let (is_interrupted, (sender, receiver)) = (&AtomicBool::new(false), mpsc::channel());
-        // Only Python's main thread sees signals, so this one does nothing but wait and look for them.
-        let (text, data) = py.detach(move || {
-            std::thread::scope(|scope| {
-                scope.spawn(move || {
-                    _ = sender.send(run(&|| !is_interrupted.load(Relaxed)));
-                });
-                loop {
-                    match receiver.recv_timeout(PATIENCE) {
-                        Ok(outcome) => return Ok::<_, Raised>(outcome?),
-                        Err(RecvTimeoutError::Disconnected) => unreachable!("the run panicked"),
-                        Err(RecvTimeoutError::Timeout) => {
-                            Python::attach(|py| py.check_signals())
-                                .inspect_err(|_| is_interrupted.store(true, Relaxed))
-                                .map_err(Raised)?;
-                        }
-                    }
-                }
-            })
-        })?;
+        let (text, data) = interruptibly(py, run, |_| Ok(()))?;
         Ok((text, data?))
     }
 }

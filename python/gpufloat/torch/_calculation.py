@@ -93,9 +93,7 @@ def _resolved(
         steps = {} if rest == "f32(f32(a))" else _resolved(rest, chip, wide)[1]
         return instruction, steps | {"bf16 in software, whose NaNs may differ": "inferred"}
     if instruction.evidence == "bounded":
-        is_cuda = instruction.chip.startswith("sm_")
-        cause = "no CUDA compiler was found" if is_cuda else "the chip's own bits are unknown"
-        raise Unmodelled(cause)
+        raise Unmodelled("the chip's own bits are unknown, or no compiler for it was found")
     own = [name for name in dict.fromkeys(instruction.listing) if _is_arithmetic(name)]
     how = ", ".join(own or instruction.listing) or "a copy"
     if instruction.compiler:

@@ -1,6 +1,6 @@
 """A Triton kernel's arguments, as its machine code takes them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,18 @@ def flattened(name: str, kind: Any, value: Any) -> Iterator[tuple[str, Argument]
         yield name, _number(_NUMBERS[kind], value)
     elif kind != "constexpr":
         raise Error(f"{name} is of Triton's type {kind}, which is not modelled")
+
+
+def offset_of(name: str, tensor: Any, index: int | Sequence[int]) -> int:
+    """How many elements past a pointer one of its tensor's lies."""
+    if not is_tensor(tensor):
+        raise Error(f"why names {name}, which is no tensor")
+    numbers, shape = np.atleast_1d(index).tolist(), tuple(tensor.shape) or (1,)
+    if len(numbers) != len(shape) or not all(
+        -n <= i < n for i, n in zip(numbers, shape, strict=True)
+    ):
+        raise Error(f"there is no element {index} in {name}, whose shape is {shape}")
+    return sum(i % n * step for i, n, step in zip(numbers, shape, tensor.stride(), strict=False))
 
 
 def _number(dtype: str, value: Any) -> Any:

@@ -2,9 +2,9 @@
 
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 import torch
@@ -17,8 +17,10 @@ from .._ledger import Ledger, Operation, weakest
 from .._native import Error
 from .._reports import Report
 from .._source import Options
-from ._arguments import flattened
+from ._arguments import flattened, offset_of
 from ._autotune import Choices, Tuning
+
+Element: TypeAlias = tuple[str, int | Sequence[int]]
 
 _MOST_THREADS = 1024
 # Programs divide by it to size a grid. The real count is not read from the machine code.
@@ -26,19 +28,32 @@ _REGISTERS = 32
 
 
 @contextmanager
-def on(chip: str, *, configs: Choices | None = None, births: bool = False) -> Iterator[Ledger]:
+def on(
+    chip: str,
+    *,
+    configs: Choices | None = None,
+    births: bool = False,
+    why: Element | None = None,
+    against: str | None = None,
+) -> Iterator[Ledger]:
     """Within it, `kernel[grid](...)` on CPU tensors is compiled for the chip and gives its bits.
 
     An autotuned kernel takes the first of its configurations that fits the chip, unless `configs`
     gives its name a `triton.Config` or a place in its list. With `births`, the report of each
-    launch names the lines where a NaN, an infinity or a flush was born.
+    launch names the lines where a NaN, an infinity or a flush was born. With
+    `why=("out", (2, 3))`, it shows what made that element of the kernel's parameter `out`. With
+    `against`, each launch is first compared with that chip's, on copies of its tensors.
     """
     card = Card.of(chip)
-    driver = Driver(card, Ledger(card.target), configs=configs, births=births)
+    driver = Driver(
+        card, Ledger(card.target), configs=configs, births=births, why=why, against=against
+    )
     with standing_in(card), driver.active():
         yield driver.ledger
     if unused := driver.tuning.unused:
         warnings.warn(f"no autotuned kernel named {min(unused)} was launched", stacklevel=3)
+    if why and not any(report.data["history"] for report in driver.ledger.launches):
+        warnings.warn(f"no kernel with a parameter named {why[0]} was launched", stacklevel=3)
 
 
 class Driver:
@@ -52,9 +67,13 @@ class Driver:
         strict: bool = False,
         configs: Choices | None = None,
         births: bool = False,
+        why: Element | None = None,
+        against: str | None = None,
     ) -> None:
         self.card, self.ledger, self.utils = card, ledger, self
         self.tuning, self._strict, self._births = Tuning(configs or {}), strict, births
+        self._why = why
+        self._other = None if against is None else Driver(Card.of(against), ledger)
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -104,24 +123,31 @@ class Driver:
         if metadata.target != self.get_current_target():
             own = metadata.target.arch
             raise Error(f"{metadata.name} was compiled for {own}, not for {self.card.target}")
+        given = dict(zip(kernel.signature, args, strict=True))
         named = [
             pair
-            for (name, kind), value in zip(kernel.signature.items(), args, strict=True)
-            for pair in flattened(name, kind, value)
+            for name, kind in kernel.signature.items()
+            for pair in flattened(name, kind, given[name])
         ]
+        names, why = [name for name, _ in named], None
+        if self._why and (name := self._why[0]) in names:
+            why = names.index(name), offset_of(name, given.get(name), self._why[1])
         scratch = [
             np.zeros(math.prod(grid) * size, np.uint8) if size else None
             for size in (metadata.global_scratch_size, metadata.profile_scratch_size)
         ]
-        report = kernel.on(self.card)(
-            grid,
-            metadata.num_warps * self.card.warp_size,
-            [*(value for _, value in named), *scratch],
-            shared_mem=metadata.shared,
-            births=self._births,
-            threads=torch.get_num_threads(),
-        )
-        self._record(kernel, report)
+        launch = grid, kernel.threads, [*(value for _, value in named), *scratch]
+        options = {"shared_mem": metadata.shared, "why": why, "threads": torch.get_num_threads()}
+        if self._other is not None:
+            with self._other.active():
+                twin = kernel.twin(self._other.get_current_target())
+            shape = grid, twin.threads, twin.metadata.shared
+            self.ledger.comparisons.append(
+                kernel.on(self.card).compare(
+                    twin.on(self._other.card), *launch, other_launch=shape, **options
+                )
+            )
+        self._record(kernel, kernel.on(self.card)(*launch, births=self._births, **options))
 
     def _record(self, kernel: "_Loaded", report: Report) -> None:
         metadata, evidence = kernel.metadata, report.data["evidence"]
@@ -150,7 +176,15 @@ class _Loaded:
         module = getattr(compiled.src, "fn", compiled.src).__module__
         self.is_inductors = module.startswith("torch._inductor")
         self._text = compiled.asm["ptx" if self.metadata.target.backend == "cuda" else "amdgcn"]
+        self.threads = self.metadata.num_warps * self.metadata.target.warp_size
+        self._source = compiled.src
         self._kernels: dict[str, Kernel] = {}
+
+    def twin(self, target: Any) -> "_Loaded":
+        """The same source with the same constants, compiled for another chip."""
+        shared = "num_warps", "enable_fp_fusion", "debug", "sanitize_overflow"
+        options = {name: getattr(self.metadata, name) for name in shared}
+        return _Loaded(triton.compile(self._source, target, options))
 
     def on(self, card: Card) -> Kernel:
         if card.name not in self._kernels:

@@ -17,7 +17,7 @@ def test_the_same_function_is_compiled_anew_for_each_chip():
         return (x @ weight).float().softmax(1)
 
     x, weight = torch.randn(2, 64, 64, generator=torch.Generator().manual_seed(0)).half()
-    for chip, target in ("H100", "sm_90a"), ("A100", "sm_80"), ("H100", "sm_90a"):
+    for chip, target in ("H100", "sm_90a"), ("MI300X", "gfx942"), ("H100", "sm_90a"):
         with gf.torch.on(chip, strict=True) as ledger:
             y = layer(x, weight)
         assert [report.data["chip"] for report in ledger.launches] == [target]

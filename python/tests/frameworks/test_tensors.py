@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,9 +78,17 @@ def test_what_pytorch_has_no_dtype_for_is_an_array():
     assert_bits_equal(gf.unpack_fp4(pairs), fp4)
 
 
+def test_a_kernel_writes_into_tensors():
+    saxpy = gf.Kernel((Path(__file__).parents[3] / "tests/kernels/saxpy.ptx").read_text(), "H100")
+    x, y = torch.tensor([10.0, 20], requires_grad=True), torch.tensor([-1.0, -2])
+    assert saxpy.compare(saxpy, 1, 32, (2, 0.1, x, y)).data["parting"] is None
+    assert saxpy(1, 32, (2, 0.1, x, y), why=(y, 1)).data["history"]["element"] == "p3[1]"
+    assert_bits_equal(y, [2**-26, 2**-25])
+
+
 def test_a_warning_points_at_the_caller():
     with pytest.warns(gf.StandInWarning) as caught:
-        gf.cast(X, torch.bfloat16, chip="MI300X")
+        gf.matmul(X.half(), X.half().T, chip="MI355X")
     assert caught[0].filename == __file__
 
 

@@ -148,8 +148,7 @@ def test_elementwise_operations_equal_their_cuda(dtype):
             {lines.replace("out[", "x = *xs, y = *ys; out[").replace("x = ", "float x = ", 1)} }}"""
     x, y = (3 * normal(2, 4096)).to(dtype)
     expected = torch.empty(len(KERNELS), 4096, dtype=dtype)
-    arrays = x.float().numpy(), y.float().numpy(), expected.view(torch.uint8).numpy()
-    gf.Kernel(source, "H100")(16, 256, arrays)
+    gf.Kernel(source, "H100")(16, 256, (x.float(), y.float(), expected))
     with gf.torch.on("H100", strict=True):
         results = [call(x, y) for call, _ in KERNELS]
     assert [text for (_, text), a, b in zip(KERNELS, results, expected, strict=True)

@@ -25,9 +25,10 @@ def quotient(x, out):
 
 
 @pytest.mark.parametrize(("fuses", "expected"), [(True, 2**-26), (False, 0)])
-def test_fusion_is_the_launchs_choice(fuses, expected):
+@pytest.mark.parametrize("chip", ["H100", "MI300X"])
+def test_fusion_is_the_launchs_choice(chip, fuses, expected):
     x, out = torch.tensor([0.1, 10, -1]), torch.ones(1)
-    with gf.triton.on("H100") as ledger:
+    with gf.triton.on(chip) as ledger:
         residue[(1,)](x, out, enable_fp_fusion=fuses)
     assert_bits_equal(out, expected)
     assert ("unfused" in str(ledger)) != fuses
@@ -50,6 +51,27 @@ def test_the_birth_of_a_nan_is_at_a_line_of_python():
     assert f"test_triton.py:{line}" in ledger.launches[0].text
 
 
+@pytest.mark.parametrize("chips", [("H100", "MI300X"), ("MI300X", "H100")])
+def test_one_element_and_two_chips_are_one_option_away(chips):
+    x, out = torch.tensor([1, 4.6875, 2, 0.9375]), torch.zeros(3)[1:]
+    with gf.triton.on(chips[0], why=("out", -1), against=chips[1]) as ledger:
+        quotient[(1,)](x, out)
+    assert_bits_equal(out, [0.5, 5.0000005 if chips[0] == "H100" else 5])
+    line = f"test_triton.py:{quotient.fn.__code__.co_firstlineno + 3}"
+    (launch,), (comparison,) = ledger.launches, ledger.comparisons
+    assert launch.data["history"]["element"] == "p1[1]"
+    assert comparison.data["differences"][0]["differing"] == 1
+    assert line in launch.text
+    assert line in comparison.text
+
+
+def test_an_element_that_is_not_there_is_not_passed_over():
+    with pytest.raises(gf.Error, match="no element 2 in out"), gf.triton.on("H100", why=("out", 2)):
+        quotient[(1,)](torch.ones(4), torch.ones(2))
+    with pytest.warns(UserWarning, match="named output"), gf.triton.on("H100", why=("output", 0)):
+        quotient[(1,)](torch.ones(4), torch.ones(2))
+
+
 @triton.jit
 def keep(out, pair, flag, wide, half: tl.float16, brain: tl.bfloat16, double: tl.float64, absent):
     tl.store(out, tl.load(pair[0] + 1).to(tl.float64) + pair[1])
@@ -61,11 +83,12 @@ def keep(out, pair, flag, wide, half: tl.float16, brain: tl.bfloat16, double: tl
     tl.static_assert(absent is None)
 
 
-def test_every_kind_of_argument_arrives():
+@pytest.mark.parametrize("chip", ["A100", "MI300X"])
+def test_every_kind_of_argument_arrives(chip):
     out, bits = torch.empty(6, dtype=torch.float64), torch.tensor([0, 0, 0x3C00], dtype=torch.int16)
     # The kernel reads past this view, within its storage.
     pair = triton.reinterpret(bits[1:2], tl.float16), -7
-    with gf.triton.on("A100"):
+    with gf.triton.on(chip):
         keep[(1,)](out, pair, True, -(2**40), 0.1, 0.1, 0.1, None)
     assert out.tolist() == [-6, 1, -(2**40), 0.0999755859375, 0.099609375, 0.1]
 
