@@ -127,6 +127,7 @@ pub struct Argument<'a> {
     pub(super) variable: Option<String>,
     pub(crate) layout: Option<Layout>,
     pub(super) watched: Option<Vec<usize>>,
+    pub(super) map: Option<super::TensorMap>,
 }
 
 pub(super) enum Given<'a> {
@@ -139,7 +140,7 @@ pub(super) enum Given<'a> {
 
 impl<'a> Argument<'a> {
     fn of(given: Given<'a>) -> Self {
-        Self { given, label: None, variable: None, layout: None, watched: None }
+        Self { given, label: None, variable: None, layout: None, watched: None, map: None }
     }
 
     /// The bits of a number of this type.
@@ -211,13 +212,14 @@ impl<'a> Argument<'a> {
             Given::Within { argument, offset } => Given::Within { argument, offset },
             Given::Null => Given::Null,
         };
-        let Self { label, variable, layout, watched, .. } = self;
+        let Self { label, variable, layout, watched, map, .. } = self;
         Argument {
             given,
             label: label.clone(),
             variable: variable.clone(),
             layout: layout.clone(),
             watched: watched.clone(),
+            map: map.clone(),
         }
     }
 }

@@ -25,7 +25,7 @@ impl Kernel {
 
 impl Ptx {
     fn confirm(&mut self, chip: Chip, ptxas: Option<&Path>) {
-        if !self.rewritten.guesses.are_needed {
+        if !self.rewritten.guesses.are_needed || self.rewritten.guesses.hang_on_version {
             return;
         }
         let in_toolkit = || {

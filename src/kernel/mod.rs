@@ -32,6 +32,7 @@ mod launch;
 mod parting;
 mod reduction;
 mod report;
+mod tensor_map;
 mod watch;
 
 use std::{
@@ -47,6 +48,7 @@ pub use history::{History, LineSummary, Step};
 pub use launch::Launch;
 pub use parting::{Cause, Parting};
 pub use report::{Reading, Report};
+pub use tensor_map::TensorMap;
 
 use crate::{
     Chip, Cpu, Error, ErrorKind, Result, Vendor,

@@ -5,7 +5,8 @@ use crate::Type;
 
 /// The most bytes of each space. No card has more, except of global memory.
 pub(crate) const MAX_PARAMETER_BYTES: usize = 32 << 10;
-pub(crate) const MAX_SHARED_BYTES: usize = 1 << 20;
+/// What an H100 or a B200 gives a block. No chip has more, and a matrix descriptor reaches little further.
+pub(crate) const MAX_SHARED_BYTES: usize = 227 << 10;
 pub(crate) const MAX_LOCAL_BYTES: usize = 512 << 10;
 pub(crate) const MAX_GLOBAL_BYTES: usize = 1 << 30;
 /// The most variables of the module that one kernel may name.

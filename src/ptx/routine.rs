@@ -62,7 +62,7 @@ pub(super) enum Operand<'a> {
         offset: u64,
         is_bracketed: bool,
     },
-    /// In braces or round brackets, or joined by `|`.
+    /// In braces or round brackets, or joined by `|`; or the address of a tensor map, and the list of indices.
     List(Vec<Self>),
 }
 
@@ -95,7 +95,8 @@ enum Meaning<'a> {
 
 struct Reader<'a> {
     routine: Routine<'a>,
-    scopes: Vec<HashMap<&'a str, Meaning<'a>>>,
+    /// A name comes with whether numbers follow it, since `a` and `a<2>` may stand side by side.
+    scopes: Vec<HashMap<(&'a str, bool), Meaning<'a>>>,
     origins: Origins,
 }
 
@@ -118,7 +119,9 @@ impl<'a> Routine<'a> {
 
 impl<'a> Reader<'a> {
     fn define(&mut self, name: &'a str, meaning: Meaning<'a>) {
-        self.scopes.last_mut().expect("the function is a scope").insert(name, meaning);
+        let is_stem =
+            matches!(meaning, Meaning::Registers(it) if it.count.is_some() && !it.is_vector);
+        self.scopes.last_mut().expect("the function is a scope").insert((name, is_stem), meaning);
     }
 
     fn declare(&mut self, variable: &'a Variable<'a>) {
@@ -177,9 +180,8 @@ impl<'a> Reader<'a> {
         let guard = tokens.takes("@").then(|| self.value(tokens)).transpose()?;
         let opcode = tokens.word()?;
         // A texture's address has a form of its own, and is best refused by the instruction's name.
-        let is_texture = ["tex", "tld4", "suld", "sust", "sured", "cp.async.bulk"]
-            .iter()
-            .any(|name| opcode.starts_with(name));
+        let is_texture =
+            ["tex", "tld4", "suld", "sust", "sured"].iter().any(|name| opcode.starts_with(name));
         let operands = if is_texture { Vec::new() } else { self.operands(tokens, 0)? };
         if matches!(opcode, "ret" | "exit") && !operands.is_empty() {
             return Err(no_semicolon(
@@ -229,14 +231,23 @@ impl<'a> Reader<'a> {
     fn offset(&mut self, tokens: &mut Tokens<'a>) -> Result<Operand<'a>> {
         let (is_bracketed, base) = (tokens.takes("["), self.value(tokens)?);
         let offset = if tokens.takes("+") || tokens.peek() == "-" { tokens.integer()? } else { 0 };
+        if !is_bracketed && offset == 0 {
+            return Ok(base);
+        }
+        let mut operand = Operand::Offset { base: base.into(), offset, is_bracketed };
+        if is_bracketed && tokens.takes(",") {
+            tokens.expect("{")?;
+            let mut indices = vec![self.value(tokens)?];
+            while tokens.takes(",") {
+                indices.push(self.value(tokens)?);
+            }
+            tokens.expect("}")?;
+            operand = Operand::List(vec![operand, Operand::List(indices)]);
+        }
         if is_bracketed {
             tokens.expect("]")?;
         }
-        Ok(if is_bracketed || offset != 0 {
-            Operand::Offset { base: base.into(), offset, is_bracketed }
-        } else {
-            base
-        })
+        Ok(operand)
     }
 
     fn value(&mut self, tokens: &mut Tokens<'a>) -> Result<Operand<'a>> {
@@ -263,13 +274,9 @@ impl<'a> Reader<'a> {
                 .is_some_and(|(count, index): (u64, u64)| index < count)
         };
         for (depth, scope) in self.scopes.iter_mut().enumerate().rev() {
-            let declared = match (scope.get(name), scope.get(stem)) {
+            let declared = match (scope.get(&(name, false)), scope.get(&(stem, true))) {
                 (Some(Meaning::One(operand)), _) => return Ok(operand.clone()),
-                (Some(Meaning::Registers(declared)), _)
-                    if declared.count.is_none() || declared.is_vector =>
-                {
-                    declared
-                }
+                (Some(Meaning::Registers(declared)), _) => declared,
                 (_, Some(Meaning::Registers(declared))) if is_among(declared) => declared,
                 _ => continue,
             };
@@ -285,7 +292,7 @@ impl<'a> Reader<'a> {
             })?;
             let register = Operand::Register(self.routine.registers.len());
             self.routine.registers.push(NamedRegister { name, kind, is_inner: depth > 0 });
-            scope.insert(name, Meaning::One(register.clone()));
+            scope.insert((name, false), Meaning::One(register.clone()));
             return Ok(register);
         }
         Ok(Operand::Name(name))

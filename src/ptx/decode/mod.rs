@@ -1,16 +1,22 @@
 //! What each PTX instruction becomes. The floating-point ones are the chip's own.
 
+mod bulk;
 mod compare;
 mod control;
+mod extremes;
 mod integer;
 mod matrix;
+mod mbarrier;
 mod memory;
+mod narrow;
 mod opcode;
+mod tensor_memory;
 mod warp;
 
 use opcode::Opcode;
 
 use super::{
+    READS_BLACKWELL,
     link::Linker,
     routine::{Operand, Step},
     unsupported,
@@ -30,6 +36,10 @@ pub(crate) struct Cooperation(
 pub(crate) const WHOLE_GRID: Cooperation =
     Cooperation(|linker, opcode, operands| match opcode.mnemonic {
         "mma" | "wmma" | "wgmma" | "ldmatrix" | "stmatrix" => linker.matrix(opcode, operands),
+        "cp" => linker.copy_bulk(opcode, operands),
+        "mbarrier" => linker.mbarrier(opcode, operands),
+        "tcgen05" => linker.tensor_memory(opcode, operands),
+        "tensormap" => linker.tensor_map(opcode, operands),
         _ => linker.across_warp(opcode, operands),
     });
 
@@ -59,6 +69,7 @@ impl<'a> Linker<'a> {
         match opcode.mnemonic {
             "bra" | "brx" | "call" | "ret" | "exit" | "trap" => self.transfer(opcode, operands)?,
             "bar" | "barrier" => self.barrier(opcode, operands)?,
+            "cp" if opcode.has("bulk mbarrier") => self.cooperation.0(self, opcode, operands)?,
             "ld" | "ldu" | "st" | "atom" | "red" | "cp" | "cvta" | "isspacep" => {
                 self.access(opcode, operands)?
             }
@@ -67,9 +78,20 @@ impl<'a> Linker<'a> {
                 self.hint(opcode, operands)?
             }
             "shfl" | "vote" | "match" | "redux" | "activemask" | "elect" | "mma" | "wmma"
-            | "wgmma" | "ldmatrix" | "stmatrix" => self.cooperation.0(self, opcode, operands)?,
+            | "wgmma" | "ldmatrix" | "stmatrix" | "mbarrier" | "tcgen05" | "tensormap" => {
+                self.cooperation.0(self, opcode, operands)?
+            }
             "setp" | "set" | "slct" => self.compare(opcode, operands)?,
             "mov" => self.copy(opcode, operands)?,
+            name @ ("min" | "max")
+                if READS_BLACKWELL && operands.len() == 4 && opcode.has("f32") =>
+            {
+                let choice = self.take_choice(opcode, name)?;
+                self.choose(opcode, choice, &operands[0], &operands[1..])?
+            }
+            "cvt" if READS_BLACKWELL && opcode.joins_bf16_and_narrow() => {
+                self.convert_narrow(opcode, operands)?
+            }
             "given" => self.arithmetic(opcode, operands)?,
             "selp" => self.integer(opcode, operands)?,
             "add" | "sub" | "mul" | "fma" | "mad" | "div" | "rcp" | "sqrt" | "rsqrt" | "sin"
@@ -86,6 +108,9 @@ impl<'a> Linker<'a> {
     }
 
     fn arithmetic(&mut self, opcode: &mut Opcode, operands: &[Operand<'a>]) -> Result<()> {
+        if !READS_BLACKWELL && opcode.has("f32x2") {
+            return Err(opcode.refusal());
+        }
         let instruction = self.float(opcode.take_all())?;
         let [to, from @ ..] = operands else { return Err(opcode.misused()) };
         if from.len() != instruction.operands().len() {

@@ -7,12 +7,12 @@ use gpufloat::{
 
 use super::{HEADING, compiled, cuda::each, kernel_of, launch, run};
 
-fn error_of(kernel: &Kernel, launch: &Launch, arguments: Vec<A>) -> String {
+pub fn error_of(kernel: &Kernel, launch: &Launch, arguments: Vec<A>) -> String {
     kernel.run(Cpu::detect().unwrap(), launch, arguments).unwrap_err().to_string()
 }
 
 #[track_caller]
-fn says(text: &str, parts: &[&str]) {
+pub fn says(text: &str, parts: &[&str]) {
     assert!(parts.iter().all(|part| text.contains(part)), "{text}");
 }
 
@@ -162,8 +162,8 @@ fn what_cannot_run_is_refused_by_name_and_line() {
             "tex.1d.v4.f32.s32 {a, a, a, a}, [w, {i}];",
             &["`tex.1d.v4.f32.s32` is not supported"][..],
         ),
-        ("mbarrier.init.shared.b64 [w], 1;", &["`mbarrier.init.shared.b64`"]),
-        ("cp.async.bulk.commit_group;", &["`cp.async.bulk.commit_group`"]),
+        ("barrier.cluster.arrive;", &["`barrier.cluster.arrive`"]),
+        ("tcgen05.shift.cta_group::1.down [a];", &["`tcgen05.shift.cta_group::1.down`"]),
         ("ld.global.quickly.u32 a, [at];", &["`.quickly`"]),
         ("add.wide.u32 a, a, a;", &["`add.wide.u32`"]),
         ("add.rn.fast.f32 a, a, a;", &["add.rn.fast.f32"]),
