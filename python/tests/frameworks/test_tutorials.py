@@ -11,7 +11,7 @@ import triton.language as tl
 import gpufloat as gf
 from gpufloat import assert_bits_equal
 
-CHIPS = ["A100", "H100", "MI300X"]
+CHIPS = ["A100", "H100", "B200", "MI300X"]
 CAPTURE = np.load(Path(__file__).parents[3] / "tests/captures/sm90/torch-mm.npz")
 
 
