@@ -3,6 +3,7 @@
 import json
 import operator
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeAlias, Unpack
 
@@ -17,7 +18,22 @@ from ._tensors import takes_tensors
 from ._types import Array, as_text, is_untyped, raw_view, type_named
 from ._warnings import warn_of
 
-Argument: TypeAlias = ArrayLike | None
+
+@dataclass(frozen=True)
+class TensorMap:
+    """An array as TMA sees it. The other fields are those of the Rust library's `TensorMap`."""
+
+    array: Array | None
+    kind: str
+    shape: Sequence[int]
+    strides: Sequence[int]
+    box_shape: Sequence[int]
+    swizzle: int
+    fills_with_nan: bool
+    is_padded: bool
+
+
+Argument: TypeAlias = ArrayLike | TensorMap | None
 Sizes: TypeAlias = int | Sequence[int]
 Element: TypeAlias = tuple[ArrayLike, int | Sequence[int]]
 _Buffer: TypeAlias = tuple[Array, bool, tuple[str, Sequence[int]] | None]
@@ -119,10 +135,13 @@ class Kernel:
     ) -> Report:
         if isinstance(args, np.ndarray | str):
             raise TypeError("args is a tuple of the kernel's arguments, such as (x,)")
-        given: list[tuple[str | None, str | _Buffer]]
-        given = [(None, _passed(value, f"p{place}")) for place, value in enumerate(args)]
-        given += [(name, _passed(value, name)) for name, value in (variables or {}).items()]
-        watched = None if why is None else _watched(why, args, [passed for _, passed in given])
+        given: list[tuple[str | None, str | _Buffer, TensorMap | None]]
+        given = [
+            (None, _passed(value, f"p{place}"), value if isinstance(value, TensorMap) else None)
+            for place, value in enumerate(args)
+        ]
+        given += [(name, _passed(value, name), None) for name, value in (variables or {}).items()]
+        watched = None if why is None else _watched(why, args, [passed for _, passed, _ in given])
         text, data = self._kernel.run(launch, given, watched, against, threads)
         return Report(text, json.loads(data))
 
@@ -188,6 +207,8 @@ def _layout(array: Array) -> tuple[str, Sequence[int]] | None:
 
 def _passed(value: Any, name: str) -> str | _Buffer:
     """Text as the command takes it; or an array, whether it may be written, and what it holds."""
+    if isinstance(value, TensorMap):
+        return _passed(value.array, name)
     if value is None:
         return "null"
     if is_untyped(value):

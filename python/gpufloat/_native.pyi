@@ -56,7 +56,7 @@ class Kernel:
     def run(
         self,
         launch: _Launch,
-        given: Sequence[tuple[str | None, str | _Buffer]],
+        given: Sequence[tuple[str | None, str | _Buffer, object]],
         why: tuple[int, Sequence[int]] | None,
         against: tuple[Kernel, _Launch] | None,
         threads: int | None,

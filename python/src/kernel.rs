@@ -1,6 +1,6 @@
 //! A kernel, launched on arrays in place.
 
-use gpufloat::kernel::{self, Argument, Launch};
+use gpufloat::kernel::{self, Argument, Launch, TensorMap};
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
@@ -36,6 +36,30 @@ impl From<Settings> for Launch {
     }
 }
 
+#[derive(FromPyObject)]
+struct Map {
+    kind: String,
+    shape: Vec<usize>,
+    strides: Vec<usize>,
+    box_shape: Vec<usize>,
+    swizzle: usize,
+    fills_with_nan: bool,
+    is_padded: bool,
+}
+
+impl Map {
+    fn native(&self) -> Result<TensorMap> {
+        let mut map = TensorMap::new(self.kind.parse()?, &self.shape, &self.box_shape);
+        (map.strides, map.swizzle) = (self.strides.clone(), self.swizzle);
+        (map.fills_with_nan, map.is_padded) = (self.fills_with_nan, self.is_padded);
+        Ok(map)
+    }
+}
+
+/// An argument, with the name of the variable that it fills and the map that it is passed in.
+#[derive(FromPyObject)]
+struct Passed<'py>(Option<String>, Given<'py>, Option<Map>);
+
 /// The memory of one array, or of several that overlap.
 struct Span {
     /// The place of the argument that starts it.
@@ -67,12 +91,11 @@ impl Kernel {
         self.0.explicit_ptx()
     }
 
-    /// The arguments come in order, each with the name of the variable that it fills, if it does.
     fn run(
         &self,
         py: Python,
         launch: Settings,
-        given: Vec<(Option<String>, Given)>,
+        given: Vec<Passed>,
         why: Option<(usize, Vec<usize>)>,
         against: Option<(Py<Self>, Settings)>,
         threads: Option<isize>,
@@ -108,12 +131,12 @@ impl Kernel {
     /// A number is read by whichever of the two kernels knows its type.
     fn arguments<'a>(
         &self,
-        given: &'a [(Option<String>, Given)],
+        given: &'a [Passed],
         why: Option<(usize, Vec<usize>)>,
         other: Option<&kernel::Kernel>,
     ) -> Result<Vec<Argument<'a>>> {
         let mut arguments = Vec::new();
-        for (place, (variable, one)) in given.iter().enumerate() {
+        for (place, Passed(variable, one, _)) in given.iter().enumerate() {
             let parameter = variable.as_ref().map(|name| self.0.variable(name)).transpose()?;
             let of_each =
                 [&self.0].into_iter().chain(other).filter_map(|it| it.parameters().get(place));
@@ -129,7 +152,7 @@ impl Kernel {
                 },
             );
         }
-        let arrays = given.iter().enumerate().filter_map(|(owner, (_, one))| match one {
+        let arrays = given.iter().enumerate().filter_map(|(owner, Passed(_, one, _))| match one {
             Given::Array(array, is_writable, _) => Some(Span {
                 owner,
                 start: bytes_of(array).cast(),
@@ -169,7 +192,8 @@ impl Kernel {
             };
         }
         let mut described = Vec::new();
-        for (place, (mut argument, (variable, one))) in arguments.into_iter().zip(given).enumerate()
+        for (place, (mut argument, Passed(variable, one, map))) in
+            arguments.into_iter().zip(given).enumerate()
         {
             if let Given::Array(array, _, Some((kind, shape))) = one {
                 let is_alone = owners.iter().all(|(owner, offset)| *owner != place || *offset == 0);
@@ -183,6 +207,9 @@ impl Kernel {
             } else if why.as_ref().is_some_and(|(watched, _)| owners[*watched].0 == place) {
                 // The library says why it cannot be watched.
                 argument = argument.watched(&[]);
+            }
+            if let Some(map) = map {
+                argument = argument.mapped(map.native()?);
             }
             described
                 .push(variable.iter().fold(argument, |argument, name| argument.for_variable(name)));

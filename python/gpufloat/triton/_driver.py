@@ -124,10 +124,11 @@ class Driver:
             own = metadata.target.arch
             raise Error(f"{metadata.name} was compiled for {own}, not for {self.card.target}")
         given = dict(zip(kernel.signature, args, strict=True))
+        maps = iter(kernel.tensor_maps)
         named = [
             pair
             for name, kind in kernel.signature.items()
-            for pair in flattened(name, kind, given[name])
+            for pair in flattened(name, kind, given[name], maps)
         ]
         names, why = [name for name, _ in named], None
         if self._why and (name := self._why[0]) in names:
@@ -141,6 +142,8 @@ class Driver:
         if self._other is not None:
             with self._other.active():
                 twin = kernel.twin(self._other.get_current_target())
+            if kernel.tensor_maps != twin.tensor_maps:
+                raise Error(f"{metadata.name} cannot be compared: the chips' descriptors differ")
             shape = grid, twin.threads, twin.metadata.shared
             self.ledger.comparisons.append(
                 kernel.on(self.card).compare(
@@ -177,6 +180,7 @@ class _Loaded:
         self.is_inductors = module.startswith("torch._inductor")
         self._text = compiled.asm["ptx" if self.metadata.target.backend == "cuda" else "amdgcn"]
         self.threads = self.metadata.num_warps * self.metadata.target.warp_size
+        self.tensor_maps = getattr(self.metadata, "tensordesc_meta", None) or []
         self._source = compiled.src
         self._kernels: dict[str, Kernel] = {}
 
@@ -220,7 +224,5 @@ def _load(compiled: Any) -> None:
             raise triton.OutOfResources(needed, limit, what)
     if metadata.num_ctas != 1:
         raise Error(f"{metadata.name} has num_ctas={metadata.num_ctas}: clusters are not modelled")
-    if getattr(metadata, "tensordesc_meta", None):
-        raise Error(f"{metadata.name} takes a descriptor for TMA, which cannot be passed yet")
     compiled.n_regs, compiled.n_spills, compiled.n_max_threads = _REGISTERS, 0, _MOST_THREADS
     compiled._run = _Loaded(compiled)

@@ -99,13 +99,32 @@ def corner(descriptor, out):
     tl.store(out + places, descriptor.load([8, 8]))
 
 
-def test_a_descriptor_needs_no_tma_on_an_a100():
+@pytest.mark.parametrize("chip", ["A100", "H100", "B200", "MI300X"])
+def test_a_descriptor_reads_zeros_beyond_its_view(chip):
     x, out = torch.arange(256.0).reshape(16, 16), torch.empty(8, 8)
-    with gf.triton.on("A100"):
-        corner[(1,)](TensorDescriptor.from_tensor(x, [8, 8]), out)
-    assert_bits_equal(out, x[8:, 8:])
-    with gf.triton.on("H100"), pytest.raises(gf.Error, match="descriptor for TMA"):
-        corner[(1,)](TensorDescriptor.from_tensor(x, [8, 8]), out)
+    with gf.triton.on(chip):
+        corner[(1,)](TensorDescriptor.from_tensor(x[:13, :12], [8, 8]), out)
+    assert_bits_equal(out, torch.nn.functional.pad(x[8:13, 8:12], (0, 4, 0, 3)))
+
+
+@triton.jit
+def described_matmul(a, b, out, K: tl.constexpr):
+    row, total = tl.program_id(0) * 128, tl.zeros((128, 64), tl.float32)
+    for k in range(0, K, 64):
+        total = tl.dot(a.load([row, k]), b.load([0, k]).T, total)
+    out.store([row, 0], total)
+
+
+@pytest.mark.parametrize("chip", ["H100", "B200", "RTX 5090"])
+def test_a_matmul_through_tma_is_the_matrix_units(chip):
+    a, b, out = torch.randn(200, 128).half(), torch.randn(64, 128).half(), torch.empty(200, 64)
+    boxes = (a, [128, 64]), (b, [64, 64]), (out, [128, 64])
+    described = [TensorDescriptor.from_tensor(*box) for box in boxes]
+    with gf.triton.on(chip):
+        described_matmul[(2,)](*described, 128, num_stages=2)
+    assert_bits_equal(out, gf.matmul(a, b.T, chip=chip))
+    with gf.triton.on(chip, against="A100"), pytest.raises(gf.Error, match="descriptors differ"):
+        described_matmul[(2,)](*described, 128, num_stages=2)
 
 
 @triton.autotune(

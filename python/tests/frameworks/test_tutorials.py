@@ -284,11 +284,8 @@ def scaled_matmul(a, a_scales, b, b_scales, out, K, FORMAT: tl.constexpr, PACKED
 
 
 @pytest.mark.parametrize(("element", "packed"), [("e5m2", 1), ("e2m1", 2)])
-def test_block_scaled_matmul(chip, element, packed, request):
+def test_block_scaled_matmul(chip, element, packed):
     """Triton may shuffle K as it widens the factors. These are so short that sums are exact."""
-    if chip == "MI300X":
-        reason = "AMD's reader cannot yet take `buffer_load_ubyte`"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
     x = torch.randint(-4, 5, (2, 128, 256)) * 2.0 ** torch.randint(
         3, (2, 128, 8)
     ).repeat_interleave(32, 2)
