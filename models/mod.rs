@@ -1,6 +1,7 @@
 //! The chips, and the registry that resolves their instructions.
 
 mod amd;
+mod captured;
 mod cpu;
 mod f32_bits;
 mod ieee;
@@ -197,6 +198,11 @@ impl Chip {
 
     /// Nothing, if this chip has no instruction of that name.
     pub(crate) fn find(self, text: &str, mode: Option<Mode>) -> Result<Option<Instruction>> {
+        Ok(self.modelled(text, mode)?.map(|instruction| self.with_captured_evidence(instruction)))
+    }
+
+    /// With the evidence that its model states.
+    fn modelled(self, text: &str, mode: Option<Mode>) -> Result<Option<Instruction>> {
         if text.len() > MAX_INSTRUCTION_BYTES {
             let message = format!(
                 "the instruction {} is longer than {MAX_INSTRUCTION_BYTES} bytes",

@@ -20,8 +20,9 @@ install_test_tools() {
         "$tools/python/bin/pip" install --quiet --upgrade --target "$tools/cuda-11" \
             nvidia-cuda-nvcc-cu11==11.8.89 nvidia-cuda-nvrtc-cu11==11.8.89 nvidia-cuda-runtime-cu11==11.8.89
     fi
-    if [ ! -x "$tools/llvm/bin/opt" ]; then
-        micromamba create --quiet --yes --prefix "$tools/llvm" --channel conda-forge llvm-tools=22.1.2
+    if [ ! -x "$tools/llvm/bin/ld.lld" ]; then
+        rm -rf "$tools/llvm"
+        micromamba create --quiet --yes --prefix "$tools/llvm" --channel conda-forge llvm-tools=22.1.2 lld=22.1.2
     fi
     if [ ! -x "$tools/clang/bin/clang-22" ]; then
         micromamba create --quiet --yes --prefix "$tools/clang" --channel conda-forge clang-22=22.1.5

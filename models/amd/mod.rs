@@ -85,7 +85,7 @@ impl Generation {
         let mut valu = Valu::new(self, mode, name, modifiers.clone());
         (row.build)(&mut valu);
         let meaning = language::meaning_of(&valu.words).filter(|_| !modifiers.changes_value());
-        let circuit = Circuit { meaning, ..valu.circuit };
+        let circuit = Circuit { meaning, mode: Some(mode.bits()), ..valu.circuit };
         modifiers.check(&circuit.operands).map_err(|error| error.at(place()))?;
         Ok(Some(Instruction::new(
             format!("{name}{modifiers}"),

@@ -4,7 +4,7 @@ use super::{major, refusal, syntax::Module, unsupported};
 use crate::{Chip, Mode, Result, error::Quoted};
 
 /// The fields that make up MODE, each with its lowest bit, its width and its default.
-const MODE_FIELDS: [(&str, u32, u32, u64); 14] = [
+pub(crate) const MODE_FIELDS: [(&str, u32, u32, u64); 14] = [
     ("float_round_mode_32", 0, 2, 0),
     ("float_round_mode_16_64", 2, 2, 0),
     ("float_denorm_mode_32", 4, 2, 0),

@@ -21,6 +21,7 @@ mod values;
 use std::{fmt::Display, sync::Arc};
 
 pub(crate) use code_object::disassembled;
+pub(crate) use descriptor::MODE_FIELDS as DESCRIPTOR_MODE;
 pub(crate) use operand::split;
 
 use crate::{
@@ -88,7 +89,7 @@ impl Entry {
 }
 
 /// The 9 of gfx942, or the 11 of gfx1100.
-fn major(chip: Chip) -> u32 {
+pub(crate) fn major(chip: Chip) -> u32 {
     let digits = chip.name().trim_start_matches("gfx");
     digits[..digits.len() - 2].parse().expect("it is one of AMD's")
 }

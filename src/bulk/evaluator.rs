@@ -3,7 +3,9 @@
 use bytemuck::Pod;
 
 use super::{Cpu, Sweep, sweep::hash};
-use crate::{Element, Error, ErrorKind, Instruction, OperandSlices, Result, Simd, isa::ColumnMut};
+use crate::{
+    Element, Error, ErrorKind, Flags, Instruction, OperandSlices, Result, Simd, isa::ColumnMut,
+};
 
 /// Something that runs instructions on many operands at once. Checking a model is comparing two.
 ///
@@ -16,6 +18,12 @@ pub trait Evaluator {
     fn digests(&self, instruction: &Instruction, blocks: &[u32]) -> Result<Vec<u64>> {
         let sweep = Sweep::with_blocks(instruction, blocks)?;
         blocks.iter().map(|block| digest_by_slices(self, instruction, sweep, *block)).collect()
+    }
+
+    /// The flags that each case leaves in the hardware. Nothing, if they cannot be read there.
+    fn flags(&self, instruction: &Instruction, operands: &[&[u64]]) -> Result<Option<Vec<Flags>>> {
+        _ = (instruction, operands);
+        Ok(None)
     }
 
     /// As [`Instruction::map`].

@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::time::Duration;
 use std::{
     num::{NonZeroU64, NonZeroUsize},
     path::PathBuf,
@@ -120,6 +121,7 @@ Examples:
     /// Check a model against the card in this machine, or against captures from one
     #[command(after_help = "\
 Examples:
+  gpufloat validate --report my-card
   gpufloat validate --exhaustive --save my-card
   gpufloat validate --backend wgpu
   gpufloat validate --replay tests/captures/sm90 --chip sm_90 --only 'cvt*e4m3'
@@ -217,9 +219,12 @@ pub struct Eval {
 
 #[derive(Args)]
 pub struct Device {
-    /// What runs the instruction [default: cpu]
+    /// What runs it [default: cpu]
     #[arg(long)]
     pub backend: Option<Backend>,
+    /// Which of the vendor's cards, counted from 0 [default: 0]
+    #[arg(long, value_name = "N")]
+    pub card: Option<usize>,
 }
 
 #[derive(Args)]
@@ -296,14 +301,18 @@ pub struct Vectors {
 pub enum Backend {
     /// The model
     Cpu,
-    /// The NVIDIA card in this machine
+    /// An NVIDIA card in this machine
     Cuda,
+    /// An AMD card in this machine
+    Hip,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Validator {
     /// An NVIDIA card, instruction by instruction
     Cuda,
+    /// An AMD card, likewise, with its flags
+    Hip,
     /// Any card, through WGSL
     Wgpu,
 }
@@ -373,16 +382,35 @@ pub struct Cast {
     pub output: Output,
 }
 
+fn minutes(text: &str) -> Result<Duration, &'static str> {
+    let duration =
+        text.parse().ok().and_then(|it: f64| Duration::try_from_secs_f64(60.0 * it).ok());
+    duration.ok_or("give a number of minutes, such as 2.5")
+}
+
 #[derive(Args)]
 pub struct Validate {
-    /// How the card is reached
-    #[arg(long, default_value = "cuda")]
-    pub backend: Validator,
+    /// How the card is reached [default: cuda, hip or wgpu, whichever finds one]
+    #[arg(long)]
+    pub backend: Option<Validator>,
+    /// Which of the vendor's cards, counted from 0 [default: 0]
+    #[arg(long, value_name = "N")]
+    pub card: Option<usize>,
+    /// In a few minutes, write a small capture into this folder, a report for a bug tracker in it, and
+    /// all of it as DIR.zip. If it holds a run that was cut short, go on with that
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["save", "resume"])]
+    pub report: Option<PathBuf>,
+    /// Begin nothing after so many minutes [default: 4 with --report, else no limit]
+    #[arg(long, value_name = "N", value_parser = minutes)]
+    pub minutes: Option<Duration>,
+    /// On an AMD card, only this MODE [default: five, which give each field every value]
+    #[arg(long, value_name = "M")]
+    pub mode: Option<String>,
     /// Write what the card returned into this new folder
     #[arg(long, value_name = "DIR")]
     pub save: Option<PathBuf>,
     /// Use no card, but the captures in this folder
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["backend", "save"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["backend", "save", "card", "report", "minutes", "mode"])]
     pub replay: Option<PathBuf>,
     /// The model that the captures are compared with [default: the one in their manifest]
     #[arg(long)]
@@ -396,8 +424,9 @@ pub struct Validate {
     /// Chooses the sample
     #[arg(long, default_value_t = 0)]
     pub seed: u64,
-    /// Note each sweep that matches in this file, and skip those that it already holds
-    #[arg(long, value_name = "FILE", requires = "replay")]
+    /// On a card: as --save, but go on with what this folder holds. In a replay: note each sweep that
+    /// matches in this file, and skip those that it already holds
+    #[arg(long, value_name = "DIR|FILE", conflicts_with = "save")]
     pub resume: Option<PathBuf>,
     #[command(flatten)]
     pub output: Output,

@@ -14,9 +14,9 @@ use super::{
 };
 
 pub fn eval(Eval { question, device }: Eval) -> Result {
-    let report = match question.subject.card(&device)? {
-        Some(cuda) => {
-            query::eval_on(cuda.card(), &cuda, &question.subject.source, &question.operands)?
+    let report = match question.subject.on_card(&device)? {
+        Some((gpu, program)) => {
+            query::eval_program_on(gpu.card(), &gpu, &program, &question.operands)?
         }
         None => question.answer()?,
     };

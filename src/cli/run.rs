@@ -8,6 +8,7 @@ use std::{
 use crate::{
     Chip, Cpu, Vendor,
     files::Array,
+    gpu::Gpu,
     kernel::{Comparison, Kernel, Launch, Report, compare},
     program::{Options, Source},
     query::Side,
@@ -17,7 +18,7 @@ use serde::Serialize;
 
 use super::{
     DONE, Result, Status,
-    arguments::{Compiling, Output},
+    arguments::{Compiling, Device, Output},
     kernel_arguments::Typed,
     output::{bar, print, refuse_overwriting},
 };
@@ -32,8 +33,10 @@ pub struct Arguments {
     #[arg(value_name = "[NAME=]ARG")]
     given: Vec<String>,
     /// One chip, or several joined by commas. Each other one is compared with the first
-    #[arg(long, required = true, value_delimiter = ',', value_name = "C[,D]")]
+    #[arg(long, required_unless_present = "backend", value_delimiter = ',', value_name = "C[,D]")]
     chip: Vec<Chip>,
+    #[command(flatten)]
+    device: Device,
     /// Compare with another file, or with other settings: a chip, ftz, contract=off, use_fast_math,
     /// compiler=12.9, -DN=4, round32=up, or a launch of its own, as in block=16x16,grid=4,shared=512
     #[arg(long, value_name = "[FILE[:ENTRY]][@SETTINGS]")]
@@ -120,7 +123,8 @@ fn without_reports<S: serde::Serializer>(
     comparison.as_ref().map(kept).serialize(to)
 }
 
-pub fn run(arguments: Arguments, cpu: Cpu) -> Result<Status> {
+pub fn run(mut arguments: Arguments, cpu: Cpu) -> Result<Status> {
+    let gpu = arguments.card()?;
     let mut sides = arguments.sides()?;
     if arguments.explicit {
         return print(sides[0].0.explicit_ptx()).map(|()| DONE);
@@ -134,22 +138,20 @@ pub fn run(arguments: Arguments, cpu: Cpu) -> Result<Status> {
         show(progress);
         true
     };
-    if sides.len() == 1 {
-        let report = first.run_with_progress(
-            cpu,
-            launch,
-            Typed::arguments(&typed, &mut arrays, &kernels)?,
-            goes_on,
-        )?;
-        outcomes.push(Outcome::new(report, std::mem::take(&mut arrays)));
-    }
+    let (given, mut comparisons) = (Typed::arguments(&typed, &mut arrays, &kernels)?, Vec::new());
     for (other, own_launch) in &sides[1..] {
-        let mut comparison = compare(
-            cpu,
-            [(first, launch), (other, own_launch)],
-            &Typed::arguments(&typed, &mut arrays, &kernels)?,
-            goes_on,
-        )?;
+        comparisons.push(compare(cpu, [(first, launch), (other, own_launch)], &given, goes_on)?);
+    }
+    if let Some(gpu) = &gpu {
+        comparisons.push(first.compare_with_card(gpu, cpu, launch, &given, goes_on)?);
+    }
+    if comparisons.is_empty() {
+        let report = first.run_with_progress(cpu, launch, given, goes_on)?;
+        outcomes.push(Outcome::new(report, std::mem::take(&mut arrays)));
+    } else {
+        drop(given);
+    }
+    for mut comparison in comparisons {
         let mut outcome = |side: usize| {
             let filled = |(array, bytes): (&Option<Array>, Option<Vec<u8>>)| {
                 let (mut array, bytes) = array.clone().zip(bytes)?;
@@ -175,6 +177,26 @@ pub fn run(arguments: Arguments, cpu: Cpu) -> Result<Status> {
 }
 
 impl Arguments {
+    /// The card, if one is asked for. Its chip is the default.
+    fn card(&mut self) -> Result<Option<Gpu>> {
+        let gpu = match self.device.vendor()? {
+            None if self.chip.is_empty() => {
+                return Err("--chip is needed, unless the back end is a card".into());
+            }
+            None => return Ok(None),
+            Some(_) if self.chip.len() > 1 || self.against.is_some() => {
+                return Err(
+                    "a card is compared with its own model alone: drop --against and other chips"
+                        .into(),
+                );
+            }
+            Some(vendor) => Gpu::open(vendor, self.device.card.unwrap_or(0))?,
+        };
+        self.chip.resize(1, gpu.card().chip);
+        gpu.card().check_is(self.chip[0])?;
+        Ok(Some(gpu))
+    }
+
     /// One for each chip, and then for what they are run against.
     fn sides(&self) -> Result<Vec<(Kernel, Launch)>> {
         let mut launch = Launch::new(self.grid.unwrap_or([1; 3]), self.block.unwrap_or([1; 3]));

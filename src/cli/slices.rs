@@ -8,7 +8,7 @@ use std::{
 use crate::{
     Cpu, Evaluator, Sweep,
     files::{self, BatchOptions},
-    program::{Options, Program},
+    program::Program,
 };
 
 use super::{
@@ -60,12 +60,11 @@ pub fn digest(Digest { subject, device, mut blocks }: Digest, cpu: Cpu) -> Resul
 }
 
 fn resolve(subject: &Subject, device: &Device, cpu: Cpu) -> Result<(Program, Box<dyn Evaluator>)> {
-    if let Some(cuda) = subject.card(device)? {
-        let program = Program::new(cuda.card().chip, &subject.source()?, &Options::default())?;
-        return Ok((program, Box::new(cuda)));
+    if let Some((gpu, program)) = subject.on_card(device)? {
+        return Ok((program, Box::new(gpu)));
     }
     if subject.chip.is_empty() {
-        return Err("--chip is needed, unless the back end is cuda".into());
+        return Err("--chip is needed, unless the back end is a card".into());
     }
     let program = subject.program()?;
     warn_of_stand_in(program.instruction());

@@ -1,7 +1,8 @@
 //! The arguments that say what is run, in the library's terms.
 
 use crate::{
-    gpu::{Card, Cuda},
+    Vendor,
+    gpu::{Card, Gpu},
     program::{Options, Program, Source},
     query::Chips,
 };
@@ -68,32 +69,40 @@ impl Subject {
         Ok(program)
     }
 
-    /// The card, if one is asked for. There is never a silent fall-back to the model.
-    pub fn card(&self, device: &Device) -> Result<Option<Cuda>> {
-        if device.backend != Some(Backend::Cuda) {
-            return Ok(None);
-        }
-        if self.mode.is_some() {
+    /// The card and its own instruction, if a card is asked for.
+    pub fn on_card(&self, device: &Device) -> Result<Option<(Gpu, Program)>> {
+        let Some(vendor) = device.vendor()? else { return Ok(None) };
+        if self.mode.is_some() && vendor != Vendor::Amd {
             return Err("--mode is for AMD's chips, and --backend cuda for NVIDIA's".into());
         }
-        if self.source()?.instruction().is_none() {
-            return Err("--backend cuda runs one instruction, and no expression or kernel".into());
+        let source = self.source()?;
+        if source.instruction().is_none() {
+            return Err("here a card runs one instruction, and no expression or kernel".into());
         }
-        let cuda = Cuda::open()?;
-        check_chip(cuda.card(), &self.chip)?;
-        Ok(Some(cuda))
+        let gpu = Gpu::open(vendor, device.card.unwrap_or(0))?;
+        check_chip(gpu.card(), &self.chip)?;
+        let options = Options { mode: self.mode.clone(), ..Options::default() };
+        let program = Program::new(gpu.card().chip, &source, &options)?;
+        Ok(Some((gpu, program)))
+    }
+}
+
+impl Device {
+    /// Whose card is asked for. There is never a silent fall-back to the model.
+    pub fn vendor(&self) -> Result<Option<Vendor>> {
+        match self.backend {
+            Some(Backend::Cuda) => Ok(Some(Vendor::Nvidia)),
+            Some(Backend::Hip) => Ok(Some(Vendor::Amd)),
+            _ if self.card.is_some() => Err("--card needs --backend cuda or --backend hip".into()),
+            _ => Ok(None),
+        }
     }
 }
 
 pub fn check_chip(card: &Card, names: &[String]) -> Result {
     for name in names.iter().flat_map(|names| names.split(',')) {
-        if crate::chip(name)?.compute_capability() != card.chip.compute_capability() {
-            return Err(format!(
-                "--chip names {name}, but the card is {}, modelled as {}",
-                card.name, card.chip
-            )
-            .into());
-        }
+        card.check_is(crate::chip(name)?)
+            .map_err(|error| format!("--chip names {name}, but {error}"))?;
     }
     Ok(())
 }

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use super::fragments;
-use crate::{Chip, Error, ErrorKind, Instruction, Result, Type};
+use super::{fragments, no_kernel};
+use crate::{Chip, Error, ErrorKind, Format, Instruction, Result, Type};
 
 /// The PTX module that runs an instruction of an NVIDIA chip, with the kernels that sweep it.
 ///
@@ -19,19 +19,11 @@ pub fn ptx(chip: Chip, instruction: &str) -> Result<String> {
     let body = instruction
         .dot_shape()
         .map_or_else(|| scalar_body(&instruction), |shape| fragments::body(name, shape));
-    let is_recent =
-        instruction.dot_shape().is_some_and(|shape| shape.a.bits() == 8 && name.starts_with("mma"));
-    // The oldest version that has the form on this target, so that older drivers can read it.
-    let version = match chip.compute_capability() {
-        Some(88 | 110) => "9.0",
-        Some(100..) => "8.8",
-        _ if is_recent => "8.7",
-        _ => "8.1",
-    };
+    let (major, minor) = lowest_version(chip, &instruction);
     let sweep = include_str!("sweep.ptx");
     Ok(format!(
         "\
-.version {version}
+.version {major}.{minor}
 .target {chip}
 .address_size 64
 
@@ -63,16 +55,42 @@ pub fn ptx(chip: Chip, instruction: &str) -> Result<String> {
     ))
 }
 
-pub(super) fn threads_per_case(instruction: &Instruction) -> Result<u32> {
-    let no_kernel = || {
-        Error::new(
-            ErrorKind::Unsupported,
-            format!("there is no kernel that runs `{instruction}` on a card"),
-        )
+/// The oldest version of PTX that has the form on this target, so that the oldest drivers can read it.
+/// Nothing below 6.5, of CUDA 10.2, is asked for.
+fn lowest_version(chip: Chip, instruction: &Instruction) -> (u8, u8) {
+    let (name, sm) = (instruction.name(), chip.compute_capability().unwrap_or_default());
+    let of_target = match (sm, chip.name().chars().last()) {
+        (88 | 110, _) => (9, 0),
+        (103 | 121, _) | (_, Some('f')) => (8, 8),
+        (120, _) => (8, 7),
+        (100, _) => (8, 6),
+        (90, Some('a')) => (8, 0),
+        (89 | 90, _) => (7, 8),
+        (87, _) => (7, 4),
+        (86, _) => (7, 1),
+        (80, _) => (7, 0),
+        _ => (6, 5),
     };
-    instruction
-        .dot_shape()
-        .map_or(Ok(1), |_| fragments::threads_per_case(instruction.name()).ok_or_else(no_kernel))
+    let has = |word: &str| name.split('.').any(|own| own == word);
+    let has_fp8 = name.contains("e4m3") || name.contains("e5m2");
+    let of_form =
+        match instruction.dot_shape() {
+            Some(shape) if has("mma") && has_fp8 => {
+                if (shape.length, shape.sum) == (32, Format::F32) { (8, 4) } else { (8, 7) }
+            }
+            _ if has_fp8 && sm == 89 || !has_fp8 && has("satfinite") => (8, 1),
+            _ if has("xorsign") => (7, 2),
+            _ if name.ends_with(".f32.bf16") => (7, 1),
+            _ if has("tanh") || has("ex2") && name.contains("f16") => (7, 0),
+            _ => (0, 0),
+        };
+    of_target.max(of_form)
+}
+
+pub(super) fn threads_per_case(instruction: &Instruction) -> Result<u32> {
+    let threads = |_| fragments::threads_per_case(instruction.name());
+    let threads = instruction.dot_shape().map_or(Some(1), threads);
+    threads.ok_or_else(|| no_kernel("it has a `kind::`, and none is written for those"))
 }
 
 fn scalar_body(instruction: &Instruction) -> String {

@@ -46,6 +46,10 @@ impl Wgpu {
         &self.info.name
     }
 
+    pub(crate) fn is_software(&self) -> bool {
+        self.info.device_type == wgpu::DeviceType::Cpu
+    }
+
     /// The driver, and the API that it was reached by.
     pub fn driver(&self) -> String {
         format!("{} {} ({})", self.info.driver, self.info.driver_info, self.info.backend)

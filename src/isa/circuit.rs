@@ -93,6 +93,8 @@ pub(crate) struct Circuit {
     pub hidden: Flags,
     /// The flags that the chip's mode turns into a trap.
     pub trapping: Flags,
+    /// On AMD's chips, the MODE that it was made under.
+    pub mode: Option<u32>,
     /// What would surprise a reader of the results, a sentence each.
     pub notes: Vec<&'static str>,
     pub remarks: Vec<Remark>,

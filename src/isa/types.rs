@@ -111,6 +111,22 @@ impl Type {
         )
     }
 
+    /// How many steps of this type lie between two values. Nothing, if just one is a NaN.
+    pub(crate) fn ulps_between(self, pair: [u64; 2]) -> Option<u64> {
+        let Some(layout) = self.format().map(|format| format.layout()) else {
+            let [a, b] = pair.map(|bits| self.integer().value(bits));
+            return Some(a.abs_diff(b) as u64);
+        };
+        let ordinal = |bits: u64| {
+            i128::from(layout.magnitude_of(bits)) * if layout.sign_of(bits) == 0 { 1 } else { -1 }
+        };
+        match pair.map(|bits| layout.is_nan(bits)) {
+            [true, true] => Some(0),
+            [false, false] => Some(ordinal(pair[0]).abs_diff(ordinal(pair[1])) as u64),
+            _ => None,
+        }
+    }
+
     /// The type of each element, and its lowest bit. A scalar is its own one element.
     pub(crate) fn elements(self) -> impl Iterator<Item = (Self, u32)> {
         let (element, count, stride) = match self {

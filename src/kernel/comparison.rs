@@ -51,21 +51,6 @@ pub struct Difference {
     place_of_worst: usize,
 }
 
-/// Nothing, if just one is a NaN.
-fn distance(kind: Type, pair: [u64; 2]) -> Option<u64> {
-    let Some(layout) = kind.format().map(|format| format.layout()) else {
-        return Some(kind.integer().value(pair[0]).abs_diff(kind.integer().value(pair[1])) as u64);
-    };
-    let ordinal = |bits: u64| {
-        i128::from(layout.magnitude_of(bits)) * if layout.sign_of(bits) == 0 { 1 } else { -1 }
-    };
-    match pair.map(|bits| layout.is_nan(bits)) {
-        [true, true] => Some(0),
-        [false, false] => Some(ordinal(pair[0]).abs_diff(ordinal(pair[1])) as u64),
-        _ => None,
-    }
-}
-
 impl Difference {
     fn new(name: &str, layout: &Layout, [first, second]: [&[u8]; 2]) -> Self {
         let (mut counts, mut worst, kind) = ([0; CLASSES.len() + 3], None, layout.kind);
@@ -75,7 +60,7 @@ impl Difference {
             .enumerate()
             .filter(|(_, (a, b))| a != b)
         {
-            let ulps = distance(kind, pair.into());
+            let ulps = kind.ulps_between(pair.into());
             counts[ulps.map_or(CLASSES.len() + 2, |ulps| {
                 usize::from(ulps > 0) + CLASSES.partition_point(|most| *most < ulps)
             })] += 1;
@@ -125,10 +110,11 @@ fn layout_of(argument: &Argument) -> Layout {
     ))
 }
 
-type Run = (Report, Vec<Option<Vec<u8>>>);
+/// A report, and the bytes of each buffer that may be written.
+pub(super) type Run = (Report, Vec<Option<Vec<u8>>>);
 
 /// Runs on copies of the buffers. `watched` is an argument's place, and that of its element.
-fn run_on_copies(
+pub(super) fn run_on_copies(
     cpu: Cpu,
     (kernel, launch): (&Kernel, &Launch),
     arguments: &[Argument],
@@ -165,46 +151,54 @@ pub fn compare(
         let run = |side| run_on_copies(cpu, side, arguments, watched, &goes_on);
         Ok::<_, crate::Error>([run(sides[0])?, run(sides[1])?])
     };
-    let [(first, first_outputs), (second, second_outputs)] = run_both(None)?;
-    let mut differences = Vec::new();
-    for (place, argument) in arguments.iter().enumerate() {
-        if let (Some(a), Some(b)) = (&first_outputs[place], &second_outputs[place])
-            && (first.arguments[place].is_written || second.arguments[place].is_written)
-        {
-            differences.push((
-                place,
-                Difference::new(&first.arguments[place].name, &layout_of(argument), [a, b]),
-            ));
-        }
-    }
-    let differing = differences.iter().rev().filter(|(_, it)| it.differing > 0);
-    let worst = differing.max_by_key(|(place, it)| {
-        (
-            layout_of(&arguments[*place]).kind.format().is_some(),
-            it.worst_ulps.is_none(),
-            it.worst_ulps,
-        )
-    });
-    let histories = match (first.history.clone().zip(second.history.clone()), worst) {
-        (None, Some((place, worst))) => {
-            let [(a, _), (b, _)] = run_both(Some((*place, worst.place_of_worst)))?;
+    let chips = sides.map(|(kernel, _)| kernel.chip().name());
+    let names = if chips[0] == chips[1] { ["first", "second"] } else { chips };
+    let (mut comparison, worst) = Comparison::of_runs(names, arguments, run_both(None)?);
+    let [first, second] = &comparison.reports;
+    let histories = match first.history.clone().zip(second.history.clone()) {
+        None if worst.is_some() => {
+            let [(a, _), (b, _)] = run_both(worst)?;
             a.history.zip(b.history)
         }
-        (histories, _) => histories,
+        histories => histories,
     };
-    let chips = sides.map(|(kernel, _)| kernel.chip().name());
-    Ok(Comparison {
-        sides: if chips[0] == chips[1] { ["first", "second"] } else { chips }.map(String::from),
-        reports: [first, second],
-        differences: differences.into_iter().map(|(_, difference)| difference).collect(),
-        parting: histories
-            .filter(|(a, b)| a.value != b.value)
-            .map(|(a, b)| Parting::between([&a, &b])),
-        outputs: [first_outputs, second_outputs],
-    })
+    comparison.parting =
+        histories.filter(|(a, b)| a.value != b.value).map(|(a, b)| Parting::between([&a, &b]));
+    Ok(comparison)
 }
 
 impl Comparison {
+    /// With no parting yet, but with the place of the worst argument and that of its worst element.
+    pub(super) fn of_runs(
+        sides: [&str; 2],
+        arguments: &[Argument],
+        [(first, first_outputs), (second, second_outputs)]: [Run; 2],
+    ) -> (Self, Option<(usize, usize)>) {
+        let mut differences = Vec::new();
+        for (place, argument) in arguments.iter().enumerate() {
+            if let (Some(a), Some(b)) = (&first_outputs[place], &second_outputs[place])
+                && (first.arguments[place].is_written || second.arguments[place].is_written)
+            {
+                let name = &first.arguments[place].name;
+                differences.push((place, Difference::new(name, &layout_of(argument), [a, b])));
+            }
+        }
+        let differing = differences.iter().rev().filter(|(_, it)| it.differing > 0);
+        let worst = differing.max_by_key(|(place, it)| {
+            let is_float = layout_of(&arguments[*place]).kind.format().is_some();
+            (is_float, it.worst_ulps.is_none(), it.worst_ulps)
+        });
+        let worst = worst.map(|(place, it)| (*place, it.place_of_worst));
+        let comparison = Self {
+            sides: sides.map(String::from),
+            reports: [first, second],
+            differences: differences.into_iter().map(|(_, difference)| difference).collect(),
+            parting: None,
+            outputs: [first_outputs, second_outputs],
+        };
+        (comparison, worst)
+    }
+
     /// Whether any element has other bits.
     pub fn differs(&self) -> bool {
         self.differences.iter().any(|difference| difference.differing > 0)
@@ -235,7 +229,7 @@ impl fmt::Display for Comparison {
         }
         let Some(Parting { element, values: [a, b], cause, steps, is_first }) = &self.parting
         else {
-            let watched = self.reports[0].history.as_ref().filter(|_| self.differs());
+            let watched = self.reports[1].history.as_ref().filter(|_| self.differs());
             return watched.map_or(Ok(()), |history| {
                 writeln!(f, "\n{} is the same on both.", history.element)
             });

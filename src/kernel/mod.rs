@@ -29,6 +29,8 @@ mod confirm;
 mod element;
 mod history;
 mod launch;
+#[cfg(feature = "cuda")]
+mod on_card;
 mod parting;
 mod reduction;
 mod report;
@@ -73,7 +75,10 @@ pub struct Kernel {
 enum Form {
     Ptx(Box<Ptx>),
     /// AMD's, which leaves no choices.
-    Assembly(std::sync::Arc<str>),
+    Assembly {
+        text: std::sync::Arc<str>,
+        is_mode_changed: bool,
+    },
 }
 
 /// PTX, and what ptxas makes of it.
@@ -125,7 +130,7 @@ impl Kernel {
                 entry.compile(chip, options)?,
                 entry.name,
                 entry.provenance,
-                Form::Assembly(entry.text),
+                Form::Assembly { text: entry.text, is_mode_changed: options.mode.is_some() },
             ),
             None => {
                 let entry = source.entry(chip, options)?;
@@ -185,7 +190,7 @@ impl Kernel {
     pub fn explicit_ptx(&self) -> &str {
         match &self.form {
             Form::Ptx(ptx) => &ptx.rewritten.text,
-            Form::Assembly(text) => text,
+            Form::Assembly { text, .. } => text,
         }
     }
 

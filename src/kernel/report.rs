@@ -66,7 +66,7 @@ impl Kernel {
         let (operations, none) = (&self.linked.code.operations, Guesses::default());
         let (guesses, confirmation, language) = match &self.form {
             Form::Ptx(ptx) => (&ptx.rewritten.guesses, ptx.confirmation.as_ref(), "PTX"),
-            Form::Assembly(_) => (&none, None, "AMD"),
+            Form::Assembly { .. } => (&none, None, "AMD"),
         };
         let ran = || {
             operations

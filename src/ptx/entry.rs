@@ -8,7 +8,7 @@ use crate::{Instruction, Result, Type, machine::choose_entry};
 /// One function of a module.
 #[derive(Clone)]
 pub(crate) struct Entry {
-    text: Arc<str>,
+    pub text: Arc<str>,
     name: String,
     /// What the opcodes `given.0`, `given.1` and so on stand for. An expression hides there what no
     /// compiler may change.

@@ -29,6 +29,8 @@ pub use catalog::vocabulary::{EvidenceEntry, FormatEntry, Vocabulary, vocabulary
 pub use diff::{Cause, DiffReport, Finding, Side, Witness, diff};
 #[cfg(feature = "files")]
 pub use eval::eval_on;
+#[cfg(feature = "files")]
+pub(crate) use eval::eval_program_on;
 pub use eval::line::{NumberLine, Tick};
 pub use eval::specials::{SpecialCase, SpecialsReport, specials};
 pub use eval::vectors::{VectorOptions, vectors};

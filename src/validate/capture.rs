@@ -12,12 +12,18 @@ use crate::{
 };
 
 pub(super) const MANIFEST: &str = "manifest.json";
-/// Marks a folder whose saving was interrupted.
+pub(super) const REPORT: &str = "report.md";
+pub(super) const MATCHED: &str = "matched.tsv";
+pub(super) const JOURNAL: &str = "sweeps.log";
+pub(super) const FATAL: &str = "ended-on.txt";
+/// The files of a folder that hold no results.
+pub(super) const NOTES: [&str; 5] = [MANIFEST, REPORT, MATCHED, JOURNAL, FATAL];
+/// Marks a folder of format 1 whose saving was interrupted.
 pub(super) const UNFINISHED: &str = "UNFINISHED";
-/// A folder without a manifest has version 1.
-pub(super) const FORMAT_VERSION: u32 = 1;
+/// A folder without a manifest has version 1. Version 2 adds a MODE, flags and a second result to headings.
+pub(super) const FORMAT_VERSION: u32 = 2;
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub(super) struct Manifest {
     pub format_version: u32,
     pub card: String,
@@ -77,7 +83,7 @@ impl Kind {
     }
 }
 
-/// Columns of operands, and for each form the column of its results.
+/// Columns of operands, and under each heading a column of results.
 #[derive(Default)]
 pub(super) struct Vectors {
     /// The line that each case was read from.
@@ -116,9 +122,9 @@ impl Vectors {
     }
 
     /// It is an error if a word is too wide for its place in the instruction.
-    pub fn check_widths(&self, instruction: &Instruction, results: &[u64]) -> Result<()> {
+    pub fn check_widths(&self, instruction: &Instruction, results: (&Type, &[u64])) -> Result<()> {
         let operands = instruction.operands().iter().zip(self.operands.iter().map(Vec::as_slice));
-        for (kind, column) in operands.chain([(&instruction.results()[0], results)]) {
+        for (kind, column) in operands.chain([results]) {
             if let Some((bits, line)) =
                 column.iter().zip(&self.lines).find(|(bits, _)| **bits > kind.mask())
             {

@@ -1,8 +1,13 @@
 //! Checks the models against what real cards returned.
 
+mod bound;
 mod capture;
+mod check;
+mod column;
 mod journal;
 mod live;
+mod markdown;
+mod plan;
 mod replay;
 mod report;
 mod save;
@@ -10,7 +15,11 @@ mod save;
 mod survey;
 mod tiles;
 
-use std::path::PathBuf;
+use std::{
+    path::PathBuf,
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
 
 pub use live::live;
 pub use replay::{captured_chip, replay};
@@ -42,6 +51,16 @@ pub struct Options {
     pub journal: Option<PathBuf>,
     /// For [`live`]: a new folder, to hold what the card returned.
     pub save: Option<PathBuf>,
+    /// For [`live`]: whether `save` may hold an earlier run on the same card, which this one goes on with.
+    pub resumes: bool,
+    /// For [`live`]: few random cases, so that the capture is small; and the card's digests of every sweep.
+    pub is_brief: bool,
+    /// For [`live`] on AMD's chips: this MODE alone, in place of five.
+    pub mode: Option<String>,
+    /// For [`live`]: what has not begun by then is passed over.
+    pub time_limit: Option<Duration>,
+    /// For [`live`]: once this is set, from any thread, the run ends with an error.
+    pub stop: Arc<AtomicBool>,
 }
 
 impl Options {

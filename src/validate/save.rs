@@ -1,4 +1,4 @@
-//! Writes a capture folder, whole or not at all.
+//! Writes a capture folder as a run goes. Each file appears whole, so the folder can be replayed at any moment.
 
 use std::{
     fmt::Write as _,
@@ -8,101 +8,161 @@ use std::{
 };
 
 use super::{
-    capture::{Digests, FORMAT_VERSION, MANIFEST, Manifest, UNFINISHED, Vectors},
+    Progress, Report,
+    capture::{
+        Digests, FATAL, FORMAT_VERSION, JOURNAL, MANIFEST, MATCHED, Manifest, REPORT, Vectors,
+    },
     cases::signature,
-    tiles,
+    check::Checker,
+    column::{Part, instruction_of},
+    journal::Journal,
+    markdown, replay, tiles,
 };
-use crate::{Result, Type, files::bad_file, gpu::Card};
+use crate::{Chip, Error, ErrorKind, Result, Type, files::bad_file, gpu::Card};
 
-/// A folder beside the one that was asked for, which takes that one's name when all is written.
-pub(super) struct Saving {
-    destination: PathBuf,
-    staging: PathBuf,
+pub(super) struct Folder {
+    path: PathBuf,
+    /// This run's own, since an earlier one may have left a file of the same types.
+    vectors: String,
+    /// What the card was doing each time that a run died, a line each.
+    fatal: String,
 }
 
-impl Saving {
-    /// Fails now, and not after a long run, if the folder cannot be made.
-    pub fn begin(destination: &Path) -> Result<Self> {
-        let failed = |error| bad_file(error).at(destination.display());
-        if destination.exists() && destination.read_dir().map_err(failed)?.next().is_some() {
-            return Err(
-                bad_file("is not empty, and nothing is ever overwritten").at(destination.display())
-            );
-        }
-        let destination: PathBuf =
-            std::path::absolute(destination).map_err(failed)?.components().collect();
-        let staging = destination.with_added_extension(format!("{}.partial", std::process::id()));
-        fs::create_dir_all(staging.join("vectors"))
-            .and_then(|()| fs::write(staging.join(UNFINISHED), ""))
-            .map_err(failed)?;
-        Ok(Self { destination, staging })
-    }
-
-    pub fn finish(
-        self,
+impl Folder {
+    /// Fails now, and not after a long run, if the folder cannot be made. What it holds already is checked.
+    pub fn open(
+        path: &Path,
         card: &Card,
-        seed: u64,
-        vectors: &[(Vec<Type>, Vectors)],
-        digests: &[Digests],
-    ) -> Result<()> {
-        let failed = |error| bad_file(error).at(self.destination.display());
-        for (types, vectors) in vectors {
-            // Only matrix instructions have more.
-            if types.len() > 4 {
-                fs::create_dir_all(self.staging.join("mma")).map_err(failed)?;
-                for (form, results) in &vectors.forms {
-                    self.compress(
-                        &format!("mma/{form}.tsv.xz"),
-                        &tiles::text(types, &vectors.operands, results),
-                    )
-                    .map_err(failed)?;
-                }
-                continue;
-            }
-            let text = vectors_text(card, types, vectors)?;
-            self.compress(&format!("vectors/{}.tsv.xz", signature(types)), &text)
-                .map_err(failed)?;
-        }
-        if !digests.is_empty() {
-            self.compress("digests.tsv.xz", &digests.iter().map(digests_line).collect::<String>())
-                .map_err(failed)?;
-        }
+        checker: &mut Checker,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<Self> {
+        let failed = |error| bad_file(error).at(path.display());
         let (name, driver, chip) = (card.name.clone(), card.driver.clone(), card.chip.to_string());
+        let seed = checker.options.seed;
         let manifest = Manifest { format_version: FORMAT_VERSION, card: name, driver, chip, seed };
-        let manifest = serde_json::to_string_pretty(&manifest).map_err(bad_file)? + "\n";
-        fs::write(self.staging.join(MANIFEST), manifest).map_err(failed)?;
-        fs::remove_file(self.staging.join(UNFINISHED)).map_err(failed)?;
-        // Only an empty folder can be removed, and on some systems it is in the way.
-        _ = fs::remove_dir(&self.destination);
-        fs::rename(&self.staging, &self.destination).map_err(|error| {
-            failed(error).at(format_args!("the captures are in {}", self.staging.display()))
-        })
-    }
+        let names =
+            (1..).map(|run| if run == 1 { "vectors".into() } else { format!("vectors-{run}") });
+        let vectors = names.into_iter().find(|name| !path.join(name).exists()).unwrap_or_default();
+        let fatal = fs::read_to_string(path.join(FATAL)).unwrap_or_default();
+        let folder = Self { path: path.into(), vectors, fatal };
 
-    fn compress(&self, name: &str, text: &str) -> io::Result<()> {
-        let file = io::BufWriter::new(File::create(self.staging.join(name))?);
-        let mut writer = lzma_rust2::XzWriter::new(file, lzma_rust2::XzOptions::with_preset(2))?;
-        writer.write_all(text.as_bytes())?;
-        writer.finish()?.into_inner()?.sync_all()
-    }
-}
-
-/// A run that fails takes its unfinished folder with it.
-impl Drop for Saving {
-    fn drop(&mut self) {
-        if self.staging.join(UNFINISHED).exists() {
-            _ = fs::remove_dir_all(&self.staging);
+        let is_new = !path.exists() || path.read_dir().map_err(failed)?.next().is_none();
+        if is_new {
+            let text = serde_json::to_string_pretty(&manifest).map_err(bad_file)? + "\n";
+            folder.write(MANIFEST, text.as_bytes())?;
+        } else if !checker.options.resumes {
+            return Err(
+                bad_file("is not empty, and nothing is ever overwritten").at(path.display())
+            );
+        } else {
+            let own = path.join(MANIFEST);
+            let earlier = Manifest::read(&own).map_err(|error| error.at(own.display()))?;
+            if earlier != manifest {
+                let Manifest { format_version, card, driver, seed, .. } = earlier;
+                let cause = format!(
+                    "only its own card can go on with it: {card} with {driver} and the seed {seed}, in format {format_version}"
+                );
+                return Err(bad_file(cause).at(path.display()));
+            }
         }
+        checker.journal = Journal::open(&path.join(JOURNAL)).map_err(|it| it.at(path.display()))?;
+        replay::check_folder(path, checker, progress).map(|()| folder)
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let path = self.path.join(name);
+        let unfinished = path.with_added_extension("partial");
+        let write = || {
+            fs::create_dir_all(path.parent().unwrap_or(&self.path))?;
+            let mut file = File::create(&unfinished)?;
+            file.write_all(bytes).and_then(|()| file.sync_all())?;
+            fs::rename(&unfinished, &path)
+        };
+        write().map_err(|error| bad_file(error).at(path.display()))
+    }
+
+    fn compress(&self, name: &str, text: &str) -> Result<()> {
+        let compress = || -> io::Result<_> {
+            let options = lzma_rust2::XzOptions::with_preset(2);
+            let mut writer = lzma_rust2::XzWriter::new(Vec::new(), options)?;
+            writer.write_all(text.as_bytes()).and_then(|()| writer.finish())
+        };
+        self.write(name, &compress().map_err(bad_file)?)
+    }
+
+    /// A fault of the card's can take the process with it. So the subject is noted first, and a later run
+    /// passes over what is still noted.
+    pub fn attempt<T>(&mut self, subject: &str, ask: impl FnOnce() -> Result<T>) -> Result<T> {
+        if self.fatal.lines().any(|line| line == subject) {
+            let reason = format!("an earlier run ended on it; to try again, delete {FATAL}");
+            return Err(Error::new(ErrorKind::Unsupported, reason));
+        }
+        let path = self.path.join(FATAL);
+        let note =
+            |text: &str| fs::write(&path, text).map_err(|it| bad_file(it).at(path.display()));
+        let noted = format!("{}{subject}\n", self.fatal);
+        note(&noted)?;
+        let answer = ask();
+        if answer.as_ref().is_err_and(|error| error.kind() == ErrorKind::Device) {
+            self.fatal = noted;
+        }
+        note(&self.fatal).and(answer)
+    }
+
+    pub fn add_vectors(&self, chip: Chip, types: &[Type], vectors: &Vectors) -> Result<()> {
+        // Only matrix instructions have more.
+        if types.len() > 4 {
+            return vectors.forms.iter().try_for_each(|(form, results)| {
+                let text = tiles::text(types, &vectors.operands, results);
+                self.compress(&format!("mma/{form}.tsv.xz"), &text)
+            });
+        } else if vectors.forms.is_empty() {
+            return Ok(());
+        }
+        let name = format!("{}/{}.tsv.xz", self.vectors, signature(types));
+        self.compress(&name, &vectors_text(chip, types, vectors)?)
+    }
+
+    pub fn add_digests(&self, Digests { form, sweep, blocks }: &Digests) -> Result<()> {
+        let blocks = Vec::from_iter(blocks.iter().map(|digest| format!("{digest:016x}")));
+        let (path, line) =
+            (self.path.join("digests.tsv"), format!("{form}\t{sweep}\t{}\n", blocks.join(" ")));
+        let file = File::options().append(true).create(true).open(&path);
+        file.and_then(|mut file| file.write_all(line.as_bytes()))
+            .map_err(|error| bad_file(error).at(path.display()))
+    }
+
+    /// An error gains a word on what is kept.
+    pub fn close(self, report: &Report, outcome: Result<()>) -> Result<()> {
+        let holds_cases = ["vectors", "mma"].iter().any(|name| self.path.join(name).exists());
+        if self.fatal.is_empty() || !holds_cases {
+            _ = fs::remove_file(self.path.join(FATAL));
+        }
+        if !holds_cases {
+            // So that the same command can be tried again.
+            [MANIFEST, JOURNAL]
+                .into_iter()
+                .for_each(|name| _ = fs::remove_file(self.path.join(name)));
+            _ = fs::remove_dir(&self.path);
+            return outcome;
+        }
+        self.write(MATCHED, report.matched().as_bytes())?;
+        self.write(REPORT, markdown::of(report, outcome.as_ref().err()).as_bytes())?;
+        let kept =
+            format!(" They are kept in {}, and --resume goes on from there.", self.path.display());
+        outcome.map_err(|error| report.cut_short(&error, &kept))
     }
 }
 
-fn vectors_text(card: &Card, types: &[Type], vectors: &Vectors) -> Result<String> {
+fn vectors_text(chip: Chip, types: &[Type], vectors: &Vectors) -> Result<String> {
     let mut columns: Vec<_> = ["a", "b", "c", "d"]
         .into_iter()
         .zip(types.iter().copied().zip(&vectors.operands))
         .collect();
-    for (form, results) in &vectors.forms {
-        columns.push((form, (card.chip.instruction(form)?.results()[0], results)));
+    for (heading, column) in &vectors.forms {
+        let (form, part) = Part::of_heading(heading)?;
+        let instruction = instruction_of(chip, form)?.expect("it has just run");
+        columns.push((heading, (part.kind(&instruction)?, column)));
     }
     let mut text = columns.iter().map(|(name, _)| *name).collect::<Vec<_>>().join("\t");
     for case in 0..vectors.operands[0].len() {
@@ -111,9 +171,4 @@ fn vectors_text(card: &Card, types: &[Type], vectors: &Vectors) -> Result<String
         }
     }
     Ok(text + "\n")
-}
-
-fn digests_line(Digests { form, sweep, blocks }: &Digests) -> String {
-    let blocks: Vec<_> = blocks.iter().map(|digest| format!("{digest:016x}")).collect();
-    format!("{form}\t{sweep}\t{}\n", blocks.join(" "))
 }

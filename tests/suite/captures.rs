@@ -7,7 +7,7 @@ use gpufloat::{
     validate::{self, Options, Report},
 };
 
-use crate::common::{cpus, decompress, in_repository, resolve, scalar_names, shared};
+use crate::common::{cpus, decompress, in_repository, is_raised, resolve, scalar_names, shared};
 
 fn replay(folder: &Path, chip: &str, cpu: Cpu, only: &str) -> Report {
     let mut options = Options::default();
@@ -86,7 +86,8 @@ fn evidence_claims_no_more_and_no_less_than_the_captures_show() {
     }
     for chip in Chip::all().filter(|chip| chip.vendor() != Vendor::Amd) {
         for name in scalar_names(chip) {
-            let claimed = Some(chip.instruction(&name).unwrap().evidence());
+            let claimed =
+                chip.instruction(&name).ok().filter(|it| !is_raised(it)).map(|it| it.evidence());
             let claimed =
                 claimed.filter(|level| matches!(level, Evidence::Exhaustive | Evidence::Sampled));
             let shown = captured.get(&name).filter(|_| chip.name().starts_with("sm_90"));
@@ -94,5 +95,6 @@ fn evidence_claims_no_more_and_no_less_than_the_captures_show() {
         }
     }
     assert_eq!(resolve("sm_60", "sin.approx.f32").evidence(), Evidence::Bounded);
-    assert_eq!(resolve("sm_70", "sin.approx.f32").evidence(), Evidence::Inferred);
+    let carried_over = resolve("sm_70", "sin.approx.f32");
+    assert!(carried_over.evidence() == Evidence::Inferred || is_raised(&carried_over));
 }

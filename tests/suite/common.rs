@@ -54,6 +54,11 @@ pub fn tool(variable: &str) -> Option<PathBuf> {
     optional(std::env::var_os(variable).map(Into::into), variable)
 }
 
+/// Whether a capture that somebody sent is its evidence. Those have a test of their own.
+pub fn is_raised(instruction: &Instruction) -> bool {
+    instruction.basis().contains("a card of this chip")
+}
+
 /// A count or a seed, which the environment may change.
 pub fn setting(variable: &str, default: usize) -> usize {
     std::env::var(variable).map_or(default, |text| text.parse().unwrap())

@@ -6,6 +6,7 @@ mod arm;
 mod batch;
 mod bytes;
 mod captures;
+mod cards;
 mod chips;
 mod command;
 mod common;

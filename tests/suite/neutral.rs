@@ -111,7 +111,8 @@ fn each_difference_from_ieee_has_a_stated_reason() {
         (Cpu::detect().unwrap(), BTreeSet::new(), BTreeMap::new());
     for (operation, kind) in operations.chain(casts) {
         let mut options = Options::default();
-        options.types = Some(kind.into());
+        // What a vendor's compiler makes of an operation that the chip lacks is tested with its library.
+        (options.types, options.compiler) = (Some(kind.into()), Some("none".into()));
         let compile = |chip: Chip| {
             // Or the oldest of AMD's chips would flush, as they do under HIP.
             let mut options = options.clone();

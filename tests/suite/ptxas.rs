@@ -120,33 +120,55 @@ fn a_target_has_just_the_forms_that_ptxas_accepts() {
     assert_eq!(wrong, [""; 0]);
 }
 
+/// The versions of PTX that a kernel may ask for.
+const VERSIONS: [&str; 17] = [
+    "6.5", "7.0", "7.1", "7.2", "7.3", "7.4", "7.7", "7.8", "8.0", "8.1", "8.3", "8.4", "8.5",
+    "8.6", "8.7", "8.8", "9.0",
+];
+
 #[test]
-fn every_kernel_assembles_for_every_target_that_claims_it() {
+fn every_kernel_assembles_and_asks_for_no_later_version_than_it_needs() {
     let Some(ptxas) = tool("PTXAS") else { return };
     let (folder, mut assembled) = (tempfile::tempdir().unwrap(), BTreeSet::new());
     for chip in chips() {
-        // One whole module, then every instruction's own kernel under a name of its own, unless an
-        // older target has had just the same ones.
-        let mut module = gpufloat::gpu::ptx(chip, "abs.f32").unwrap();
+        let assemble = |module: &str| {
+            std::fs::write(folder.path().join("k.ptx"), module).unwrap();
+            // ptxas 13 makes no code for older chips, but still holds their PTX to its own target.
+            let target = if chip.compute_capability() < Some(75) { "sm_75" } else { chip.name() };
+            Command::new(&ptxas)
+                .current_dir(&folder)
+                .args(["-arch", target, "k.ptx"])
+                .output()
+                .unwrap()
+        };
         let mut names = chip.instruction_names();
         names.retain(|name| !name.contains("kind::"));
         if !assembled.insert(names.clone()) {
-            names.clear();
+            // An older target has had just the same ones.
+            names.truncate(1);
         }
-        module = module.replace(".version 8.1", ".version 8.7");
-        for (number, name) in names.iter().enumerate() {
-            let own = gpufloat::gpu::ptx(chip, name).unwrap();
-            let kernel = own.split_once(".entry map").unwrap().1.split_once("\n}").unwrap().0;
-            module += &format!(".visible .entry map{number}{kernel}\n}}\n");
+        let mut by_version = BTreeMap::<_, Vec<_>>::new();
+        for own in names.iter().map(|name| gpufloat::gpu::ptx(chip, name).unwrap()) {
+            by_version.entry(own[".version ".len()..][..3].to_owned()).or_default().push(own);
         }
-        std::fs::write(folder.path().join("k.ptx"), module).unwrap();
-        // ptxas 13 makes no code for older chips, but still holds their PTX to its own target.
-        let target = if chip.compute_capability() < Some(75) { "sm_75" } else { chip.name() };
-        let output = Command::new(&ptxas)
-            .current_dir(&folder)
-            .args(["-arch", target, "k.ptx"])
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "{chip}: {}", String::from_utf8_lossy(&output.stderr));
+        for (rank, (version, modules)) in by_version.iter().enumerate() {
+            // One whole module, then every other's `map` under a name of its own.
+            let mut whole = modules[0].clone();
+            for (number, own) in modules.iter().enumerate().skip(1) {
+                let kernel = own.split_once(".entry map").unwrap().1.split_once("\n}").unwrap().0;
+                whole += &format!(".visible .entry map{number}{kernel}\n}}\n");
+            }
+            let output = assemble(&whole);
+            assert!(output.status.success(), "{chip}: {}", String::from_utf8_lossy(&output.stderr));
+            // The lowest is the target's own, so one form speaks for all. ptxas alone takes sm_88 before 9.0.
+            let place = VERSIONS.iter().position(|known| known == version).unwrap();
+            let Some(earlier) = VERSIONS[..place].last().filter(|_| chip.name() != "sm_88") else {
+                continue;
+            };
+            for own in &modules[..if rank == 0 { 1 } else { modules.len() }] {
+                let is_taken = assemble(&own.replacen(version, earlier, 1)).status.success();
+                assert!(!is_taken, "{earlier} would do for this:\n{own}");
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The validator, against a stand-in for a card: the model itself, with a fault planted in it.
 
-use std::{cell::Cell, fs};
+use std::fs;
 
 use gpufloat::{
     Cpu, ErrorKind, Evaluator, Instruction, Result,
@@ -100,6 +100,11 @@ fn an_unknown_card_gets_the_nearest_model_and_the_report_says_so() {
             .to_string()
             .contains("sm_62 (the nearest")
     );
+    let nearest = |target| Card::amd("new", "", target).map(|it| (it.chip.name(), it.known)).ok();
+    assert_eq!(
+        ["gfx90a", "gfx940", "gfx1154", "gfx1310"].map(nearest),
+        [Some(("gfx90a", true)), Some(("gfx942", false)), Some(("gfx1153", false)), None]
+    );
     assert_eq!(Card::nvidia("old", "", 21).unwrap_err().kind(), ErrorKind::Device);
 }
 
@@ -135,27 +140,59 @@ fn saved_captures_hold_what_the_card_returned_and_replay_alike() {
 }
 
 #[test]
-fn a_save_that_is_under_way_or_fails_leaves_nothing_that_looks_complete() {
+fn a_run_that_captures_nothing_leaves_nothing() {
     struct Failing;
     impl Evaluator for Failing {
         fn map_bits(&self, _: &Instruction, _: &[&[u64]]) -> Result<Vec<Vec<u64>>> {
             Err(gpufloat::chip("lost").unwrap_err())
         }
     }
-    let (folder, mut options, looks) =
-        (tempfile::tempdir().unwrap(), options("abs.f32", false), Cell::new(0));
+    let (folder, mut options) = (tempfile::tempdir().unwrap(), options("abs.f32", false));
     options.save = Some(folder.path().join("card"));
-    let look = |_: gpufloat::query::Progress| {
-        let staging = folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
-        refuses(
-            &format!("validate --chip h100 --replay '{}'", staging.display()),
-            "",
-            &[".partial", "interrupted"],
-        );
-        looks.set(looks.get() + 1);
-    };
-    assert!(validate::live(&card(90), &Failing, Cpu::detect().unwrap(), &options, look).is_err());
-    assert_eq!((looks.get(), folder.path().read_dir().unwrap().count()), (1, 0));
+    assert!(live(90, &Failing, &options).is_err());
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+/// Moves each ordinary result of the model's by so many steps.
+struct Apart(u64);
+
+impl Evaluator for Apart {
+    fn map_bits(&self, instruction: &Instruction, operands: &[&[u64]]) -> Result<Vec<Vec<u64>>> {
+        let mut results = Cpu::detect()?.map_bits(instruction, operands)?;
+        let kind = instruction.results()[0];
+        for result in &mut results[0] {
+            let is_ordinary =
+                kind.value(*result).parse().is_ok_and(|it: f64| (0.5..2.0).contains(&it));
+            *result += if is_ordinary { self.0 } else { 0 };
+        }
+        Ok(results)
+    }
+}
+
+#[test]
+fn a_bounded_form_is_held_to_its_bound_and_its_results_are_kept() {
+    let amd = |target| Card::amd("a stand-in for a card", "none", target).unwrap();
+    for (card, name, within, beyond) in [
+        (amd("gfx942"), "v_rcp_f64", 1 << 29, 1 << 30),
+        (amd("gfx900"), "v_exp_legacy_f32", 2, 3),
+        (amd("gfx950"), "v_cvt_sr_f16_f32", 1, 2),
+        (amd("gfx950"), "v_dot2_f32_f16", 1, 64),
+        (card(61), "sin.approx.f32", 6, 32),
+        (card(50), "sqrt.approx.f32", 2, 5),
+    ] {
+        let (folder, cpu, mut options) =
+            (tempfile::tempdir().unwrap(), Cpu::detect().unwrap(), options(name, false));
+        let run = |steps, options: &_| {
+            validate::live(&card, &Apart(steps), cpu, options, |_| ()).unwrap()
+        };
+        assert!(run(beyond, &options).mismatches > 0, "{name}");
+        options.save = Some(folder.path().into());
+        let report = run(within, &options);
+        assert_eq!((report.mismatches, report.bounded_forms), (0, report.forms), "{report}");
+        let replayed = validate::replay(folder.path(), card.chip, cpu, &options, |_| ()).unwrap();
+        assert_eq!((replayed.cases, replayed.mismatches), (report.cases, 0));
+        assert_eq!(fs::read_to_string(folder.path().join("matched.tsv")).unwrap(), "");
+    }
 }
 
 /// `tests/format-1` was saved from the model itself. It stays as it is, to be read by every release.
@@ -165,11 +202,11 @@ fn format_version_1_is_read_whole_and_a_later_one_is_refused() {
     assert_eq!([&report["forms"], &report["blocks"], &report["mismatches"]], [1, 1, 0]);
     assert_eq!(report["passed_over"], serde_json::json!([]));
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("manifest.json"), r#"{"format_version": 2}"#).unwrap();
+    fs::write(folder.path().join("manifest.json"), r#"{"format_version": 3}"#).unwrap();
     refuses(
         &format!("validate --chip sm_90 --replay '{}'", folder.path().display()),
         "",
-        &["version 2"],
+        &["version 3"],
     );
 }
 
@@ -204,18 +241,21 @@ fn replay_exits_1_when_a_digit_of_a_digest_changes() {
 
 #[test]
 fn without_a_card_nothing_falls_back_to_the_model() {
-    for arguments in [
-        "validate",
-        "eval abs.f32 1 --backend cuda",
-        "batch abs.f32 --backend cuda",
-        "digest abs.f16 --backend cuda",
+    for (arguments, cause) in [
+        ("validate", "no NVIDIA"),
+        ("validate", "no AMD"),
+        ("validate --backend hip", "no AMD"),
+        ("eval abs.f32 1 --backend cuda", "no NVIDIA"),
+        ("eval v_rcp_f32 1 --backend hip", "no AMD"),
+        ("batch abs.f32 --backend cuda", "no NVIDIA"),
+        ("digest abs.f16 --backend cuda", "no NVIDIA"),
+        ("run tests/kernels/saxpy.ptx --grid 1 --block 1 --backend cuda", "no NVIDIA"),
     ] {
-        let output = gpufloat(arguments).env("CUDA_VISIBLE_DEVICES", "-1").output().unwrap();
+        let hidden = ["CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "WGPU_ADAPTER_NAME"];
+        let output = gpufloat(arguments).envs(hidden.map(|name| (name, "-1"))).output().unwrap();
         let errors = String::from_utf8(output.stderr).unwrap();
         assert!(
-            output.status.code() == Some(2)
-                && output.stdout.is_empty()
-                && errors.contains("no NVIDIA"),
+            output.status.code() == Some(2) && output.stdout.is_empty() && errors.contains(cause),
             "{errors}"
         );
     }

@@ -20,7 +20,7 @@ pub struct BatchOptions {
     pub header: bool,
     /// Whether operands are values, as [`crate::Type::parse`] reads them, and not hexadecimal.
     pub decimal: bool,
-    /// Whether each result is followed by the model's flags, as two hexadecimal digits.
+    /// Whether each result is followed by its flags, as two hexadecimal digits. They are the model's, unless the evaluator has some.
     pub flags: bool,
 }
 
@@ -109,13 +109,19 @@ impl<'a, R: Read> Batch<'a, R> {
                 return self.answer();
             }
         };
+        let of_card = match self.options.flags {
+            true => self.evaluator.flags(&self.reader.instruction, &operands)?,
+            false => None,
+        };
         let mut text = String::new();
         for case in 0..cases {
             for (column, kind) in results.iter().zip(self.reader.instruction.results()) {
                 _ = write!(text, "{} ", kind.hex(column[case]));
             }
             if self.options.flags {
-                _ = write!(text, "{:02x} ", self.flags(&operands, case)?.bits());
+                let read = of_card.as_ref().and_then(|all| all.get(case).copied());
+                let flags = read.map_or_else(|| self.flags(&operands, case), Ok)?;
+                _ = write!(text, "{:02x} ", flags.bits());
             }
             text.pop();
             text.push('\n');

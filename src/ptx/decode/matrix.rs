@@ -160,14 +160,17 @@ impl<'a> Linker<'a> {
         let [sums, a, b, c] =
             [opcode.take_type()?, opcode.take_type()?, opcode.take_type()?, opcode.take_type()?];
         opcode.needs("row").and(opcode.needs("col"))?;
-        // Volta's form works on four small tiles at once.
-        if c != sums || shape[2] * a.size() < 16 || !opcode.text.contains("row.col") {
+        let is_voltas = shape == [8, 8, 4] && a == Type::Float(Format::F16);
+        if c != sums || shape[2] * a.size() < 16 && !is_voltas || !opcode.text.contains("row.col") {
             return Err(opcode.refusal());
         }
         let adder = opcode.take_integer_adder([a, b], sums).map_or_else(
             || self.matrix_unit(opcode, "mma", shape, [sums, a, b]).map(Adder::Float),
             Ok,
         )?;
+        if is_voltas {
+            return self.quad_pairs(opcode, adder, sums, operands);
+        }
         self.multiply_fragments(opcode, adder, shape, [sums, a, b], operands)
     }
 

@@ -11,6 +11,7 @@ mod memory;
 mod narrow;
 mod opcode;
 mod tensor_memory;
+mod volta;
 mod warp;
 
 use opcode::Opcode;

@@ -154,10 +154,21 @@ pub fn eval_on(
 ) -> Result<EvalReport> {
     let program =
         Program::new(card.chip, &Source::of_instruction(instruction), &Options::default())?;
+    eval_program_on(card, device, &program, operands)
+}
+
+/// The program is one instruction of the card's model.
+#[cfg(feature = "files")]
+pub(crate) fn eval_program_on(
+    card: &crate::gpu::Card,
+    device: &dyn crate::Evaluator,
+    program: &Program,
+    operands: &[impl AsRef<str>],
+) -> Result<EvalReport> {
     let (instruction, operands) = (program.instruction(), program.parse_operands(operands)?);
-    let mut answer = Answer::new(&program, &operands)?;
-    let bits =
-        crate::bulk::results_of(device, instruction, &Vec::from_iter(operands.chunks(1)))?[0][0];
+    let mut answer = Answer::new(program, &operands)?;
+    let columns = Vec::from_iter(operands.chunks(1));
+    let bits = crate::bulk::results_of(device, instruction, &columns)?[0][0];
     let modelled = std::mem::replace(&mut answer.result, Shown::new(answer.kind, bits));
     let verdict =
         if modelled == answer.result { "agrees".into() } else { format!("gives {modelled}") };
@@ -165,6 +176,9 @@ pub fn eval_on(
         "This result is from {} with {}. The model {verdict}.",
         card.name, card.driver
     ));
+    if let Some(flags) = device.flags(instruction, &columns)?.and_then(|mut flags| flags.pop()) {
+        answer.notes.push(format!("The flags above are the model's. The card's are: {flags}."));
+    }
     let truth =
         program.formula().and_then(|formula| truth(formula, instruction.operands(), &operands));
     answer.exact = truth.map(|truth| Exact::new(truth, answer.kind, bits));

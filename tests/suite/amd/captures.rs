@@ -100,7 +100,11 @@ fn evidence_claims_no_more_and_no_less_than_the_captures_show() {
     for (chip, name) in
         chips().flat_map(|chip| scalar_names(chip).into_iter().map(move |name| (chip, name)))
     {
-        let evidence = chip.instruction(&name).unwrap().evidence();
+        let instruction = chip.instruction(&name).unwrap();
+        if crate::common::is_raised(&instruction) {
+            continue;
+        }
+        let evidence = instruction.evidence();
         claimed.extend(
             matches!(evidence, Evidence::Exhaustive | Evidence::Sampled)
                 .then(|| format!("{chip} {name}")),

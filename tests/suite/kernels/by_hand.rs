@@ -482,3 +482,30 @@ fn a_tensor_map_from_the_host() {
     let misplaced = vec![A::buffer(&mut [0_u8; 0]).mapped(sound), A::null()];
     says(&error_of(&kernel, &launch(1, 1), misplaced), &["p0", "128 bytes"]);
 }
+
+/// a is the identity in its first four rows and twice that in the rest, so each sum shows one element of b.
+#[test]
+fn voltas_four_products_lie_as_the_manual_says() {
+    let body = "mad.wide.u32 w, i, 32, at; ld.global.v4.b32 {r0, r1, r2, r3}, [w]; mov.u32 r4, 0;
+        mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {r4, r5, r6, r7, r8, r9, r10, r11}, {r0, r1}, {r2, r3},
+            {r4, r4, r4, r4, r4, r4, r4, r4};
+        st.global.v4.b32 [w], {r4, r5, r6, r7}; st.global.v4.b32 [w+16], {r8, r9, r10, r11};";
+    let of_b = |product: usize, k: usize, column: usize| (100 * product + 10 * k + column) as f32;
+    let mut memory = [[gpufloat::half::f16::ZERO; 16]; 32];
+    for (lane, own) in memory.iter_mut().enumerate() {
+        own[lane % 4] = gpufloat::half::f16::from_f32((1 + lane / 16) as f32);
+        for k in 0..4 {
+            own[4 + k] =
+                gpufloat::half::f16::from_f32(of_b(lane % 16 / 4, k, lane % 4 + lane / 16 * 4));
+        }
+    }
+    let ptx = around(&format!(".reg .b32 r<12>; {body}")).replace("sm_80", "sm_70");
+    run(&kernel_of("sm_70", &ptx, None), &launch(1, 32), vec![A::buffer(&mut memory)]);
+    for (lane, sums) in bytemuck::cast::<_, [[f32; 8]; 32]>(memory).into_iter().enumerate() {
+        let wanted = |i: usize| {
+            (1 + lane / 16) as f32
+                * of_b(lane % 16 / 4, (lane & 1) + (i & 2), (i & 4) + (lane & 2) + (i & 1))
+        };
+        assert_eq!(sums, std::array::from_fn(wanted), "lane {lane}");
+    }
+}

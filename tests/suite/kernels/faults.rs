@@ -181,7 +181,7 @@ fn what_cannot_run_is_refused_by_name_and_line() {
         ),
         ("{ add.u32 a, a, b\n}", &["semicolon"]),
         (
-            "mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 {a, a, a, a}, {a, a}, {a, a}, {a, a, a, a};",
+            "mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16 {a, a, a, a}, {a, a}, {a, a}, {a, a, a, a};",
             &["m8n8k4"],
         ),
         (".shared .b8 huge[99999999999]; ld.shared.u32 a, [huge];", &["more than 227 KiB"]),

@@ -9,6 +9,8 @@ mod elementwise;
 mod faults;
 mod history;
 mod instructions;
+#[cfg(target_os = "linux")]
+mod kit;
 mod parting;
 mod random;
 pub mod rewrites;

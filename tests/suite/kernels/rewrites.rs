@@ -40,7 +40,7 @@ pub fn machine_code(chip: &str, ptx: &str) -> Option<HashMap<String, Sass>> {
 }
 
 /// Ordinary values with full significands, and a count from 1 to 7.
-fn memory(kind: &str, random: &mut TestRng) -> Vec<u64> {
+pub fn memory(kind: &str, random: &mut TestRng) -> Vec<u64> {
     let kind: Type = kind.parse().unwrap();
     let mut word = |place: usize| match place % WORDS {
         ..INPUTS => kind.parse(&(random.next_u64() as i64 as f64 / 2e18).to_string()).unwrap(),

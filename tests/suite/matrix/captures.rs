@@ -152,6 +152,7 @@ fn evidence_claims_no_more_and_no_less_than_the_captures_show() {
     let claims = |chip: Chip| {
         let measured = instructions(chip).filter(|instruction| {
             matches!(instruction.evidence(), Evidence::Exhaustive | Evidence::Sampled)
+                && !crate::common::is_raised(instruction)
         });
         measured.map(move |instruction| key((chip.to_string(), instruction.to_string())))
     };

@@ -129,7 +129,7 @@ fn the_compilers_errors_are_shown_as_they_are() {
         ("k.cu", "name the device function"),
         ("f.cu:absent -DFACTOR=2", "\"absent\" is undefined"),
         ("'f.cu:tiny; int x' -DFACTOR=2", "is no name in C++"),
-        ("f.cu --chip mi300x", "NVIDIA's chips"),
+        ("f.cu --chip mi300x", "launch it with `gpufloat run`"),
         ("f.cu --chip sm_35 --compiler 13", "no CUDA compiler"),
         ("f.cu --compiler-flag=-arch=sm_80", "the chip decides"),
         ("'x + 1' 1 -DN=2", "for source files"),

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use gpufloat::{
-    Evidence, Type,
+    Type,
     program::{Options, Program, Source},
 };
 
@@ -186,10 +186,7 @@ fn without_a_compiler_a_function_is_a_stand_in_that_says_how_to_get_one() {
     refuses("eval 'expf(x)' 1 --compiler 7.5", "", &["no CUDA compiler that answers to `7.5`"]);
     refuses("eval 'sincosf(x)' 1", "", &["pointer"]);
     refuses("eval '__expf(x)' 1 --chip mi300x", "", &["CUDA's"]);
-    assert_eq!(
-        compiled("mi300x", "expf(x)", &Options::default()).instruction().evidence(),
-        Evidence::Bounded
-    );
+    assert_eq!(json("eval 'expf(x)' 1 --chip mi300x --compiler none")[0]["evidence"], "bounded");
 }
 
 #[test]
