@@ -1,6 +1,6 @@
 import { defineConfig } from "@playwright/test";
 
-const PORT = 4183;
+const PORT = Number(process.env.PORT ?? 4183);
 
 export default defineConfig({
   testDir: "tests",

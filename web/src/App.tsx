@@ -1,25 +1,15 @@
-import { useEffect, useState } from "preact/hooks";
-import { Workbench } from "./evaluate/Workbench";
 import { EXAMPLES, isShowing } from "./examples";
-import { FormatExplorer } from "./formats/FormatExplorer";
-import { MyGpu } from "./gpu/MyGpu";
 import { CopyButton, LinkContext } from "./parts/Copy";
+import { ThemeSwitch } from "./parts/ThemeSwitch";
 import { toLink } from "./state/link";
-import { CHOICES, type Editing, type State } from "./state/state";
+import { CHOICES, type Editing } from "./state/state";
 import { useLinkedState } from "./state/useLinkedState";
-import { Wave } from "./wave/Wave";
-
-const VIEW_TITLES: Record<State["view"], string> = {
-  evaluate: "Evaluate",
-  error: "Error plot",
-  wave: "AMD flags",
-  formats: "Formats",
-  gpu: "My GPU",
-};
+import { VIEWS } from "./views";
 
 export function App() {
-  const { state, update, linkProblem } = useLinkedState();
-  const editing = { state, update };
+  const { linkProblem, ...editing } = useLinkedState();
+  const { state, visit } = editing;
+  const { Body } = VIEWS[state.view];
   const link = () => toLink(state);
   return (
     <LinkContext.Provider value={link}>
@@ -33,9 +23,9 @@ export function App() {
             <button
               key={view}
               aria-current={view === state.view && "page"}
-              onClick={() => update({ view })}
+              onClick={() => visit({ view })}
             >
-              {VIEW_TITLES[view]}
+              {VIEWS[view].title}
             </button>
           ))}
         </nav>
@@ -51,17 +41,14 @@ export function App() {
           </p>
         )}
         <Gallery {...editing} />
-        {(state.view === "evaluate" || state.view === "error") && <Workbench {...editing} />}
-        {state.view === "wave" && <Wave {...editing} />}
-        {state.view === "formats" && <FormatExplorer {...editing} />}
-        {state.view === "gpu" && <MyGpu />}
+        <Body {...editing} />
       </main>
       <footer>Everything is computed in your browser, and nothing is sent anywhere.</footer>
     </LinkContext.Provider>
   );
 }
 
-function Gallery({ state, update }: Editing) {
+function Gallery({ state, visit }: Editing) {
   const showing = EXAMPLES.find((example) => isShowing(example, state));
   return (
     <section class="gallery" aria-label="Gallery">
@@ -70,7 +57,7 @@ function Gallery({ state, update }: Editing) {
           <button
             key={example.title}
             aria-pressed={example === showing}
-            onClick={() => update(example.change)}
+            onClick={() => visit(example.change)}
           >
             {example.title}
           </button>
@@ -78,21 +65,5 @@ function Gallery({ state, update }: Editing) {
       </div>
       <p>{showing?.story ?? "Choose an example above, or ask your own question below."}</p>
     </section>
-  );
-}
-
-/** The theme is the reader's and not the link's, so it is no part of the State. */
-function ThemeSwitch() {
-  const [isFlipped, setFlipped] = useState(false);
-  useEffect(() => {
-    document.documentElement.classList.toggle("flipped", isFlipped);
-  }, [isFlipped]);
-  return (
-    <button
-      class="theme"
-      aria-label="Swap light and dark"
-      aria-pressed={isFlipped}
-      onClick={() => setFlipped(!isFlipped)}
-    />
   );
 }

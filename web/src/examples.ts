@@ -1,6 +1,6 @@
 // The gallery. It holds questions only: every answer is computed.
 
-import { BLANK, BLANK_QUESTION, type State } from "./state/state";
+import { BLANK, BLANK_QUESTION, isWithin, type State } from "./state/state";
 
 export interface Example {
   title: string;
@@ -126,8 +126,5 @@ export const EXAMPLES: Example[] = [
 export const OPENING: State = { ...BLANK, ...DIVISION.change };
 
 export function isShowing({ change }: Example, state: State): boolean {
-  const fields = Object.keys(change) as (keyof State)[];
-  return fields.every(
-    (field) => field === "explained" || String(change[field]) === String(state[field]),
-  );
+  return isWithin({ ...change, explained: state.explained }, state);
 }

@@ -1,6 +1,7 @@
 import { init } from "gpufloat";
 import { render } from "preact";
 import { App } from "./App";
+import { restoreTheme } from "./parts/ThemeSwitch";
 
 async function start(status: HTMLElement) {
   try {
@@ -13,4 +14,5 @@ async function start(status: HTMLElement) {
   render(<App />, document.body);
 }
 
+restoreTheme();
 void start(document.getElementById("loading") ?? document.body);

@@ -9,7 +9,7 @@ import { BLANK, CHOICES, type Editing } from "../state/state";
 
 const SUMMARISED = ["division", "contract", "ftz", "types", "mode"] as const;
 
-interface Props extends Editing {
+interface Props extends Omit<Editing, "visit"> {
   question: Question | undefined;
   problems: Problems;
 }

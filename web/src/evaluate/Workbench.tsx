@@ -33,7 +33,8 @@ function answer(question: Question, operands: TypedOperand[]) {
   }));
 }
 
-export function Workbench({ state, update }: Editing) {
+export function Workbench(editing: Editing) {
+  const { state, update } = editing;
   const { source, entry, chips, mode, types, contract, ftz, division } = state;
   const { question, problems } = useMemo(
     () => resolve({ source, entry, chips, mode, types, contract, ftz, division }),
@@ -83,7 +84,7 @@ export function Workbench({ state, update }: Editing) {
       <div class="stack">
         {!answered && <p class="empty">Results appear here once the question can be read.</p>}
         {answered && state.view === "error" && (
-          <ErrorPlot {...answered} isStale={isStale} state={state} update={update} />
+          <ErrorPlot {...answered} {...editing} isStale={isStale} />
         )}
         {answered && state.view === "evaluate" && (
           <>

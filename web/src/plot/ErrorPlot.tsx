@@ -42,7 +42,7 @@ function rangesOf(
   ];
 }
 
-export function ErrorPlot({ question, operands, isStale, state, update }: Props) {
+export function ErrorPlot({ question, operands, isStale, state, update, visit }: Props) {
   const { from, to, others, effort, reference } = state;
   const along = operands.find(({ name }) => name === state.along) ?? operands[0];
   const [fromProblem, toProblem] = [from, to].map((end) =>
@@ -125,7 +125,7 @@ export function ErrorPlot({ question, operands, isStale, state, update }: Props)
           onZoomOut={from || to ? zoomOut : undefined}
         />
       )}
-      {found && <Worst entries={found.entries} update={update} />}
+      {found && <Worst entries={found.entries} visit={visit} />}
       <div class="fields roomy">
         <Menu
           label="Cases"
@@ -163,7 +163,7 @@ function Reach({ entry: { complete, cases } }: { entry: Accuracy }) {
   );
 }
 
-function Worst({ entries, update }: { entries: Accuracy[] } & Pick<Editing, "update">) {
+function Worst({ entries, visit }: { entries: Accuracy[] } & Pick<Editing, "visit">) {
   const row = ({ chip, ulp, not_finite, evidence }: Accuracy, index: number) => [
     <>
       <Swatch index={index} /> {chip}
@@ -174,7 +174,7 @@ function Worst({ entries, update }: { entries: Accuracy[] } & Pick<Editing, "upd
         class="link"
         title="Evaluate this case"
         onClick={() =>
-          update({
+          visit({
             view: "evaluate",
             explained: chip,
             operands: ulp.operands.map(({ name, bits }) => `${name}=${bits}`),

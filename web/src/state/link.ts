@@ -1,12 +1,12 @@
 // A State as the fragment of a URL, which no server sees.
 
-import { BLANK, CHOICES, type State } from "./state";
+import { BLANK, CHOICES, fieldsOf, type State } from "./state";
 
 const VERSION = "1";
 const MAX_LINK_CHARS = 500_000;
 export const MAX_LIST_ITEMS = 300;
 
-const FIELDS = Object.keys(BLANK) as (keyof State)[];
+const FIELDS = fieldsOf(BLANK);
 
 function checkLength(fragment: string): string {
   if (fragment.length <= MAX_LINK_CHARS) return fragment;

@@ -58,18 +58,44 @@ export const BLANK_QUESTION = {
   effort: "quick",
 } satisfies Partial<State>;
 
-export const BLANK: State = {
-  ...BLANK_QUESTION,
+const BLANK_WAVE = {
   waveChip: "gfx1100",
   waveMode: "dx10_clamp=0",
   waveInstruction: "v_mul_f32",
   waveOperands: "1e30, 1e30",
   waveLog: [],
-  format: "e4m3",
-  pattern: "0x38",
+} satisfies Partial<State>;
+
+const BLANK_NUMBER = { format: "e4m3", pattern: "0x38" } satisfies Partial<State>;
+
+export const BLANK: State = { ...BLANK_QUESTION, ...BLANK_WAVE, ...BLANK_NUMBER };
+
+/** The fields that each view shows. */
+const PARTS: Record<State["view"], Partial<State>> = {
+  evaluate: BLANK_QUESTION,
+  error: BLANK_QUESTION,
+  wave: BLANK_WAVE,
+  formats: BLANK_NUMBER,
+  gpu: {},
 };
+
+export const fieldsOf = (part: Partial<State>) => Object.keys(part) as (keyof State)[];
+
+/** The view, and the fields that it shows. */
+export function partShownBy(state: State): Partial<State> {
+  const fields = ["view" as const, ...fieldsOf(PARTS[state.view])];
+  return Object.fromEntries(fields.map((field) => [field, state[field]]));
+}
+
+/** Whether the change would change nothing. */
+export function isWithin(change: Partial<State>, state: State): boolean {
+  return fieldsOf(change).every((field) => String(change[field]) === String(state[field]));
+}
 
 export interface Editing {
   state: State;
+  /** An edit in place, such as a key press. */
   update: (change: Partial<State>) => void;
+  /** A step that Back undoes: another view, or a click that replaces the visitor's work. */
+  visit: (change: Partial<State>) => void;
 }

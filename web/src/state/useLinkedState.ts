@@ -1,10 +1,12 @@
-// Keeps the State and the address bar in step.
+// Keeps the State, the address bar and the browser's history in step.
 
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { attempt } from "../attempt";
 import { OPENING } from "../examples";
-import { fromFragment, toFragment } from "./link";
-import type { Editing, State } from "./state";
+import { draftEntry, readEntry, writeEntry } from "./entry";
+import { Kept, useKept } from "./kept";
+import { fromFragment } from "./link";
+import { type Editing, isWithin, partShownBy, type State } from "./state";
 
 /** Browsers limit how often the address may be replaced. */
 const WRITE_DELAY_MS = 150;
@@ -12,10 +14,9 @@ const WRITE_DELAY_MS = 150;
 interface Linked {
   state: State;
   linkProblem?: string;
-  /** Until then the address is left alone, so that a bad link can still be repaired. */
-  isEdited?: boolean;
 }
 
+/** A bad link is left in the address until an edit, so that it can still be repaired. */
 function readAddress(fallback: State): Linked {
   if (location.hash === "") return { state: OPENING };
   const { value, problem } = attempt(() => fromFragment(location.hash));
@@ -24,27 +25,42 @@ function readAddress(fallback: State): Linked {
     : { state: fallback, linkProblem: `This link was not opened: ${problem}.` };
 }
 
+function written(state: State, where: "here" | "next"): Linked {
+  const problem = writeEntry(state, where);
+  return { state, linkProblem: problem && `The address does not hold this page: ${problem}.` };
+}
+
+const reloaded = readEntry();
+const linked = new Kept(reloaded ? written(reloaded, "here") : readAddress(OPENING));
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+function update(change: Partial<State>) {
+  const state = { ...linked.value.state, ...change };
+  linked.set({ state });
+  draftEntry(state);
+  clearTimeout(timer);
+  timer = setTimeout(() => linked.set(written(state, "here")), WRITE_DELAY_MS);
+}
+
+function visit(change: Partial<State>) {
+  const { state } = linked.value;
+  if (isWithin(change, state)) return;
+  clearTimeout(timer);
+  writeEntry(state, "here");
+  linked.set(written({ ...state, ...change }, "next"));
+}
+
+/** Back restores one view. What was done in the others since then stays. */
+function follow() {
+  clearTimeout(timer);
+  const [{ state }, earlier] = [linked.value, readEntry()];
+  linked.set(earlier ? written({ ...state, ...partShownBy(earlier) }, "here") : readAddress(state));
+}
+
 export function useLinkedState(): Editing & Linked {
-  const [linked, setLinked] = useState(() => readAddress(OPENING));
-  const { state, isEdited } = linked;
-
   useEffect(() => {
-    const follow = () => setLinked((old) => readAddress(old.state));
-    addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
+    addEventListener("popstate", follow);
+    return () => removeEventListener("popstate", follow);
   }, []);
-
-  useEffect(() => {
-    if (!isEdited) return;
-    const timer = setTimeout(() => {
-      const { problem } = attempt(() => history.replaceState(null, "", toFragment(state)));
-      if (problem)
-        setLinked((old) => ({ ...old, linkProblem: `The address is out of date: ${problem}.` }));
-    }, WRITE_DELAY_MS);
-    return () => clearTimeout(timer);
-  }, [state, isEdited]);
-
-  const update = (change: Partial<State>) =>
-    setLinked((old) => ({ state: { ...old.state, ...change }, isEdited: true }));
-  return { ...linked, update };
+  return { ...useKept(linked), update, visit };
 }

@@ -36,7 +36,7 @@ function preview(chip: string, operation: Operation) {
   }
 }
 
-export function Wave({ state, update }: Editing) {
+export function Wave({ state, update, visit }: Editing) {
   const { waveMode, waveInstruction, waveOperands, waveLog } = state;
   const chip = isAmd(state.waveChip) ? state.waveChip : BLANK.waveChip;
   const next = {
@@ -143,7 +143,7 @@ export function Wave({ state, update }: Editing) {
           <button disabled={waveLog.length === 0 || isFull} onClick={() => append(CLEAR)}>
             Clear flags
           </button>
-          <button disabled={waveLog.length === 0} onClick={() => update({ waveLog: [] })}>
+          <button disabled={waveLog.length === 0} onClick={() => visit({ waveLog: [] })}>
             Start over
           </button>
         </div>

@@ -1,0 +1,48 @@
+// The State of the current entry in the browser's history. The entry holds it whole, since one that
+// is too long for a link must outlive a reload too.
+
+import { attempt } from "../attempt";
+import { toFragment } from "./link";
+import { BLANK, type State } from "./state";
+
+interface Entry {
+  id: number;
+  state: State;
+}
+
+const DRAFT = "gpufloat-draft";
+
+const current = () => history.state as Entry | null;
+
+/** Storage may be refused or full. That costs only the last moment's edits, so it is not told. */
+function draftOf(entry: Entry): Entry | undefined {
+  const draft = attempt(() => JSON.parse(sessionStorage.getItem(DRAFT) ?? "") as Entry).value;
+  return draft?.id === entry.id ? draft : undefined;
+}
+
+/** Nothing, if the page has not been at this entry before. */
+export function readEntry(): State | undefined {
+  const entry = current();
+  // An older page may have written it.
+  return entry ? { ...BLANK, ...(draftOf(entry) ?? entry).state } : undefined;
+}
+
+/** Leaves the address alone. Browsers limit how often an entry is written, but not its draft. */
+export function draftEntry(state: State): void {
+  const entry = { id: current()?.id ?? Math.random(), state };
+  if (!current()) history.replaceState(entry, "");
+  attempt(() => sessionStorage.setItem(DRAFT, JSON.stringify(entry)));
+}
+
+/** Gives the reason, if the address could not be made to hold the State. */
+export function writeEntry(state: State, where: "here" | "next"): string | undefined {
+  const { value: fragment, problem } = attempt(() => toFragment(state));
+  const entry = { id: (where === "here" ? current()?.id : undefined) ?? Math.random(), state };
+  const written = attempt(() => {
+    // No address is better than that of an earlier question.
+    const address = fragment ?? location.pathname + location.search;
+    history[where === "here" ? "replaceState" : "pushState"](entry, "", address);
+    if (draftOf(entry)) sessionStorage.removeItem(DRAFT);
+  });
+  return problem ?? written.problem;
+}
