@@ -5,7 +5,7 @@ use std::{
     path::PathBuf,
 };
 
-use crate::program::Division;
+use crate::{program::Division, query::PlotAxis};
 use clap::{Args, Parser, Subcommand, ValueEnum, builder::BoolishValueParser};
 
 /// The very bits that a GPU's arithmetic units give.
@@ -260,6 +260,10 @@ pub struct Accuracy {
     /// Draw the errors into this SVG file
     #[arg(long, value_name = "FILE")]
     pub plot: Option<PathBuf>,
+    /// How the plot lays out its operand: linear, or patterns for equally many values in each step
+    /// [default: whichever suits the range]
+    #[arg(long, value_name = "KIND", requires = "plot")]
+    pub axis: Option<PlotAxis>,
     #[command(flatten)]
     pub sampling: Sampling,
     #[command(flatten)]

@@ -4,7 +4,7 @@ use crate::{
     Cpu,
     files::file_and_entry,
     program::Source,
-    query::{self, Chips, EvalReport, Search, Side, VectorOptions},
+    query::{self, Chips, EvalReport, PlotAxis, Search, Side, VectorOptions},
 };
 
 use super::{
@@ -83,7 +83,7 @@ fn split_side(text: &str) -> (&str, &str) {
 }
 
 pub fn error(
-    Accuracy { subject, ranges, reference, plot, sampling, output }: Accuracy,
+    Accuracy { subject, ranges, reference, plot, axis, sampling, output }: Accuracy,
     cpu: Cpu,
 ) -> Result {
     if let Some(plot) = &plot {
@@ -91,7 +91,7 @@ pub fn error(
     }
     let (source, chips, search) =
         (subject.source()?, subject.chips(Chips::One)?, sampling.search(ranges));
-    let report = query::accuracy(
+    let mut report = query::accuracy(
         &source,
         reference.as_deref(),
         &chips,
@@ -102,6 +102,12 @@ pub fn error(
     )?;
     // Neither may be lost, after a long search, because the other fails.
     let printed = output.print(&report);
+    for entry in &mut report.entries {
+        if axis == Some(PlotAxis::Linear) && entry.linear_bands.is_empty() {
+            return Err("a linear axis needs a finite range of floats, such as -10..10".into());
+        }
+        entry.axis = axis.unwrap_or(entry.axis);
+    }
     if let Some(path) = plot {
         crate::files::replace(&path, |file| write!(file, "{}", report.svg()))?;
     }

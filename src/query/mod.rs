@@ -20,7 +20,7 @@ pub(crate) use report::measure::f64_of;
 mod search;
 mod webgpu;
 
-pub use accuracy::{Accuracy, AccuracyReport, Band, Worst, accuracy};
+pub use accuracy::{Accuracy, AccuracyReport, Band, PlotAxis, Worst, accuracy};
 pub use catalog::list::{
     ChipEntry, ChipList, InstructionEntry, InstructionList, list_chips, list_instructions,
 };

@@ -100,6 +100,51 @@ fn the_worst_error_is_what_a_plain_loop_finds() {
 }
 
 #[test]
+fn a_sample_of_a_range_is_spread_by_value_too() {
+    let report = &json("error tanh.approx.f32 -10..=10 --samples 16384")[0];
+    let bands = report["linear_bands"].as_array().unwrap();
+    let starts = [0, 128, 256, 384].map(|band| &bands[band]["from"]["value"]);
+    assert_eq!(starts, ["-10.0", "-5.0", "0.0", "5.0"]);
+    let measured = bands.iter().filter(|band| !band["ulps"].is_null()).count();
+    assert!(measured > 490, "{measured}");
+}
+
+#[test]
+fn linear_bands_hold_every_value_and_its_error() {
+    let ranges = [
+        ("f16", "-3..=1000"),
+        ("f16", "1000..=1010"),
+        ("bf16", "0..=1e-38"),
+        ("f64", "1..=1.0000000000001"),
+    ];
+    for (kind, range) in ranges {
+        let report = &json(&format!("error x/3 {range} --type {kind} --chip ieee"))[0];
+        let [patterns, linear] = ["bands", "linear_bands"].map(|it| report[it].as_array().unwrap());
+        let outline = |bands: &[Value]| {
+            let worst = bands.iter().map(|band| band["ulps"].as_f64().unwrap()).fold(0.0, f64::max);
+            (bands[0]["from"].clone(), bands[bands.len() - 1]["to"].clone(), worst)
+        };
+        assert_eq!(outline(linear), outline(patterns), "{kind} {range}");
+    }
+}
+
+#[test]
+fn a_plot_is_linear_where_that_suits_or_is_asked_for() {
+    let folder = tempfile::tempdir().unwrap();
+    let plot = folder.path().join("plot.svg");
+    let question = |rest| format!("error x*x {rest} --type f16 --plot '{}'", plot.display());
+    let is_linear = |rest, middle| {
+        output(&question(rest), "");
+        fs::read_to_string(&plot).unwrap().contains(&format!(">{middle}<"))
+    };
+    assert!(is_linear("0..=16", "8.0") && !is_linear("0..=16 --axis patterns", "8.0"));
+    assert!(!is_linear("0..=2048", "1024.0") && is_linear("0..=2048 --axis linear", "1024.0"));
+    assert!(
+        !crate::command::gpufloat(&question("--axis linear")).output().unwrap().status.success()
+    );
+}
+
+#[test]
 fn a_correctly_rounded_instruction_is_within_half_an_ulp() {
     for question in ["sqrt.rn.f64 --samples 500", "fma.rn.f16 --samples 5000", "cvt.rn.bf16.f16"] {
         let error = json(&format!("error {question}"))[0]["ulp"]["error"].as_f64().unwrap();

@@ -30,9 +30,9 @@ export class Alu {
     this.#alu.clear_flags();
   }
 
-  /** Runs one instruction on one lane. */
-  run(instruction: string, operands: readonly Value[]): Outcome {
-    const name = text(instruction, "the instruction");
-    return JSON.parse(this.#alu.run(name, operands.map(valueText))) as Outcome;
+  /** Runs an instruction, an operation or an expression on one lane. */
+  run(source: string, operands: readonly Value[]): Outcome {
+    const json = this.#alu.run(text(source, "the source"), operands.map(valueText));
+    return JSON.parse(json) as Outcome;
   }
 }

@@ -160,7 +160,12 @@ export interface Accuracy extends About {
   relative: Worst | null;
   /** The first operand that varies, whose range the bands divide. */
   along: string | null;
+  /** Each holds equally many values. */
   bands: Band[];
+  /** Each is equally wide. There are none unless it is a finite range of floats. */
+  linear_bands: Band[];
+  /** Which of the two suits the range. */
+  axis: "patterns" | "linear";
 }
 
 export interface Worst extends Shown {

@@ -1,6 +1,9 @@
 //! One AMD wave's MODE and sticky flags.
 
-use gpufloat::{Flags, Mode};
+use gpufloat::{
+    Flags, Mode,
+    program::{Options, Program},
+};
 use wasm_bindgen::prelude::*;
 
 use crate::{Result, outcome_json, to_json};
@@ -23,10 +26,13 @@ impl Alu {
         Ok(self.0.set_mode(Mode::parse(self.0.chip(), mode)?)?)
     }
 
-    pub fn run(&mut self, name: &str, operands: Vec<String>) -> Result<String> {
-        let instruction = self.0.chip().instruction_in(name, self.0.mode())?;
-        let outcome = self.0.run_bits(name, &instruction.parse_operands(&operands)?)?;
-        Ok(outcome_json(&instruction, &outcome))
+    pub fn run(&mut self, source: &str, operands: Vec<String>) -> Result<String> {
+        let mut options = Options::default();
+        options.mode = Some(self.mode());
+        let program = Program::new(self.0.chip(), &source.parse()?, &options)?;
+        let outcome = program.instruction().eval_bits(&program.parse_operands(&operands)?)?;
+        self.0.raise_flags(outcome.flags);
+        Ok(outcome_json(program.instruction(), &outcome))
     }
 
     pub fn flags(&self) -> Result<String> {

@@ -73,6 +73,7 @@ test("flags stay set until they are cleared", () => {
   const alu = new Alu("gfx1100");
   assert.deepEqual(alu.run("v_rcp_f32", [0]).suppressed_flags, ["divide-by-zero"]);
   assert.deepEqual(alu.flags, []);
+  assert.deepEqual(alu.run("1 / x", ["1/3 - 1/3"]).suppressed_flags, ["divide-by-zero"]);
   alu.mode = "dx10_clamp=0";
   alu.run("v_rcp_f32", [0]);
   alu.run("v_add_f32", [1, 1e-30]);

@@ -1,11 +1,13 @@
 //! The worst errors over a range of operands.
 
+mod bands;
 mod plot;
 mod scan;
 mod smooth;
 
 use std::fmt;
 
+pub use bands::{Band, PlotAxis};
 use scan::{Findings, MAX_PRECISE_CASES, Meter};
 use serde::Serialize;
 
@@ -62,6 +64,10 @@ pub struct Accuracy {
     pub along: Option<String>,
     /// Its range, in up to 512 bands with equally many values.
     pub bands: Vec<Band>,
+    /// The same in bands of equal width. There are none unless it is a finite range of floats.
+    pub linear_bands: Vec<Band>,
+    /// The axis that suits the range, and that [`AccuracyReport::svg`] draws.
+    pub axis: PlotAxis,
 }
 
 /// A case, and its error.
@@ -77,18 +83,6 @@ pub struct Worst {
     pub result: Shown,
     /// The true value, printed as [`super::Exact::value`] is.
     pub exact: String,
-}
-
-/// Neighbouring values of one operand.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Band {
-    /// The lowest.
-    pub from: Shown,
-    /// The highest.
-    pub to: Shown,
-    /// The worst error in ulps, if any case was measured.
-    pub ulps: Option<f64>,
 }
 
 /// Measures `source` against real arithmetic: against `reference`, an expression in its operands,
@@ -179,18 +173,8 @@ impl Accuracy {
         let [ulp, absolute, relative]: [Result<_>; 3] = [0, 1, 2].map(|measure| {
             findings.worst[measure].as_ref().map(|(_, case)| worst(measure, case)).transpose()
         });
-        let bands = meter.banding().into_iter().flat_map(|(_, axis, shift)| {
-            let shown = move |offset: u64| {
-                Shown::new(axis.kind, axis.bits(axis.first.saturating_add(offset).min(axis.last)))
-            };
-            (0..=(axis.last - axis.first) >> shift).zip(&findings.bands).map(move |(band, ulps)| {
-                Band {
-                    from: shown(band << shift),
-                    to: shown(band << shift | ((1 << shift) - 1)),
-                    ulps: (*ulps >= 0.0).then_some(ulps.min(f64::MAX)),
-                }
-            })
-        });
+        let banding = meter.banding.as_ref();
+        let [bands, linear_bands] = banding.map(|it| it.bands(&findings.bands)).unwrap_or_default();
         Ok(Self {
             about,
             cases: meter.domain.cases,
@@ -206,8 +190,10 @@ impl Accuracy {
             ulp: ulp?,
             absolute: absolute?,
             relative: relative?,
-            along: meter.banding().map(|(place, ..)| program.operand_names()[place].clone()),
-            bands: bands.collect(),
+            along: banding.map(|it| program.operand_names()[it.place].clone()),
+            bands,
+            linear_bands,
+            axis: banding.map_or(PlotAxis::Patterns, |it| it.suited_axis()),
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::{Accuracy, AccuracyReport};
+use super::{Accuracy, AccuracyReport, Band, PlotAxis};
 use crate::query::report::measure::figure;
 
 const LEFT: f64 = 80.0;
@@ -12,31 +12,48 @@ const HEIGHT: f64 = 320.0;
 /// Okabe and Ito's, which stay apart for the colour-blind.
 const COLOURS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
 
-/// The vertical axis. With errors beyond a few ulps it is logarithmic.
+/// The vertical axis, which has four steps. With errors beyond a few ulps, the first reaches 1 ulp and
+/// the others are logarithmic.
 #[derive(Clone, Copy)]
-struct Scale {
-    top: f64,
-    is_logarithmic: bool,
+enum Scale {
+    Linear { top: f64 },
+    Logarithmic { doublings_per_step: f64 },
 }
 
 impl Scale {
     fn reaching(worst: f64) -> Self {
-        let is_logarithmic = worst > 16.0;
-        let top = if is_logarithmic {
-            (worst.log2() / 4.0).ceil() * 4.0
-        } else {
-            worst.max(0.5).log2().ceil().exp2()
-        };
-        Self { top, is_logarithmic }
+        match worst > 16.0 {
+            true => Self::Logarithmic { doublings_per_step: (worst.log2() / 3.0).ceil() },
+            false => Self::Linear { top: worst.max(0.5).log2().ceil().exp2() },
+        }
     }
 
     fn y(self, ulps: f64) -> f64 {
-        let level = if self.is_logarithmic { ulps.log2().max(0.0) } else { ulps };
-        TOP + HEIGHT * (1.0 - level / self.top)
+        let part = match self {
+            Self::Linear { top } => ulps / top,
+            Self::Logarithmic { .. } if ulps <= 1.0 => ulps / 4.0,
+            Self::Logarithmic { doublings_per_step } => {
+                (1.0 + ulps.log2() / doublings_per_step) / 4.0
+            }
+        };
+        TOP + HEIGHT * (1.0 - part)
     }
 
     fn label(self, part: f64) -> String {
-        if self.is_logarithmic { format!("2^{}", self.top * part) } else { figure(self.top * part) }
+        match self {
+            Self::Linear { top } => figure(top * part),
+            Self::Logarithmic { .. } if part <= 0.25 => figure(4.0 * part),
+            Self::Logarithmic { doublings_per_step } => {
+                format!("2^{}", (4.0 * part - 1.0) * doublings_per_step)
+            }
+        }
+    }
+}
+
+impl Accuracy {
+    fn plotted(&self) -> &[Band] {
+        let is_linear = self.axis == PlotAxis::Linear && !self.linear_bands.is_empty();
+        if is_linear { &self.linear_bands } else { &self.bands }
     }
 }
 
@@ -45,7 +62,7 @@ impl AccuracyReport {
     pub fn svg(&self) -> impl Display {
         fmt::from_fn(|f| {
             let errors =
-                self.entries.iter().flat_map(|entry| &entry.bands).filter_map(|band| band.ulps);
+                self.entries.iter().flat_map(Accuracy::plotted).filter_map(|band| band.ulps);
             let scale = Scale::reaching(errors.fold(0.0, f64::max));
             let height = TOP + HEIGHT + 60.0 + 18.0 * self.entries.len() as f64;
             writeln!(
@@ -59,7 +76,7 @@ impl AccuracyReport {
                 writeln!(
                     f,
                     r#"<path fill="none" stroke-width="1.5" stroke="{colour}" d="{}"/>"#,
-                    line(entry, scale)
+                    line(entry.plotted(), scale)
                 )?;
                 let y = TOP + HEIGHT + 60.0 + 18.0 * index as f64;
                 writeln!(
@@ -90,9 +107,9 @@ fn axes(f: &mut fmt::Formatter<'_>, entry: &Accuracy, scale: Scale) -> fmt::Resu
             y + 4.0,
             scale.label(part)
         )?;
-        let band = entry.bands.get((entry.bands.len() as f64 * part) as usize);
-        if let Some(shown) = band.map(|band| &band.from).or(entry.bands.last().map(|band| &band.to))
-        {
+        let bands = entry.plotted();
+        let band = bands.get((bands.len() as f64 * part) as usize);
+        if let Some(shown) = band.map(|band| &band.from).or(bands.last().map(|band| &band.to)) {
             writeln!(
                 f,
                 r#"<text x="{x}" y="{}" text-anchor="middle">{}</text>"#,
@@ -105,9 +122,9 @@ fn axes(f: &mut fmt::Formatter<'_>, entry: &Accuracy, scale: Scale) -> fmt::Resu
 }
 
 /// It breaks off where nothing was measured.
-fn line(entry: &Accuracy, scale: Scale) -> String {
-    let (step, mut is_drawing) = (WIDTH / entry.bands.len() as f64, false);
-    let piece = |(index, band): (usize, &super::Band)| {
+fn line(bands: &[Band], scale: Scale) -> String {
+    let (step, mut is_drawing) = (WIDTH / bands.len() as f64, false);
+    let piece = |(index, band): (usize, &Band)| {
         let command =
             if std::mem::replace(&mut is_drawing, band.ulps.is_some()) { 'L' } else { 'M' };
         Some(format!(
@@ -116,7 +133,7 @@ fn line(entry: &Accuracy, scale: Scale) -> String {
             scale.y(band.ulps?)
         ))
     };
-    entry.bands.iter().enumerate().filter_map(piece).collect()
+    bands.iter().enumerate().filter_map(piece).collect()
 }
 
 fn escaped(text: impl Display) -> String {

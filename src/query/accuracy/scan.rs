@@ -1,7 +1,10 @@
 //! Finds the cases with the worst errors. A quick estimate of the true value serves wherever it is
 //! known to be close enough, and the precise one is worked out elsewhere.
 
-use super::smooth::{RUN, Run};
+use super::{
+    bands::{Banding, Both, unmeasured},
+    smooth::{RUN, Run},
+};
 use crate::{
     Format, Result, Type,
     arith::{Kind, Value},
@@ -9,7 +12,7 @@ use crate::{
     exact::{Estimate, Formula, difference, to_f64},
     query::{
         report::measure::{f64_of, last_place, truth, value_of, values_of},
-        search::{Axis, Batch, Domain, Subject},
+        search::{Batch, Domain, Subject},
     },
     simd::DefaultEnvironment,
 };
@@ -18,7 +21,6 @@ use crate::{
 pub(super) const TOLERANCE: f64 = 1.0 / (1 << 20) as f64;
 /// In a complete search of more cases, only two in each batch can get the precise value.
 pub(super) const MAX_PRECISE_CASES: u64 = 1 << 20;
-const BAND_BITS: u32 = 9;
 
 /// In ulps, absolute and relative.
 pub(super) type Errors = [f64; 3];
@@ -31,7 +33,7 @@ pub(super) struct Findings {
     pub first_not_finite: Option<Vec<u64>>,
     pub worst: [Option<(f64, Vec<u64>)>; 3],
     /// The worst error in ulps in each band, or a negative number.
-    pub bands: Vec<f64>,
+    pub bands: Both<Vec<f64>>,
 }
 
 pub(super) enum Verdict {
@@ -46,6 +48,7 @@ pub(super) struct Meter {
     pub subject: Subject,
     pub formula: Formula,
     pub domain: Domain,
+    pub banding: Option<Banding>,
     pub kind: Type,
     /// The magnitudes of the result's normal values.
     pub normal: std::ops::RangeInclusive<f64>,
@@ -58,18 +61,15 @@ impl Meter {
             Some(format) => (format.min_normal().bits(), format.max_finite().bits()),
             None => (1, kind.integer().limit(false)),
         };
-        Self { subject, formula, domain, kind, normal: f64_of(kind, least)..=f64_of(kind, most) }
-    }
-
-    /// The first operand that varies, and how far its keys shift right to give their band.
-    pub fn banding(&self) -> Option<(usize, Axis, u32)> {
-        let (place, axis) =
-            self.domain.axes.iter().enumerate().find(|(_, axis)| axis.count() > 1)?;
-        Some((
-            place,
-            *axis,
-            (64 - (axis.last - axis.first).leading_zeros()).saturating_sub(BAND_BITS),
-        ))
+        let banding = Banding::new(&domain.axes);
+        Self {
+            subject,
+            formula,
+            domain,
+            banding,
+            kind,
+            normal: f64_of(kind, least)..=f64_of(kind, most),
+        }
     }
 
     pub fn batch(&self, batch: &Batch<u64>, results: &mut Vec<Vec<u64>>) -> Result<Findings> {
@@ -80,22 +80,19 @@ impl Meter {
 
     #[inline(never)]
     fn findings(&self, batch: &Batch<u64>, results: &[Vec<u64>]) -> Result<Findings> {
-        let (mut findings, banding) =
-            (Findings { bands: vec![-1.0; 1 << BAND_BITS], ..Findings::default() }, self.banding());
+        let mut findings = Findings { bands: unmeasured(), ..Findings::default() };
         let is_rationed = self.domain.is_complete && self.domain.cases > MAX_PRECISE_CASES;
         let (mut ration, mut worst) = (if is_rationed { 2 } else { usize::MAX }, [(-1.0, 0); 3]);
         let mut operands = vec![0.0; self.domain.axes.len()];
         let (mut cases, takes_runs) = (0..results[0].len(), self.takes_runs());
-        let band_of = |case: usize| {
-            banding.map(|(place, axis, shift)| {
-                ((axis.key(batch.operands[place][case]) - axis.first) >> shift) as usize
-            })
+        let bands_of = |case: usize| {
+            self.banding.as_ref().map(|it| it.bands_of(batch.operands[it.place][case]))
         };
         while let Some(case) = cases.next() {
             let is_run = takes_runs
                 && case % RUN == 0
                 && cases.len() >= RUN - 1
-                && band_of(case) == band_of(case + RUN - 1);
+                && bands_of(case) == bands_of(case + RUN - 1);
             let run = || {
                 self.run(
                     batch.operands[0][case..].first_chunk()?,
@@ -108,7 +105,7 @@ impl Meter {
                     findings.note(
                         &mut worst,
                         errors.map(|(error, place)| (error, case + place)),
-                        band_of(case),
+                        bands_of(case),
                     );
                 }
                 cases.start += RUN - 1;
@@ -137,7 +134,7 @@ impl Meter {
                 }
                 Verdict::Measured(errors) => {
                     findings.measured += 1;
-                    findings.note(&mut worst, errors.map(|error| (error, case)), band_of(case));
+                    findings.note(&mut worst, errors.map(|error| (error, case)), bands_of(case));
                 }
             }
         }
@@ -221,13 +218,13 @@ impl Findings {
         &mut self,
         worst: &mut [(f64, usize); 3],
         errors: [(f64, usize); 3],
-        band: Option<usize>,
+        bands: Option<Both<usize>>,
     ) {
         for (worst, error) in worst.iter_mut().zip(errors) {
             *worst = if error.0 > worst.0 { error } else { *worst };
         }
-        if let Some(band) = band {
-            self.bands[band] = self.bands[band].max(errors[0].0);
+        for (worst, band) in self.bands.iter_mut().zip(bands.into_iter().flatten()) {
+            worst[band] = worst[band].max(errors[0].0);
         }
     }
 
@@ -242,7 +239,9 @@ impl Findings {
                 *own = other;
             }
         }
-        self.bands.resize(other.bands.len(), -1.0);
-        self.bands.iter_mut().zip(other.bands).for_each(|(own, other)| *own = own.max(other));
+        for (own, other) in self.bands.iter_mut().zip(other.bands) {
+            own.resize(other.len(), -1.0);
+            own.iter_mut().zip(other).for_each(|(own, other)| *own = own.max(other));
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod axis;
 mod sample;
+mod span;
 
 pub(super) use axis::Axis;
 

@@ -1,21 +1,32 @@
 //! The cases that are tried where there are too many to try all: special values, random ones, and
 //! those on either side of a place where a result changes, which is where ties and thresholds are.
 
-use super::{Axis, Batch, Domain, Subject};
+use super::{Axis, Batch, Domain, Subject, span::Span};
 use crate::{
     Cpu, Result,
     bulk::Lane,
     cases::{Random, corners, pattern},
+    simd::DefaultEnvironment,
 };
 
 /// How far from the last case before a change the aimed cases lie.
 const OFFSETS: [i64; 4] = [-1, 0, 1, 2];
 
 impl Axis {
-    fn draw(&self, corners: &[u64], corner_odds: u64, random: &mut Random) -> u64 {
-        let bits = match random.next().is_multiple_of(corner_odds) {
-            true => *random.pick(corners),
-            false => pattern(self.kind, random),
+    /// Within a span, half of the random values are spread evenly by value, and half by pattern.
+    fn draw(
+        &self,
+        span: Option<Span>,
+        corners: &[u64],
+        corner_odds: u64,
+        random: &mut Random,
+    ) -> u64 {
+        let bits = match (random.next().is_multiple_of(corner_odds), span) {
+            (true, _) => *random.pick(corners),
+            (false, Some(span)) if random.next().is_multiple_of(2) => {
+                self.bits(span.key_at(random.next() as f64 / u64::MAX as f64))
+            }
+            (false, _) => pattern(self.kind, random),
         };
         if self.holds(bits) {
             bits
@@ -38,8 +49,12 @@ impl Domain {
         let aimed = length / 2 / OFFSETS.len();
         let plain = length - aimed * OFFSETS.len();
         let mut draw = |length, corner_odds| -> Vec<Vec<u64>> {
+            let _environment = DefaultEnvironment::enter();
             let column = |(axis, corners): (&Axis, &[Vec<u64>; 2])| {
-                (0..length).map(|i| axis.draw(&corners[i % 2], corner_odds, &mut random)).collect()
+                let span = axis.span();
+                (0..length)
+                    .map(|i| axis.draw(span, &corners[i % 2], corner_odds, &mut random))
+                    .collect()
             };
             self.axes.iter().zip(&self.corners).map(column).collect()
         };

@@ -82,6 +82,9 @@ impl Likeness {
 
     fn verdict(&self) -> String {
         let Self { chip, operations, ordinary_matches, .. } = self;
+        if *ordinary_matches == 0 {
+            return "The card resembles no model: on normal values, no operation gives the same bits as any.".into();
+        }
         let mode = self.mode.map(|mode| format!(" with MODE {mode}")).unwrap_or_default();
         let opening = if ordinary_matches == operations {
             "The card matches"
