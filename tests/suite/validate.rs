@@ -226,6 +226,13 @@ fn without_a_card_nothing_falls_back_to_the_model() {
     assert!(output.status.code() == Some(2) && output.stdout.is_empty());
 }
 
+/// What the playground copies as Rust for "My GPU" compiles.
+#[cfg(feature = "wgpu")]
+mod copied {
+    include!("../../web/tests/copied/gpu.rs");
+    const _: fn() -> gpufloat::Result<()> = main;
+}
+
 /// `tests/run` installs lavapipe, a Vulkan driver that runs on the CPU, and sets `LAVAPIPE`.
 #[cfg(feature = "wgpu")]
 #[test]

@@ -24,7 +24,7 @@ const TRUNC = `.version 8.0
 }`;
 
 function question(title: string, story: string, asked: Partial<State>): Example {
-  return { title, story, change: { ...BLANK_QUESTION, ...asked } };
+  return { title, story, change: { ...BLANK_QUESTION, ...asked, example: title } };
 }
 
 const DIVISION = question(
@@ -123,8 +123,9 @@ export const EXAMPLES: Example[] = [
   ),
 ];
 
-export const OPENING: State = { ...BLANK, ...DIVISION.change };
+/** Its MODE is the default one, which a link's blank value is not. */
+export const OPENING: State = { ...BLANK, ...DIVISION.change, waveMode: "" };
 
 export function isShowing({ change }: Example, state: State): boolean {
-  return isWithin({ ...change, explained: state.explained }, state);
+  return isWithin({ ...change, explained: state.explained, example: state.example }, state);
 }

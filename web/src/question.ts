@@ -14,6 +14,10 @@ export interface Question {
   source: Source;
   settings: Options & { chips: string[] };
   operands: Signature["operands"];
+  /** The bits of the first result. */
+  resultWidth: number;
+  /** What the visitor called a chip. */
+  nameOf: (chip: string) => string;
   /** Why some of the chosen chips are left out. */
   omissions: { chip: string; reason: string }[];
 }
@@ -50,9 +54,16 @@ export function resolve(asked: Asked): { question?: Question; problems: Problems
     if (problem) omissions.push({ chip, reason: problem });
     return value;
   };
-  const chosen = [...new Set(asked.chips)].flatMap(
-    (chip) => orOmit(chip, () => signatures(source, { ...options, chips: [chip] })) ?? [],
-  );
+  const named = [...new Set(asked.chips)].map((name) => ({
+    name,
+    found: orOmit(name, () => signatures(source, { ...options, chips: [name] })) ?? [],
+  }));
+  const nameOf = (chip: string) =>
+    named
+      .filter(({ found }) => found.length === 1 && found[0]?.chip === chip)
+      .map(({ name }) => name)
+      .join(", ") || chip;
+  const chosen = named.flatMap(({ found }) => found);
   const able = chosen.length > 0 ? chosen : handful.value;
   const candidates = [...new Set(able.map(({ chip }) => chip))];
 
@@ -62,9 +73,10 @@ export function resolve(asked: Asked): { question?: Question; problems: Problems
   );
   if (mode && !chips.some(isAmd)) return { problems: { mode: omissions.at(-1)?.reason } };
 
-  const operands = able[0]?.operands ?? [];
+  const [operands, resultWidth] = [able[0]?.operands ?? [], able[0]?.results[0].width ?? 0];
+  const settings = { ...options, mode, chips };
   return {
-    question: { source, settings: { ...options, mode, chips }, operands, omissions },
+    question: { source, settings, operands, resultWidth, nameOf, omissions },
     problems: {},
   };
 }

@@ -71,7 +71,10 @@ test("each view's result is copied as Rust", async ({ app }) => {
     },
     kernel: KERNEL,
     error: { view: "error", source: "abs.f16", chips: "H100", from: "1", to: "2", reference: "a" },
-    wave: { view: "wave", waveLog: [";v_rcp_f32;0", "clear", "dx10_clamp=0;v_add_f32;1, 1e-30"] },
+    wave: {
+      view: "wave",
+      waveLog: [";v_rcp_f32;0", "clear", "dx10_clamp=0;v_add_f32;1, 1e-30", ";1/0;"],
+    },
     formats: { view: "formats" },
   };
   for (const [name, link] of Object.entries(links)) {

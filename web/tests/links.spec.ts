@@ -55,6 +55,18 @@ test("what a link of version 1 leaves out keeps its meaning", async ({ app }) =>
   await expect(app.field("Hex")).toHaveValue("0x38");
 });
 
+test("a link of version 1 keeps its options, its patterns and its plot", async ({ app }) => {
+  await app.open(
+    "#source=x+%2F+y&operands=x%3D0x43340000&operands=y%3D180&chips=sm_90a&chips=gfx942&chips=x86" +
+      "&division=fast&explained=gfx942&from=1&to=333&v=1",
+  );
+  await app.expectBits("0x3f800000", "0x3f7fffff", "0x3f800000");
+  await app.button("Error plot").click();
+  expect(await app.copy("Command")).toBe(
+    "gpufloat error 'x / y' x=1..=333 y=180 --samples 131072 --chip sm_90a,gfx942,x86 --division fast",
+  );
+});
+
 test("the address follows the page, and shows another visitor the same", async ({
   app,
   page,
@@ -91,7 +103,7 @@ const MARKUP = `"><img src=x onerror="document.title='run'"><script>document.tit
 
 test("text from a hostile link stays text, in every view", async ({ app, page }) => {
   const fields =
-    "source entry chips mode types explained along from to reference waveChip waveMode waveInstruction waveOperands waveLog format pattern __proto__";
+    "source entry chips mode types explained along from to reference earlierReference wider example waveChip waveMode waveInstruction waveOperands waveLog format pattern __proto__";
   const hostile = {
     ...Object.fromEntries(fields.split(" ").map((field) => [field, MARKUP])),
     operands: `x=${MARKUP}`,

@@ -58,7 +58,7 @@ test("every format from fp4 to f64 is edited bit by bit", async ({ app, page }) 
   };
   await expect(page.getByRole("radio")).toHaveCount(Object.keys(largest).length);
   for (const [format, bits] of Object.entries(largest)) {
-    await page.getByRole("radio", { name: format, exact: true }).check();
+    await page.getByRole("radio", { name: new RegExp(`^${format}\\b`) }).check();
     await app.button("max").click();
     await expect(app.field("Hex")).toHaveValue(bits);
     await app
@@ -79,4 +79,19 @@ test("a packed operand steps one value at a time, and an integer has its own lim
   await app.source.press("Escape");
   await app.button("min").click();
   await app.expectBits("0xc7000000");
+});
+
+test("what a button gives keeps its value when the type changes", async ({ app }) => {
+  await app.open({ source: "add.f32", operands: ["a=5", "b=2"], chips: "ieee" });
+  await app.button("1", app.group("a")).click();
+  await app.button("bit 31, sign", app.group("b")).click();
+  await app.source.fill("add.f64");
+  await app.expectBits("0xbff0000000000000");
+
+  await app.source.fill("add.f32");
+  await app.source.press("Escape");
+  await app.button("sNaN", app.group("a")).click();
+  await expect(app.field("Hex", app.group("a"))).toHaveValue("0x7f800001");
+  await app.source.fill("add.f64");
+  await expect(app.field("Decimal", app.group("a"))).toHaveValue("nan");
 });

@@ -43,7 +43,8 @@ test("pasted PTX runs, once its entry is named", async ({ app }) => {
 test("chips are added and removed, and one that cannot run it says why", async ({ app, page }) => {
   await app.open();
   await app.button("Remove x86").click();
-  await app.field("Add a chip").selectOption("gfx1201");
+  await app.field("Add a chip").fill("gfx1201");
+  await app.field("Add a chip").press("Enter");
   await expect(page.getByRole("article").getByRole("heading")).toHaveText([
     /sm_90a/,
     /gfx942/,
@@ -76,7 +77,8 @@ test("bad input gets a message beside its field, and the last good result stays"
   app,
   page,
 }) => {
-  await app.open();
+  const chips = ["sm_90a", "gfx942", "x86"];
+  await app.open({ source: "x / y", operands: ["x=180", "y=180"], chips, division: "fast" });
   await page.getByText("Options").click();
   const mistakes = [
     [app.source, "x / ", /the expression ends/],
@@ -93,8 +95,38 @@ test("bad input gets a message beside its field, and the last good result stays"
     await expect(field).toHaveAccessibleDescription(message);
     await expect(field).toHaveValue(text);
     await expect(page.getByRole("region", { name: "Results" })).toContainText("last good result");
+    await expect(app.button("Command")).toHaveCount(0);
     await app.expectBits("0x3f800000", "0x3f7fffff", "0x3f800000");
     await field.fill(good);
     await expect(page.getByRole("alert")).toHaveCount(0);
   }
+});
+
+test("a chip is found by any name that the library takes, and keeps that name", async ({
+  app,
+  page,
+}) => {
+  await app.open({ source: "rcp", operands: "a=180", chips: "gfx1201" });
+  const [search, options] = [
+    app.field("Add a chip"),
+    page.getByRole("listbox").getByRole("option"),
+  ];
+  await search.pressSequentially("rtx 409");
+  await expect(options).toHaveText(["RTX 4090 sm_89, NVIDIA Ada"]);
+  await expect(page.getByRole("article")).toHaveCount(1);
+  await options.click();
+  await search.fill("AMD Instinct MI300X");
+  await search.press("Enter");
+  await expect(page.getByRole("article").getByRole("heading")).toHaveText([
+    "gfx1201 AMD RDNA4",
+    "RTX 4090 sm_89, NVIDIA Ada",
+    "AMD Instinct MI300X gfx942, AMD CDNA3",
+  ]);
+  await expect(page.getByRole("figure", { name: "Number line" })).toContainText("RTX 4090");
+  expect(await app.copy("Markdown")).toContain("| `RTX 4090` |");
+
+  await search.fill("RTX 9999");
+  await search.press("Enter");
+  await expect(search).toHaveAccessibleDescription(/unknown chip `RTX 9999`/);
+  await expect(page.getByRole("article")).toHaveCount(3);
 });

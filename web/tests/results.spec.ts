@@ -8,7 +8,7 @@ test("chips stand side by side, with the differing bits, the distance and the fl
   await expect(nvidia.locator("mark")).toHaveCount(0);
   await expect(amd.locator("mark")).toHaveText(["0"]);
   await expect(amd.getByRole("img")).toHaveAccessibleName(/differing in bits 0$/);
-  await expect(amd).toContainText("-1 ulp from sm_90a");
+  await expect(amd).toContainText("-1 ulp from H100");
   await expect(amd).toContainText("error -0.7111 ulp");
   await expect(amd.getByText("inexact", { exact: true })).toBeVisible();
   await expect(app.answer("gfx942")).toContainText("inexact (hidden)");
@@ -30,7 +30,7 @@ test("the number line shows the exact value between its neighbours, and each chi
 }) => {
   await app.open({ source: "fp4(x)", operands: "x=2.25", chips: "B200" });
   const line = page.getByRole("figure", { name: "Number line" });
-  await expect(line.getByRole("group")).toHaveText([/^1.5/, /^2.0.*sm_100a$/, /^3.0/, /^4.0/]);
+  await expect(line.getByRole("group")).toHaveText([/^1.5/, /^2.0.*B200$/, /^3.0/, /^4.0/]);
   await expect(line).toContainText("exact 2.25");
   const [two = 0, three = 0] = await line.locator("i").evaluateAll((dots) =>
     dots

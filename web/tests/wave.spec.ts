@@ -21,7 +21,7 @@ test("MODE is edited field by field", async ({ app, page }) => {
   await expect(register).toHaveText("0x80808d");
   await expect(page.getByText("overflow (traps)")).toBeVisible();
 
-  await app.field("Chip").selectOption("gfx1201");
+  await app.field("Chip").fill("gfx1201");
   await expect(app.field("dx10_clamp")).toHaveCount(0);
   await expect(register).toHaveText("0x80008d");
   await app.field("MODE").fill("0xf2");
@@ -57,4 +57,34 @@ test("flags build up over operations, until they are cleared", async ({ app, pag
   await expect(set).toHaveText(["1 inexact"]);
   await app.button("Start over").click();
   await expect(app.rows("Operations")).toHaveCount(0);
+});
+
+test("it opens in the default MODE, and Enter runs operations and expressions", async ({ app }) => {
+  await app.open();
+  await app.button("AMD flags").click();
+  await expect(app.field("MODE register")).toHaveText("0x3f0");
+  await app.button("set MODE dx10_clamp=0").click();
+  const operations = { div: "1, 3", rcp: "1 / 4", "1/0": "" };
+  for (const [source, operands] of Object.entries(operations)) {
+    await app.field("Operands").fill(operands);
+    await app.field("Instruction").fill(source);
+    await app.field("Instruction").press("Enter");
+  }
+  await expect(app.rows("Operations")).toHaveText([
+    /^div 1, 30x2f00.33333334inexact/,
+    /^rcp 1\/40x2f04.0no flags/,
+    /^1\/0 0x2f0infdivide-by-zero/,
+  ]);
+});
+
+test("a setting outlasts a chip that lacks it", async ({ app, page }) => {
+  await app.open({ view: "wave" });
+  await app.field("Chip").fill("RX 9070");
+  await expect(page.getByText("gfx1201 has no place for dx10_clamp=0")).toBeVisible();
+  await app.field("round32").selectOption("up");
+  await app.field("Chip").fill("H100");
+  await expect(app.field("Chip")).toHaveAccessibleDescription(/AMD/);
+  await expect(app.button("Run")).toBeDisabled();
+  await app.field("Chip").fill("gfx1100");
+  await expect(app.field("MODE register")).toHaveText("0x2f1");
 });

@@ -25,6 +25,11 @@ export function rustList(texts: string[]): string {
   return texts.length > 0 ? `[${texts.map(rustString).join(", ")}]` : `[""; 0]`;
 }
 
+/** `--x` is an expression, but the command would take it for an option. */
+export function sourceWord(source: string): string {
+  return source.startsWith("--") ? `(${source})` : source;
+}
+
 export function questionCommand(
   verb: string,
   { source, settings }: Subject,
@@ -40,8 +45,7 @@ export function questionCommand(
     division && division !== "precise" ? ["--division", division] : [],
   ].flat();
   if (typeof source === "string") {
-    // `--x` is an expression, but the command would take it for an option.
-    return commandLine(verb, source.startsWith("--") ? `(${source})` : source, ...rest, ...options);
+    return commandLine(verb, sourceWord(source), ...rest, ...options);
   }
   const file = source.entry ? `kernel.ptx:${source.entry}` : "kernel.ptx";
   return `${shellFile("kernel.ptx", source.ptx)}\n${commandLine(verb, file, ...rest, ...options)}`;

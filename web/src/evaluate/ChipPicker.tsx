@@ -1,4 +1,7 @@
-import { allChips, describeChip } from "../known";
+import { useState } from "preact/hooks";
+import { describeChip, targetsOf } from "../known";
+import { Combobox } from "../parts/Combobox";
+import { completeChip } from "../parts/completions";
 import type { Question } from "../question";
 
 interface Props {
@@ -10,10 +13,26 @@ interface Props {
 
 export function ChipPicker({ chosen, question, onChange }: Props) {
   const omissions = question?.omissions ?? [];
-  const isOmitted = (chip: string) => omissions.some((each) => each.chip === chip);
+  const isOmitted = (name: string) =>
+    omissions.some(({ chip }) => chip === name || chip === String(targetsOf(name).value));
   const standIns = chosen.every(isOmitted) ? (question?.settings.chips ?? []) : [];
   const listed = [...new Set([...chosen, ...standIns])];
-  const others = allChips().filter(({ chip }) => !listed.includes(chip));
+
+  const [{ typed, problem }, setSearch] = useState<{ typed: string; problem?: string }>({
+    typed: "",
+  });
+  const add = (name: string) => {
+    onChange([...new Set([...listed, name])]);
+    setSearch({ typed: "" });
+  };
+  const addTyped = () => {
+    if (typed.trim() === "") return;
+    const [only, another] = completeChip(typed);
+    const { problem: refusal } = targetsOf(typed);
+    if (!refusal) add(typed.trim());
+    else if (only && !another) add(only.text);
+    else setSearch({ typed, problem: refusal });
+  };
   return (
     <div class="chips" role="group" aria-label="Chips">
       <div class="row">
@@ -28,32 +47,25 @@ export function ChipPicker({ chosen, question, onChange }: Props) {
             {isOmitted(chip) ? <s>{chip}</s> : <span>{chip}</span>} ×
           </button>
         ))}
-        <select
-          aria-label="Add a chip"
-          value=""
-          onChange={(event) => onChange([...listed, event.currentTarget.value])}
-        >
-          <option value="" disabled>
-            Add a chip
-          </option>
-          {[...new Set(others.map(({ vendor }) => vendor))].map((vendor) => (
-            <optgroup key={vendor} label={vendor}>
-              {others
-                .filter((entry) => entry.vendor === vendor)
-                .map(({ chip, architecture, products }) => (
-                  <option key={chip} value={chip}>
-                    {chip}: {products.slice(0, 3).join(", ") || architecture}
-                  </option>
-                ))}
-            </optgroup>
-          ))}
-        </select>
       </div>
+      <Combobox
+        label="Add a chip"
+        placeholder="RTX 4090, MI300X, sm_80"
+        value={typed}
+        problem={problem}
+        complete={completeChip}
+        onInput={(text) => setSearch({ typed: text })}
+        onChoose={add}
+        onEnter={addTyped}
+      />
       {omissions.length > 0 && (
         <details class="omissions">
           <summary>Why some chips are left out</summary>
           {omissions.map(({ chip, reason }) => (
-            <p key={chip}>{reason}</p>
+            <p key={chip}>
+              {reason.includes(chip) || `${chip}: `}
+              {reason}
+            </p>
           ))}
         </details>
       )}

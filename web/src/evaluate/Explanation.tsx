@@ -1,32 +1,42 @@
 // Why each chip gave what it gave.
 
 import type { Comparison, Decision, RoundedBits, Step, Term } from "gpufloat";
-import { Panel, Segments, Table } from "../parts/controls";
-import { FEW_OPERANDS } from "../question";
+import { Panel, Segments } from "../parts/controls";
+import { Table } from "../parts/Table";
+import { FEW_OPERANDS, type Question } from "../question";
 import { NumberLine } from "./NumberLine";
 
 /** With more steps than this, only the first exception starts open. */
 const FEW_STEPS = 4;
 
 interface Props extends Comparison {
+  question: Question;
   chip: string;
   isStale: boolean;
   onChoose: (chip: string) => void;
 }
 
-export function Explanation({ answers, line, chip, isStale, onChoose }: Props) {
+export function Explanation({
+  question: { nameOf },
+  answers,
+  line,
+  chip,
+  isStale,
+  onChoose,
+}: Props) {
   const answer = answers.find((each) => each.chip === chip) ?? answers[0];
   if (!answer) return null;
   const { steps, first_exception } = answer;
   return (
     <Panel title="Why" isStale={isStale}>
-      <NumberLine answers={answers} line={line} />
+      <NumberLine answers={answers} line={line} nameOf={nameOf} />
       <div class="row">
         <h3>Steps on</h3>
         <Segments
           label="Chip to explain"
           value={answer.chip}
           choices={answers.map((each) => each.chip)}
+          titleOf={nameOf}
           onChoose={onChoose}
         />
       </div>

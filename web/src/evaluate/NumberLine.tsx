@@ -2,11 +2,16 @@
 
 import type { Comparison } from "gpufloat";
 import { useWidth } from "../parts/useWidth";
+import type { Question } from "../question";
 
 /** Of a label's digits, in pixels. Where the labels would touch, the line stands upright. */
 const DIGIT_WIDTH = 8;
 
-export function NumberLine({ answers, line: { ticks, exact } }: Comparison) {
+export function NumberLine({
+  answers,
+  line: { ticks, exact },
+  nameOf,
+}: Comparison & Pick<Question, "nameOf">) {
   const [figure, width] = useWidth<HTMLElement>();
   const longest = Math.max(
     ...ticks.map(({ value, bits, leap }) =>
@@ -34,7 +39,7 @@ export function NumberLine({ answers, line: { ticks, exact } }: Comparison) {
               </p>
               <p class="givers">
                 {chips.map((chip) => (
-                  <b key={chip}>{chip}</b>
+                  <b key={chip}>{nameOf(chip)}</b>
                 ))}
               </p>
             </div>
@@ -50,7 +55,8 @@ export function NumberLine({ answers, line: { ticks, exact } }: Comparison) {
       )}
       {absent.length > 0 && (
         <figcaption class="quiet">
-          On no number line: {absent.map(({ chip, value }) => `${chip} gives ${value}`).join(", ")}.
+          On no number line:{" "}
+          {absent.map(({ chip, value }) => `${nameOf(chip)} gives ${value}`).join(", ")}.
         </figcaption>
       )}
     </figure>

@@ -27,10 +27,12 @@ export function Options({ state, update, question, problems }: Props) {
   return (
     <details class="options" ref={details}>
       <summary>
-        Options{" "}
-        <span class="quiet">
-          {changed.map((field) => `${field}: ${state[field]}`).join(", ") || "defaults"}
-        </span>
+        Options {changed.length === 0 && <span class="quiet">defaults</span>}
+        {changed.map((field) => (
+          <span key={field} class="tag distance">
+            {field}: {state[field]}
+          </span>
+        ))}
       </summary>
       <div class="fields">
         <Menu

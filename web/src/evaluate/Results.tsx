@@ -7,6 +7,7 @@ import { Bits } from "../parts/Bits";
 import { Panel } from "../parts/controls";
 import { CopyBar } from "../parts/Copy";
 import { ulps } from "../parts/figures";
+import { Notes } from "../parts/Notes";
 import type { Question, TypedOperand } from "../question";
 import { answerSnippets } from "./snippets";
 
@@ -14,14 +15,13 @@ interface Props extends Comparison {
   question: Question;
   operands: TypedOperand[];
   isStale: boolean;
+  onSetMode: (setting: string) => void;
 }
 
-export function Results({ question, operands, answers, line, isStale }: Props) {
+export function Results({ question, operands, answers, line, isStale, onSetMode }: Props) {
   const [first] = answers;
   if (!first) return null;
-  const notes = [...new Set(answers.flatMap((answer) => answer.notes))];
-  const chipsWith = (note: string) =>
-    answers.filter((answer) => answer.notes.includes(note)).map(({ chip }) => chip);
+  const { nameOf } = question;
   return (
     <Panel
       title="Results"
@@ -34,32 +34,23 @@ export function Results({ question, operands, answers, line, isStale }: Props) {
             key={answer.chip}
             answer={answer}
             first={first}
+            nameOf={nameOf}
             distance={line.distances[index] ?? null}
           />
         ))}
       </div>
-      {notes.length > 0 && (
-        <ul class="notes">
-          {notes.map((note) => (
-            <li key={note}>
-              <b>{chipsWith(note).join(", ")}</b> {note}
-            </li>
-          ))}
-        </ul>
-      )}
+      <Notes entries={answers} nameOf={nameOf} onSetMode={onSetMode} />
     </Panel>
   );
 }
 
-function Row({
-  answer,
-  first,
-  distance,
-}: {
+interface RowProps extends Pick<Question, "nameOf"> {
   answer: Answer;
   first: Answer;
   distance: string | null;
-}) {
+}
+
+function Row({ answer, first, distance, nameOf }: RowProps) {
   const { chip, type, bits, value, exact, differs } = answer;
   const difference =
     distance === null || distance === "0" ? "differs from" : `${ulps(distance)} from`;
@@ -67,7 +58,11 @@ function Row({
   return (
     <article class={differs ? "answer differs" : "answer"} aria-label={chip}>
       <h3>
-        {chip} <small>{describeChip(chip)}</small>
+        {nameOf(chip)}{" "}
+        <small>
+          {nameOf(chip) !== chip && `${chip}, `}
+          {describeChip(chip)}
+        </small>
       </h3>
       <p class="value">
         <output aria-label="Value">{value}</output> <output aria-label="Hex">{bits}</output>
@@ -84,7 +79,7 @@ function Row({
       <p class="facts">
         {differs && (
           <span class="tag distance">
-            {difference} {first.chip}
+            {difference} {nameOf(first.chip)}
           </span>
         )}
         {error !== null && <span>{error === 0 ? "exact" : `error ${ulps(error)}`}</span>}

@@ -4,6 +4,7 @@ import { compare, inspect } from "gpufloat";
 import { useMemo } from "preact/hooks";
 import { attempt, useLastGood } from "../attempt";
 import { Panel, TextField } from "../parts/controls";
+import { withSetting } from "../parts/mode";
 import { SourceField } from "../parts/SourceField";
 import { ErrorPlot } from "../plot/ErrorPlot";
 import {
@@ -17,6 +18,7 @@ import {
 import type { Editing } from "../state/state";
 import { ChipPicker } from "./ChipPicker";
 import { Explanation } from "./Explanation";
+import { leftBehind } from "./leftBehind";
 import { Operands } from "./Operands";
 import { Options } from "./Options";
 import { Results } from "./Results";
@@ -57,7 +59,7 @@ export function Workbench(editing: Editing) {
             label="Instruction, expression or PTX"
             value={source}
             problem={problems.source ?? outcome?.problem}
-            onInput={(text) => update({ source: text })}
+            onInput={(text) => update({ ...leftBehind(state, text), source: text })}
           />
           {isPtx(source) && (
             <TextField
@@ -88,7 +90,11 @@ export function Workbench(editing: Editing) {
         )}
         {answered && state.view === "evaluate" && (
           <>
-            <Results {...answered} isStale={isStale} />
+            <Results
+              {...answered}
+              isStale={isStale}
+              onSetMode={(setting) => update({ mode: withSetting(mode, setting) })}
+            />
             <Explanation
               {...answered}
               isStale={isStale}

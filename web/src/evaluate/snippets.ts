@@ -22,7 +22,7 @@ export function answerSnippets(
     const results = [answer, ...answer.further_results].map(markdownShown).join(", ");
     const error = answer.exact?.ulps ?? null;
     return [
-      markdownCode(answer.chip),
+      markdownCode(question.nameOf(answer.chip)),
       answer.differs ? `**${results}**` : results,
       error === null ? "" : ulps(error),
       flagWords(answer).join(", "),
@@ -31,7 +31,7 @@ export function answerSnippets(
   };
   const given = texts.length > 0 ? ` with ${texts.map(markdownCode).join(", ")}` : "";
   const notes = answers.flatMap(({ chip, notes }) =>
-    notes.map((note) => `- ${markdownCode(chip)}: ${markdownText(note)}`),
+    notes.map((note) => `- ${markdownCode(question.nameOf(chip))}: ${markdownText(note)}`),
   );
   return snippets(
     questionCommand("eval", question, texts),

@@ -2,18 +2,30 @@
 
 import { type FormatValue, inspect, values } from "gpufloat";
 import { useMemo } from "preact/hooks";
-import { attempt, useLastGood } from "../attempt";
+import { attempt } from "../attempt";
 import { markdownCode, markdownTable, rustString } from "../copy/quote";
 import { commandLine, snippets } from "../copy/snippets";
 import { vocabulary } from "../known";
 import { moveFocusByArrows } from "../parts/arrows";
-import { Panel, Problem, Segments, Table } from "../parts/controls";
+import { Panel, Problem, Segments } from "../parts/controls";
+import { Table } from "../parts/Table";
 import { CopyBar } from "../parts/Copy";
 import { NumberEditor } from "../parts/NumberEditor";
+import { useWidth } from "../parts/useWidth";
+import { isPattern } from "../spelling";
 import { BLANK, type Editing } from "../state/state";
+import { EveryFormat } from "./EveryFormat";
 
 const MAX_LISTED_BITS = 8;
-const COLUMNS = 8;
+/** Of a value's digits, and of all else in its cell, in pixels. */
+const [DIGIT_WIDTH, CELL_MARGIN] = [7, 14];
+
+/** With the name that people know it by, as in "e2m1 (fp4)". */
+function titleOf(format: string): string {
+  const { names = [] } = vocabulary().formats.find((each) => each.format === format) ?? {};
+  const common = names.find((name) => /^(fp|bf)[468]$/.test(name));
+  return common ? `${format} (${common})` : format;
+}
 
 export function FormatExplorer({ state, update }: Editing) {
   const { formats } = vocabulary();
@@ -21,25 +33,24 @@ export function FormatExplorer({ state, update }: Editing) {
   const entry = formats.find((each) => each.format === format);
   const isSmall = entry !== undefined && entry.bits <= MAX_LISTED_BITS;
   const all = useMemo(() => (isSmall ? values(format) : undefined), [format, isSmall]);
-  const current = useLastGood(
-    useMemo(() => attempt(() => inspect(format, state.pattern)).value, [format, state.pattern]),
-  );
+  const current = attempt(() => inspect(format, state.pattern)).value;
   const chosen = all?.find(({ bits }) => bits === current?.bits);
 
-  // The value carries over, where the new format has a place for it.
+  // A number stays as it was typed. A pattern belongs to its format, so its value carries over.
   const choose = (next: string) => {
-    const carried = attempt(() => inspect(next, current?.value ?? "1")).value ?? inspect(next, "1");
-    update({ format: next, pattern: carried.bits });
+    const exact = isPattern(state.pattern) ? current?.parts[0]?.exact : undefined;
+    update({ format: next, pattern: exact ?? state.pattern });
   };
   const setPattern = (pattern: string) => update({ pattern });
   return (
-    <div class={all ? "columns lopsided" : "columns"}>
+    <div class="columns lopsided">
       <div class="stack sticky">
         <Panel title="Format">
           <Segments
             label="Format"
             value={format}
             choices={formats.map((each) => each.format)}
+            titleOf={titleOf}
             onChoose={choose}
           />
           <Problem
@@ -59,6 +70,7 @@ export function FormatExplorer({ state, update }: Editing) {
             type={format}
             text={state.pattern}
             onChange={setPattern}
+            onPick={setPattern}
           />
           {chosen?.rounds_from && (
             <p>
@@ -67,26 +79,33 @@ export function FormatExplorer({ state, update }: Editing) {
           )}
         </Panel>
       </div>
-      {all ? (
-        <Panel
-          title={`Every value of ${format}`}
-          actions={<CopyBar snippets={() => valueSnippets(format, all)} />}
-        >
-          <p class="quiet">
-            In the order of their bits. Subnormals are slanted; infinities and NaNs are hatched.
-          </p>
-          <Grid all={all} chosen={chosen ?? all[0]} onChoose={setPattern} />
-        </Panel>
-      ) : (
-        <Panel title={`Landmarks of ${format}`}>
-          <p class="quiet">A format of up to {MAX_LISTED_BITS} bits is listed in full.</p>
-          <Table
-            label="Landmarks"
-            headings={["name", "bits", "value"]}
-            rows={inspect(format, 0n).landmarks.map(({ name, bits, value }) => [name, bits, value])}
-          />
-        </Panel>
-      )}
+      <div class="stack">
+        <EveryFormat text={state.pattern} format={format} />
+        {all ? (
+          <Panel
+            title={`Every value of ${format}`}
+            actions={<CopyBar snippets={() => valueSnippets(format, all)} />}
+          >
+            <p class="quiet">
+              In the order of their bits. Subnormals are slanted; infinities and NaNs are hatched.
+            </p>
+            <Grid all={all} chosen={chosen} onChoose={setPattern} />
+          </Panel>
+        ) : (
+          <Panel title={`Landmarks of ${format}`}>
+            <p class="quiet">A format of up to {MAX_LISTED_BITS} bits is listed in full.</p>
+            <Table
+              label="Landmarks"
+              headings={["name", "bits", "value"]}
+              rows={inspect(format, 0n).landmarks.map(({ name, bits, value }) => [
+                name,
+                bits,
+                value,
+              ])}
+            />
+          </Panel>
+        )}
+      </div>{" "}
     </div>
   );
 }
@@ -98,14 +117,17 @@ interface GridProps {
 }
 
 function Grid({ all, chosen, onChoose }: GridProps) {
+  const [frame, width] = useWidth<HTMLDivElement>();
+  const cell = Math.max(...all.map(({ value }) => value.length)) * DIGIT_WIDTH + CELL_MARGIN;
+  const columns = [8, 4].find((count) => count * cell <= width) ?? 2;
   return (
-    <div class="scroller">
+    <div ref={frame}>
       <div
         class="values"
         role="toolbar"
         aria-label="Values"
-        style={{ "--columns": COLUMNS }}
-        onKeyDown={(event) => moveFocusByArrows(event, COLUMNS)}
+        style={{ "--columns": columns }}
+        onKeyDown={(event) => moveFocusByArrows(event, columns)}
       >
         {all.map((each) => (
           <button
@@ -113,7 +135,7 @@ function Grid({ all, chosen, onChoose }: GridProps) {
             data-class={each.class}
             title={`${each.value}, ${each.class}`}
             aria-pressed={each === chosen}
-            tabIndex={each === chosen ? 0 : -1}
+            tabIndex={each === (chosen ?? all[0]) ? 0 : -1}
             onClick={() => onChoose(each.bits)}
           >
             <small>{each.bits}</small> <span>{each.value}</span>

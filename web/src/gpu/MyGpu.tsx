@@ -1,30 +1,46 @@
 // Which of the models the visitor's card matches.
 
 import { type Likeness, type Resemblance, type Survey, survey } from "gpufloat";
-import { useState } from "preact/hooks";
 import { messageOf } from "../attempt";
 import { markdownCode, markdownTable, markdownText } from "../copy/quote";
 import { commandLine, snippets } from "../copy/snippets";
-import { Panel, Problem, Table } from "../parts/controls";
+import { Panel, Problem } from "../parts/controls";
+import { Table } from "../parts/Table";
 import { CopyBar } from "../parts/Copy";
 import { count } from "../parts/figures";
+import { Kept, useKept } from "../state/kept";
 import { hasWebGpu, withCard } from "./card";
 
-export function MyGpu() {
-  const [{ progress, problem, report }, setRun] = useState<{
-    progress?: number;
-    problem?: string;
-    report?: Survey;
-  }>({});
-  const start = async () => {
-    setRun({ progress: 0 });
-    try {
-      const onProgress = (done: number, total: number) => setRun({ progress: done / total });
-      setRun({ report: await withCard((card) => survey(card, { onProgress })) });
-    } catch (error) {
-      setRun({ problem: messageOf(error) });
-    }
+interface Run {
+  /** While it runs. */
+  running?: { progress: number; cancel: () => void };
+  isCancelled?: boolean;
+  problem?: string;
+  report?: Survey;
+}
+
+const latest = new Kept<Run>({});
+
+async function start() {
+  const controller = new AbortController();
+  const { signal } = controller;
+  const tell = (run: Run) => signal.aborted || latest.set(run);
+  const cancel = () => {
+    tell({ isCancelled: true });
+    controller.abort();
   };
+  const onProgress = (done: number, total: number) =>
+    tell({ running: { progress: done / total, cancel } });
+  onProgress(0, 1);
+  try {
+    tell({ report: await withCard(signal, (card) => survey(card, { onProgress })) });
+  } catch (error) {
+    tell({ problem: messageOf(error) });
+  }
+}
+
+export function MyGpu() {
+  const { running, isCancelled, problem, report } = useKept(latest);
   return (
     <div class="columns">
       <Panel title="Your card">
@@ -39,12 +55,18 @@ export function MyGpu() {
         <div class="row search">
           <button
             class="primary"
-            disabled={!hasWebGpu() || progress !== undefined}
+            disabled={!hasWebGpu() || running !== undefined}
             onClick={() => void start()}
           >
             Run on my GPU
           </button>
-          {progress !== undefined && <progress aria-label="Operations run" value={progress} />}
+          {running && (
+            <>
+              <progress aria-label="Operations run" value={running.progress} />
+              <button onClick={running.cancel}>Cancel</button>
+            </>
+          )}
+          {isCancelled && <p role="status">The run was cancelled.</p>}
         </div>
         <Problem
           text={
@@ -83,7 +105,7 @@ function Findings({ report }: { report: Survey }) {
   );
   const row = (each: Resemblance) => [
     each.operation,
-    `${each.instruction} on ${each.chip}`,
+    each.ordinary_matches > 0 ? `${each.instruction} on ${each.chip}` : "none",
     `${count(each.ordinary_matches)} of ${count(each.ordinary_cases)}`,
     `${count(each.matches)} of ${count(each.cases)}`,
   ];

@@ -4,15 +4,28 @@ import type { Card, Job } from "gpufloat";
 
 export const hasWebGpu = () => "gpu" in navigator;
 
-/** Opens the card for the length of `work`. */
-export async function withCard<T>(work: (card: Card) => Promise<T>): Promise<T> {
+const LOST =
+  "The browser lost its hold on the card, as it does when a driver restarts or a laptop changes cards. Run again, or reload the page.";
+
+/** Opens the card for the length of `work`, whose jobs fail once `signal` is aborted. */
+export async function withCard<T>(
+  signal: AbortSignal,
+  work: (card: Card) => Promise<T>,
+): Promise<T> {
   const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
   if (!adapter) throw new Error("This browser has WebGPU, but offers no card through it.");
   const device = await adapter.requestDevice();
   const { vendor, architecture, description } = adapter.info;
   const name = description || `${vendor} ${architecture}`.trim() || "an unnamed card";
+  signal.addEventListener("abort", () => device.destroy());
   try {
+    signal.throwIfAborted();
     return await work({ name, driver: "WebGPU", run: (job) => run(device, job) });
+  } catch (error) {
+    // A lost device goes on taking calls. Only waiting for its results fails, and in these ways.
+    const isLost =
+      error instanceof DOMException && ["AbortError", "OperationError"].includes(error.name);
+    throw isLost ? new Error(LOST) : error;
   } finally {
     device.destroy();
   }

@@ -2,41 +2,25 @@
 
 import { type ModeField, readMode } from "gpufloat";
 import { useMemo } from "preact/hooks";
-import { attempt, useLastGood } from "../attempt";
+import { useLastGood } from "../attempt";
 import { Menu, TextField } from "./controls";
+import { readTypedMode, withSetting } from "./mode";
 
 interface Props {
   chip: string;
   text: string;
+  /** The part of the text that is read. */
+  usable?: string;
   /** One that the text has on other chips. */
   problem?: string;
   onChange: (text: string) => void;
 }
 
-/** Blank text stands for the MODE of a compute kernel. */
-export function readTypedMode(chip: string, text: string) {
-  return attempt(() => readMode(chip, text.trim() || undefined));
-}
-
-/** Without the settings that this chip lacks. */
-export function modeFor(chip: string, text: string): string {
-  return text
-    .split(",")
-    .filter((setting) => readTypedMode(chip, setting).value)
-    .join(",");
-}
-
-export function ModeEditor({ chip, text, problem: elsewhere, onChange }: Props) {
-  const { value, problem } = useMemo(() => readTypedMode(chip, text), [chip, text]);
+export function ModeEditor({ chip, text, usable = text, problem: elsewhere, onChange }: Props) {
+  const { value, problem } = useMemo(() => readTypedMode(chip, usable), [chip, usable]);
   const mode = useLastGood(value) ?? readMode(chip);
-
-  const set = ({ name }: ModeField, choice: string) => {
-    const settings = modeFor(chip, text)
-      .split(",")
-      .map((setting) => setting.trim());
-    const others = settings.filter((setting) => setting && !setting.startsWith(`${name}=`));
-    onChange([...others, `${name}=${choice}`].join(","));
-  };
+  const set = ({ name }: ModeField, choice: string) =>
+    onChange(withSetting(text, `${name}=${choice}`));
   return (
     <div class="mode">
       <div class="register">

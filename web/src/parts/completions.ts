@@ -1,5 +1,5 @@
-import { isPtx } from "../question";
-import { vocabulary } from "../known";
+import type { Vendor } from "gpufloat";
+import { allChips, describeChip, targetsOf, vocabulary } from "../known";
 
 const MAX_COMPLETIONS = 50;
 
@@ -12,15 +12,12 @@ export interface Completion {
 }
 
 /** Instructions that hold every word typed; or within an expression, the function being named. */
-export function completions(typed: string, vendor?: string): Completion[] {
-  if (isPtx(typed)) return [];
+export function completeSource(typed: string, vendor?: Vendor): Completion[] {
   const { instructions, operations, formats } = vocabulary();
-  const functions = vendor
-    ? []
-    : [
-        ...operations.map((name) => ({ name, detail: "any chip" })),
-        ...formats.map(({ format }) => ({ name: format, detail: "cast" })),
-      ];
+  const functions = [
+    ...operations.map((name) => ({ name, detail: "any chip" })),
+    ...formats.map(({ format }) => ({ name: format, detail: "cast" })),
+  ];
 
   const [, before, partial] = /^(.*[-+*/(,]\s*)(\w*)$/s.exec(typed) ?? [];
   if (before !== undefined) {
@@ -34,7 +31,7 @@ export function completions(typed: string, vendor?: string): Completion[] {
   const wanted = typed.trim().toLowerCase();
   const words = wanted.split(/[\s.]+/);
   const named = Object.entries(instructions)
-    .filter(([, vendors]) => !vendor || vendors.some((each) => each === vendor))
+    .filter(([, vendors]) => !vendor || vendors.includes(vendor))
     .map(([name, vendors]) => ({ name, detail: vendors.join(", ") }));
   const rank = ({ name }: { name: string }) => Number(!name.toLowerCase().startsWith(wanted));
   return [...functions, ...named]
@@ -42,4 +39,28 @@ export function completions(typed: string, vendor?: string): Completion[] {
     .sort((a, b) => rank(a) - rank(b) || a.name.length - b.name.length)
     .slice(0, MAX_COMPLETIONS)
     .map((each) => ({ ...each, text: each.name }));
+}
+
+const squashed = (text: string) => text.toLowerCase().replaceAll(/[\s_-]/g, "");
+
+/** Targets and products that hold every word typed; first, whatever else the library takes it for. */
+export function completeChip(typed: string, vendor?: Vendor): Completion[] {
+  const entries = allChips().filter((entry) => !vendor || entry.vendor === vendor);
+  const detailOf = (chip: string) => `${chip}, ${describeChip(chip)}`;
+  const named = [
+    ...entries.map(({ chip }) => ({ name: chip, detail: describeChip(chip) })),
+    ...entries.flatMap(({ chip, products }) =>
+      products.map((name) => ({ name, detail: detailOf(chip) })),
+    ),
+  ];
+  const words = typed.split(/\s+/).map(squashed);
+  const found = named.filter(({ name, detail }) =>
+    words.every((word) => squashed(`${name},${detail}`).includes(word)),
+  );
+  const isListed = found.some(({ name }) => squashed(name) === squashed(typed));
+  const target = !isListed && typed.trim() && String(targetsOf(typed).value);
+  const own = entries
+    .filter(({ chip }) => chip === target)
+    .map(({ chip }) => ({ name: typed.trim(), detail: detailOf(chip) }));
+  return [...own, ...found].map((each) => ({ ...each, text: each.name }));
 }

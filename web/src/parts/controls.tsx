@@ -14,7 +14,7 @@ export const VERBATIM = {
 interface PanelProps {
   title: string;
   actions?: ComponentChildren;
-  /** It shows the last good result, and not that of what the fields now hold. */
+  /** It shows the last good result, and not that of what the fields now hold. So it is dimmed, and has no actions. */
   isStale?: boolean;
   children: ComponentChildren;
 }
@@ -24,8 +24,7 @@ export function Panel({ title, actions, isStale, children }: PanelProps) {
     <section class={isStale ? "panel stale" : "panel"} aria-label={title}>
       <header>
         <h2>{title}</h2>
-        {isStale && <span class="tag">last good result</span>}
-        {actions}
+        {isStale ? <span class="tag">last good result</span> : actions}
       </header>
       {children}
     </section>
@@ -102,7 +101,13 @@ export function Menu<T extends string>({
   );
 }
 
-export function Segments<T extends string>({ label, value, choices, onChoose }: ChoiceProps<T>) {
+export function Segments<T extends string>({
+  label,
+  value,
+  choices,
+  titleOf = String,
+  onChoose,
+}: ChoiceProps<T>) {
   const name = useId();
   return (
     <div class="segments" role="radiogroup" aria-label={label}>
@@ -114,44 +119,9 @@ export function Segments<T extends string>({ label, value, choices, onChoose }: 
             checked={choice === value}
             onChange={() => onChoose(choice)}
           />
-          {choice}
+          {titleOf(choice)}
         </label>
       ))}
-    </div>
-  );
-}
-
-interface TableProps {
-  label: string;
-  headings: ComponentChildren[];
-  rows: ComponentChildren[][];
-}
-
-/** The first cell of a row heads it. A wide table scrolls, by keyboard too. */
-export function Table({ label, headings, rows }: TableProps) {
-  return (
-    <div class="scroller" tabIndex={0}>
-      <table aria-label={label}>
-        <thead>
-          <tr>
-            {headings.map((heading, index) => (
-              <th key={index} scope="col">
-                {heading}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map(([first, ...cells], row) => (
-            <tr key={row}>
-              <th scope="row">{first}</th>
-              {cells.map((cell, index) => (
-                <td key={index}>{cell}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
     </div>
   );
 }

@@ -2,12 +2,16 @@
 
 import type { Accuracy, Band } from "gpufloat";
 import { useState } from "preact/hooks";
+import { Segments } from "../parts/controls";
 import { figure } from "../parts/figures";
 import { useWidth } from "../parts/useWidth";
+import { scaleReaching } from "./scale";
 
 const HEIGHT = 300;
 const MARGIN = { left: 46, right: 6, top: 10, bottom: 26 };
 const QUARTERS = [0, 0.25, 0.5, 0.75, 1];
+/** Of a label's digits, in pixels. */
+const DIGIT_WIDTH = 7;
 /** Lines differ in dashes as well as in colour. */
 const DASHES = ["none", "7 3", "2 3", "9 3 2 3", "4 6"];
 const COLOURS = 6;
@@ -25,35 +29,27 @@ export function Swatch({ index }: { index: number }) {
   );
 }
 
-/** The vertical axis, from 0 to 1. With errors beyond a few ulps it is logarithmic. */
-function scaleFor(entries: Accuracy[]) {
-  const worst = Math.max(
-    0.5,
-    ...entries.flatMap(({ bands }) => bands.map(({ ulps }) => ulps ?? 0)),
-  );
-  if (worst > 16) {
-    const top = Math.ceil(Math.log2(worst) / 4) * 4;
-    return {
-      level: (ulps: number) => Math.max(0, Math.log2(ulps)) / top,
-      label: (part: number) => `2^${top * part}`,
-    };
-  }
-  const top = 2 ** Math.ceil(Math.log2(worst));
-  return { level: (ulps: number) => ulps / top, label: (part: number) => figure(top * part) };
+interface Line {
+  name: string;
+  bands: Band[];
 }
 
 interface Props {
-  entries: Accuracy[];
-  onZoomIn: (range: { from: string; to: string }) => void;
+  lines: Line[];
+  axis: Accuracy["axis"];
+  onChooseAxis: ((axis: Accuracy["axis"]) => void) | undefined;
+  onZoomIn: ((range: { from: string; to: string }) => void) | undefined;
   onZoomOut: (() => void) | undefined;
 }
 
-export function Chart({ entries, onZoomIn, onZoomOut }: Props) {
+export function Chart({ lines, axis, onChooseAxis, onZoomIn, onZoomOut }: Props) {
   const [container, width] = useWidth<HTMLElement>();
   const [cursor, setCursor] = useState<number>();
   const [anchor, setAnchor] = useState<number>();
-  const bands = entries[0]?.bands ?? [];
-  const scale = scaleFor(entries);
+  const bands = lines[0]?.bands ?? [];
+  const scale = scaleReaching(
+    Math.max(...lines.flatMap((line) => line.bands.map(({ ulps }) => ulps ?? 0))),
+  );
   const step = Math.max(0, width - MARGIN.left - MARGIN.right) / Math.max(1, bands.length);
   const x = (band: number) => MARGIN.left + step * band;
   const y = (level: number) =>
@@ -69,7 +65,7 @@ export function Chart({ entries, onZoomIn, onZoomOut }: Props) {
       bands[within(Math.min(one, other))],
       bands[within(Math.max(one, other))],
     ];
-    if (first && last) onZoomIn({ from: first.from.value, to: last.to.value });
+    if (first && last) onZoomIn?.({ from: first.from.value, to: last.to.value });
   };
   const zoomAround = (centre = bands.length / 2) =>
     zoom(centre - bands.length / 4, centre + bands.length / 4);
@@ -102,7 +98,15 @@ export function Chart({ entries, onZoomIn, onZoomOut }: Props) {
     y: y(1),
     height: y(0) - y(1),
   });
-  const labelled = width > 560 ? QUARTERS : [0, 1];
+  const labelAt = (part: number) =>
+    bands[within(bands.length * part)]?.[part === 1 ? "to" : "from"].value ?? "";
+  // The labels at the ends lie wholly on one side of their ticks.
+  const fits = (parts: number[]) =>
+    Math.max(...parts.map((part) => labelAt(part).length)) *
+      DIGIT_WIDTH *
+      Math.max(2, 1.5 * (parts.length - 1)) <
+    step * bands.length;
+  const labelled = [QUARTERS, [0, 0.5, 1], [0, 1]].find(fits) ?? [0];
 
   return (
     <figure ref={container} class="chart">
@@ -144,19 +148,27 @@ export function Chart({ entries, onZoomIn, onZoomOut }: Props) {
             y={HEIGHT - 6}
             text-anchor={part === 0 ? "start" : part === 1 ? "end" : "middle"}
           >
-            {bands[within(bands.length * part)]?.[part === 1 ? "to" : "from"].value}
+            {labelAt(part)}
           </text>
         ))}
         {cursor !== undefined && (
           <rect class="selection" {...span(within(anchor ?? cursor), within(cursor))} />
         )}
-        {entries.map((entry, index) => (
-          <path key={entry.chip} class="series" style={strokeOf(index)} d={path(entry.bands)} />
+        {lines.map((line, index) => (
+          <path key={line.name} class="series" style={strokeOf(index)} d={path(line.bands)} />
         ))}
       </svg>
       <figcaption>
-        <Readout entries={entries} band={cursor} />
-        <button disabled={bands.length < 2} onClick={() => zoomAround()}>
+        <Readout lines={lines} axis={axis} band={cursor} />
+        {onChooseAxis && (
+          <Segments
+            label="Axis"
+            value={axis}
+            choices={["linear", "patterns"]}
+            onChoose={onChooseAxis}
+          />
+        )}
+        <button disabled={!onZoomIn || bands.length < 2} onClick={() => zoomAround()}>
           Zoom in
         </button>
         <button disabled={!onZoomOut} onClick={onZoomOut}>
@@ -167,19 +179,18 @@ export function Chart({ entries, onZoomIn, onZoomOut }: Props) {
   );
 }
 
-function Readout({ entries, band }: { entries: Accuracy[]; band: number | undefined }) {
-  const bandOf = (entry: Accuracy | undefined) =>
-    band === undefined ? undefined : entry?.bands[band];
-  const range = bandOf(entries[0]);
-  const errors = entries.map((entry) => {
-    const ulps = bandOf(entry)?.ulps ?? null;
-    return `${entry.chip} ${ulps === null ? "none" : figure(ulps)}`;
+function Readout({ lines, axis, band = -1 }: Pick<Props, "lines" | "axis"> & { band?: number }) {
+  const range = lines[0]?.bands[band];
+  const errors = lines.map(({ name, bands }) => {
+    const ulps = bands[band]?.ulps ?? null;
+    return `${name} ${ulps === null ? "none" : figure(ulps)}`;
   });
+  const step = axis === "linear" ? "is equally wide" : "holds equally many bit patterns";
   return (
     <output aria-label="At the cursor">
       {range
         ? `${range.from.value} to ${range.to.value}: ${errors.join(", ")}`
-        : "Each step across holds equally many values. Drag to zoom."}
+        : `Each step across ${step}. Drag to zoom.`}
     </output>
   );
 }

@@ -1,26 +1,21 @@
 // The worst error in ulps over a range of one operand.
 
 import { type Accuracy, inspect } from "gpufloat";
-import { useMemo, useState } from "preact/hooks";
-import { attempt } from "../attempt";
-import { Menu, Panel, Problem, Table, TextField } from "../parts/controls";
+import { useMemo } from "preact/hooks";
+import { attempt, useLastGood } from "../attempt";
+import { Menu, Panel, Problem, TextField } from "../parts/controls";
 import { CopyBar } from "../parts/Copy";
-import { count, figure } from "../parts/figures";
+import { count } from "../parts/figures";
+import { withSetting } from "../parts/mode";
+import { Notes } from "../parts/Notes";
 import type { Question, TypedOperand } from "../question";
-import { CHOICES, type Editing, type State } from "../state/state";
-import { Chart, Swatch } from "./Chart";
+import { CHOICES, type Editing } from "../state/state";
+import { Chart } from "./Chart";
+import { gapsOf, reachOf } from "./coverage";
+import { requestFor, samplesFor } from "./request";
 import { searchSnippets } from "./snippets";
 import { useSearch } from "./useSearch";
-import type { Request } from "./worker";
-
-const SAMPLES: Record<State["effort"], number> = {
-  quick: 2 ** 17,
-  thorough: 2 ** 23,
-  complete: 2 ** 32,
-};
-
-type Range = Pick<State, "from" | "to">;
-const WHOLE: Range = { from: "", to: "" };
+import { Worst } from "./Worst";
 
 interface Props extends Editing {
   question: Question;
@@ -28,110 +23,56 @@ interface Props extends Editing {
   isStale: boolean;
 }
 
-/** The library plots along the first operand that varies, so those before `along` are always held. */
-function rangesOf(
-  operands: TypedOperand[],
-  along: TypedOperand,
-  { from, to }: Range,
-  others: State["others"],
-) {
-  const held = others === "held" ? operands : operands.slice(0, operands.indexOf(along));
-  return [
-    `${along.name}=${from.trim()}..${to.trim() && `=${to.trim()}`}`,
-    ...held.filter((each) => each !== along).map(({ name, text }) => `${name}=${text}`),
-  ];
-}
-
-export function ErrorPlot({ question, operands, isStale, state, update, visit }: Props) {
-  const { from, to, others, effort, reference } = state;
+export function ErrorPlot({ question, operands, isStale, ...editing }: Props) {
+  const { state, update } = editing;
+  const { from, to, others, effort, reference, earlierReference } = state;
   const along = operands.find(({ name }) => name === state.along) ?? operands[0];
   const [fromProblem, toProblem] = [from, to].map((end) =>
     along && end.trim() ? attempt(() => inspect(along.type, end)).problem : undefined,
   );
-  const isReadable = !fromProblem && !toProblem;
-
-  const request = useMemo((): Request | undefined => {
-    if (!along || !isReadable) return undefined;
-    const ranges = rangesOf(operands, along, { from, to }, others);
-    const search = { ranges, samples: SAMPLES[effort], reference: reference.trim() || undefined };
-    return { source: question.source, settings: { ...question.settings, ...search } };
-  }, [question, operands, along, isReadable, from, to, others, effort, reference]);
-  const [cancelled, setCancelled] = useState<Request>();
-  const { progress, problem, found } = useSearch(request === cancelled ? undefined : request);
-
-  const [wider, setWider] = useState<Range[]>([]);
-  const zoomIn = (range: Range) => {
-    setWider([...wider, { from, to }]);
-    update(range);
-  };
-  const zoomOut = () => {
-    setWider(wider.slice(0, -1));
-    update(wider.at(-1) ?? WHOLE);
-  };
+  const isReadable = along && !isStale && !fromProblem && !toProblem;
+  const request = isReadable ? requestFor(question, operands, along, state) : undefined;
+  const { progress, problem, entries, isCancelled, setCancelled } = useSearch(request);
+  const { nameOf } = question;
+  const shown = useLastGood(useMemo(() => entries && { entries, nameOf }, [entries, nameOf]));
 
   if (!along) return <p class="empty">There is no operand to plot along.</p>;
   const isAboutReference = problem?.includes("reference");
-  const isBehind = progress === undefined && found !== undefined && found.request !== request;
   return (
     <Panel
       title="Error in ulps"
-      isStale={isStale || isBehind}
-      actions={found && <CopyBar snippets={() => searchSnippets(found.request, found.entries)} />}
+      actions={
+        request && entries && <CopyBar snippets={() => searchSnippets(request, entries, nameOf)} />
+      }
     >
       <div class="fields">
         <Menu
           label="Along"
           value={along.name}
           choices={operands.map(({ name }) => name)}
-          onChoose={(name) => update({ along: name })}
+          onChoose={(name) => update({ along: name, wider: [] })}
         />
         <TextField
           label="From"
           value={from}
           placeholder="lowest"
           problem={fromProblem}
-          onInput={(text) => update({ from: text })}
+          onInput={(text) => update({ from: text, wider: [] })}
         />
         <TextField
           label="To"
           value={to}
           placeholder="highest"
           problem={toProblem}
-          onInput={(text) => update({ to: text })}
+          onInput={(text) => update({ to: text, wider: [] })}
         />
       </div>
-      <Problem text={isAboutReference ? undefined : problem} />
-      <div class="row search">
-        {progress !== undefined && (
-          <>
-            <progress aria-label="Search" value={progress} />
-            <button onClick={() => setCancelled(request)}>Cancel</button>
-          </>
-        )}
-        {request && request === cancelled && (
-          <>
-            <p role="status">The search was cancelled.</p>
-            <button onClick={() => setCancelled(undefined)}>Search again</button>
-          </>
-        )}
-        {progress === undefined && !isBehind && found?.entries[0] && (
-          <Reach entry={found.entries[0]} />
-        )}
-      </div>
-      {found && (
-        <Chart
-          entries={found.entries}
-          onZoomIn={zoomIn}
-          onZoomOut={from || to ? zoomOut : undefined}
-        />
-      )}
-      {found && <Worst entries={found.entries} visit={visit} />}
       <div class="fields roomy">
         <Menu
           label="Cases"
           value={effort}
           choices={CHOICES.effort}
-          titleOf={(each) => `up to ${count(SAMPLES[each])}`}
+          titleOf={(each) => `up to ${count(samplesFor(question, each))}`}
           onChoose={(each) => update({ effort: each })}
         />
         <Menu
@@ -146,52 +87,84 @@ export function ErrorPlot({ question, operands, isStale, state, update, visit }:
           value={reference}
           placeholder="what it means"
           problem={isAboutReference ? problem : undefined}
-          onInput={(text) => update({ reference: text })}
+          onInput={(text) => update({ reference: text, earlierReference: "" })}
         />
       </div>
+      {earlierReference && (
+        <p class="quiet">
+          The last question's true value was put aside.{" "}
+          <button
+            class="link"
+            onClick={() => update({ reference: earlierReference, earlierReference: "" })}
+          >
+            Use {earlierReference} again
+          </button>
+        </p>
+      )}
+      <Problem text={isAboutReference ? undefined : problem} />
+      <div class="row search">
+        {progress !== undefined && (
+          <>
+            <progress aria-label="Search" value={progress} />
+            <button onClick={() => setCancelled(true)}>Cancel</button>
+          </>
+        )}
+        {isCancelled && (
+          <>
+            <p role="status">The search was cancelled.</p>
+            <button onClick={() => setCancelled(false)}>Search again</button>
+          </>
+        )}
+        {entries && <p role="status">{reachOf(entries)}</p>}
+      </div>
+      {shown && <Findings {...shown} {...editing} isStale={!entries} />}
     </Panel>
   );
 }
 
-function Reach({ entry: { complete, cases } }: { entry: Accuracy }) {
-  return (
-    <p class="quiet" role="status">
-      {complete
-        ? `All ${count(cases)} cases were tried.`
-        : `${count(cases)} cases were tried, so a worse one may exist.`}
-    </p>
-  );
+interface FindingsProps extends Editing {
+  entries: Accuracy[];
+  nameOf: Question["nameOf"];
+  isStale: boolean;
 }
 
-function Worst({ entries, visit }: { entries: Accuracy[] } & Pick<Editing, "visit">) {
-  const row = ({ chip, ulp, not_finite, evidence }: Accuracy, index: number) => [
-    <>
-      <Swatch index={index} /> {chip}
-    </>,
-    ulp ? figure(ulp.error ?? Infinity) : "none measured",
-    ulp && (
-      <button
-        class="link"
-        title="Evaluate this case"
-        onClick={() =>
-          visit({
-            view: "evaluate",
-            explained: chip,
-            operands: ulp.operands.map(({ name, bits }) => `${name}=${bits}`),
-          })
-        }
-      >
-        {ulp.operands.map(({ name, value }) => `${name} = ${value}`).join(", ")}
-      </button>
-    ),
-    count(not_finite),
-    evidence,
-  ];
+function Findings({ entries, nameOf, isStale, state, update, visit }: FindingsProps) {
+  const [first] = entries;
+  if (!first) return null;
+  const { from, to, wider } = state;
+  const canBeLinear = first.linear_bands.length > 0;
+  const axis = state.axis === "suited" || !canBeLinear ? first.axis : state.axis;
+  const zoomIn = (range: { from: string; to: string }) =>
+    update({ ...range, wider: [...wider, `${from};${to}`] });
+  const zoomOut = () => {
+    const [low = "", high = ""] = wider.at(-1)?.split(";") ?? [];
+    update({ from: low, to: high, wider: wider.slice(0, -1) });
+  };
   return (
-    <Table
-      label="Worst errors"
-      headings={["chip", "worst ulps", "at", "not finite", "evidence"]}
-      rows={entries.map(row)}
-    />
+    <>
+      {isStale && (
+        <p>
+          <span class="tag">earlier result</span> for <code>{first.source}</code>
+        </p>
+      )}
+      <div class={isStale ? "stack dimmed" : "stack"}>
+        <Notes
+          entries={entries.map((it) => ({ chip: it.chip, notes: [...gapsOf(it), ...it.notes] }))}
+          nameOf={nameOf}
+          onSetMode={(setting) => update({ mode: withSetting(state.mode, setting) })}
+        />
+        <Chart
+          lines={entries.map(({ chip, bands, linear_bands }) => ({
+            name: nameOf(chip),
+            bands: axis === "linear" ? linear_bands : bands,
+          }))}
+          axis={axis}
+          onChooseAxis={canBeLinear ? (chosen) => update({ axis: chosen }) : undefined}
+          onZoomIn={isStale ? undefined : zoomIn}
+          onZoomOut={wider.length > 0 ? zoomOut : undefined}
+        />
+        <Worst entries={entries} nameOf={nameOf} visit={isStale ? undefined : visit} />
+      </div>
+    </>
   );
 }

@@ -1,5 +1,5 @@
 import type { Accuracy } from "gpufloat";
-import { markdownCode, markdownTable } from "../copy/quote";
+import { markdownCode, markdownTable, markdownText } from "../copy/quote";
 import {
   questionCommand,
   questionRust,
@@ -9,9 +9,15 @@ import {
   snippets,
 } from "../copy/snippets";
 import { count, figure } from "../parts/figures";
+import type { Question } from "../question";
+import { gapsOf, reachOf } from "./coverage";
 import type { Request } from "./worker";
 
-export function searchSnippets(request: Request, entries: Accuracy[]): Snippets {
+export function searchSnippets(
+  request: Request,
+  entries: Accuracy[],
+  nameOf: Question["nameOf"],
+): Snippets {
   const { ranges, samples, reference } = request.settings;
   const words = [
     ...ranges,
@@ -19,13 +25,16 @@ export function searchSnippets(request: Request, entries: Accuracy[]): Snippets 
     String(samples),
     ...(reference ? [`--reference=${reference}`] : []),
   ];
-  const row = ({ chip, ulp, cases, complete, evidence }: Accuracy) => [
-    markdownCode(chip),
+  const row = ({ chip, ulp, cases, measured, evidence }: Accuracy) => [
+    markdownCode(nameOf(chip)),
     ulp ? figure(ulp.error ?? Infinity) : "none measured",
     ulp?.operands.map(({ name, value }) => markdownCode(`${name}=${value}`)).join(", ") ?? "",
-    `${complete ? "all " : ""}${count(cases)}`,
+    `${count(measured)} of ${count(cases)}`,
     evidence,
   ];
+  const gaps = entries.flatMap((entry) =>
+    gapsOf(entry).map((gap) => `- ${markdownCode(nameOf(entry.chip))}: ${markdownText(gap)}`),
+  );
   return snippets(
     questionCommand("error", request, words),
     [
@@ -39,7 +48,8 @@ export function searchSnippets(request: Request, entries: Accuracy[]): Snippets 
     ],
     [
       `The worst errors of ${markdownCode(entries[0]?.source ?? "")}:`,
-      markdownTable(["chip", "worst ulps", "at", "cases", "evidence"], entries.map(row)),
+      markdownTable(["chip", "worst ulps", "at", "measured", "evidence"], entries.map(row)),
+      [reachOf(entries), ...gaps].join("\n"),
     ],
   );
 }

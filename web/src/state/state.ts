@@ -8,6 +8,7 @@ export const CHOICES = {
   division: ["precise", "fast", "approximate"],
   others: ["held", "free"],
   effort: ["quick", "thorough", "complete"],
+  axis: ["suited", "linear", "patterns"],
 } as const;
 
 type Chosen = { [Field in keyof typeof CHOICES]: (typeof CHOICES)[Field][number] };
@@ -28,6 +29,12 @@ export interface State extends Chosen {
   from: string;
   to: string;
   reference: string;
+  /** The true value of the question before this one. */
+  earlierReference: string;
+  /** The ranges that were zoomed in from. Each is `from;to`. */
+  wider: string[];
+  /** The title of the example whose source this still is. */
+  example: string;
   waveChip: string;
   waveMode: string;
   waveInstruction: string;
@@ -56,6 +63,10 @@ export const BLANK_QUESTION = {
   reference: "",
   others: "held",
   effort: "quick",
+  axis: "suited",
+  earlierReference: "",
+  wider: [],
+  example: "",
 } satisfies Partial<State>;
 
 const BLANK_WAVE = {

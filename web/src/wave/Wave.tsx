@@ -2,12 +2,16 @@
 
 import { Alu, type Flag, GpufloatError } from "gpufloat";
 import { useMemo } from "preact/hooks";
-import { attempt, messageOf, useLastGood } from "../attempt";
-import { allChips, describeChip, isAmd, vocabulary } from "../known";
+import { type Attempt, attempt, messageOf, useLastGood } from "../attempt";
+import { describeChip, isAmd, targetsOf, vocabulary } from "../known";
 import { Flags } from "../parts/badges";
-import { Menu, Panel, Problem, Table, TextField } from "../parts/controls";
+import { Combobox } from "../parts/Combobox";
+import { completeChip } from "../parts/completions";
+import { Panel, Problem, TextField } from "../parts/controls";
+import { Table } from "../parts/Table";
 import { CopyBar } from "../parts/Copy";
-import { ModeEditor, modeFor, readTypedMode } from "../parts/ModeEditor";
+import { fitMode, readTypedMode, withSetting } from "../parts/mode";
+import { ModeEditor } from "../parts/ModeEditor";
 import { SourceField } from "../parts/SourceField";
 import { MAX_LIST_ITEMS } from "../state/link";
 import { BLANK, type Editing } from "../state/state";
@@ -36,11 +40,21 @@ function preview(chip: string, operation: Operation) {
   }
 }
 
+const completeAmdChip = (typed: string) => completeChip(typed, "AMD");
+
+function amdTarget(name: string): Attempt<string> {
+  const { value, problem } = targetsOf(name);
+  const chip = String(value);
+  return isAmd(chip) ? { value: chip } : { problem: problem ?? "Name one of AMD's chips." };
+}
+
 export function Wave({ state, update, visit }: Editing) {
   const { waveMode, waveInstruction, waveOperands, waveLog } = state;
-  const chip = isAmd(state.waveChip) ? state.waveChip : BLANK.waveChip;
+  const target = useMemo(() => amdTarget(state.waveChip), [state.waveChip]);
+  const chip = useLastGood(target.value) ?? BLANK.waveChip;
+  const { usable, lacking } = useMemo(() => fitMode(chip, waveMode), [chip, waveMode]);
   const next = {
-    mode: waveMode,
+    mode: usable,
     instruction: waveInstruction.trim(),
     operands: splitOperands(waveOperands),
   };
@@ -53,6 +67,9 @@ export function Wave({ state, update, visit }: Editing) {
   const shown = useLastGood(replayed.value) ?? { chip, entries: [] };
   const isFull = waveLog.length >= MAX_LIST_ITEMS;
   const append = (line: string) => update({ waveLog: [...waveLog, line] });
+  const isCurrent = Boolean(target.value && replayed.value);
+  const canRun = outcome && isCurrent && !isFull;
+  const runNext = () => canRun && append(spellOperation(next));
 
   return (
     <div class="columns">
@@ -62,7 +79,7 @@ export function Wave({ state, update, visit }: Editing) {
             class="stack"
             onSubmit={(event) => {
               event.preventDefault();
-              append(spellOperation(next));
+              runNext();
             }}
           >
             <SourceField
@@ -71,6 +88,7 @@ export function Wave({ state, update, visit }: Editing) {
               value={waveInstruction}
               problem={instructionProblem}
               onInput={(text) => update({ waveInstruction: text })}
+              onEnter={runNext}
             />
             <TextField
               label="Operands"
@@ -79,16 +97,29 @@ export function Wave({ state, update, visit }: Editing) {
               onInput={(text) => update({ waveOperands: text })}
             />
             <div class="row">
-              <button class="primary" disabled={!outcome || !replayed.value || isFull}>
+              <button class="primary" disabled={!canRun}>
                 Run
               </button>
-              {outcome && (
+              {outcome && target.value && (
                 <>
                   <span class="quiet">would give</span> <code>{outcome.value}</code>{" "}
                   <Flags outcome={outcome} />
                 </>
               )}
             </div>
+            {outcome && outcome.suppressed_flags.length > 0 && (
+              <p class="quiet">
+                DX10_CLAMP keeps hidden flags from being recorded. To record them,{" "}
+                <button
+                  type="button"
+                  class="link"
+                  onClick={() => update({ waveMode: withSetting(waveMode, "dx10_clamp=0") })}
+                >
+                  set MODE dx10_clamp=0
+                </button>
+                .
+              </p>
+            )}
             <Problem
               text={
                 isFull
@@ -99,22 +130,19 @@ export function Wave({ state, update, visit }: Editing) {
           </form>
         </Panel>
         <Panel title="Chip and MODE">
-          <Menu
+          <Combobox
             label="Chip"
-            value={chip}
-            choices={allChips()
-              .map((entry) => entry.chip)
-              .filter(isAmd)}
-            titleOf={(each) => `${each}: ${describeChip(each)}`}
-            onChoose={(waveChip) => update({ waveChip, waveMode: modeFor(waveChip, waveMode) })}
+            value={state.waveChip}
+            placeholder="MI300X, RX 7900 XTX, gfx1201"
+            problem={target.problem}
+            complete={completeAmdChip}
+            onInput={(waveChip) => update({ waveChip })}
           />
-          <Problem
-            text={
-              chip === state.waveChip
-                ? undefined
-                : `The link names no AMD target, so this is ${chip}.`
-            }
-          />
+          {target.value && (
+            <p class="quiet">
+              {chip}, {describeChip(chip)}
+            </p>
+          )}
           <Problem
             text={
               replayed.problem &&
@@ -125,13 +153,19 @@ export function Wave({ state, update, visit }: Editing) {
             key={chip}
             chip={chip}
             text={waveMode}
+            usable={usable}
             onChange={(text) => update({ waveMode: text })}
           />
+          {lacking.length > 0 && (
+            <p class="notes" role="status">
+              {chip} has no place for <code>{lacking.join(",")}</code>, so that is not applied.
+            </p>
+          )}
         </Panel>
       </div>
       <Panel
         title="Sticky flags"
-        isStale={!replayed.value}
+        isStale={!isCurrent}
         actions={
           shown.entries.length > 0 && (
             <CopyBar snippets={() => waveSnippets(shown.chip, shown.entries)} />

@@ -16,8 +16,12 @@ export interface Entry {
   sticky: Flag[];
 }
 
+/** Blanks part operands as commas do, except around the operator of a constant such as `1 / 3`. */
 export function splitOperands(text: string): string[] {
-  return text.split(/[\s,]+/).filter(Boolean);
+  return text
+    .replaceAll(/\s([-+*/^])\s/g, "$1")
+    .split(/[\s,]+/)
+    .filter(Boolean);
 }
 
 export function spellOperation({ mode, instruction, operands }: Operation): string {
@@ -25,6 +29,8 @@ export function spellOperation({ mode, instruction, operands }: Operation): stri
 }
 
 export function run(alu: Alu, { mode, instruction, operands }: Operation): Outcome {
+  if (instruction.includes(";"))
+    throw new Error("Give one operation at a time, with no semicolon.");
   alu.mode = mode.trim() || "compute";
   return alu.run(instruction, operands);
 }

@@ -1,5 +1,12 @@
 import { markdownCode, markdownTable, rustString } from "../copy/quote";
-import { commandLine, markdownShown, rustList, type Snippets, snippets } from "../copy/snippets";
+import {
+  commandLine,
+  markdownShown,
+  rustList,
+  type Snippets,
+  snippets,
+  sourceWord,
+} from "../copy/snippets";
 import { flagWords } from "../parts/badges";
 import type { Entry } from "./log";
 
@@ -7,17 +14,21 @@ export function waveSnippets(chip: string, entries: Entry[]): Snippets {
   // The command keeps no flags between runs, so each line shows only its own.
   const commands = entries.flatMap(({ ran }) =>
     ran
-      ? commandLine("eval", ran.instruction, ...ran.operands, "--chip", chip, "--mode", ran.mode)
+      ? commandLine(
+          "eval",
+          sourceWord(ran.instruction),
+          ...ran.operands,
+          "--chip",
+          chip,
+          "--mode",
+          ran.mode,
+        )
       : [],
   );
-  const statements = ({ ran }: Entry) => {
-    if (!ran) return ["alu.clear_flags(gpufloat::Flags::ALL);"];
-    const name = rustString(ran.instruction);
-    return [
-      `alu.set_mode(gpufloat::Mode::from_bits(${ran.mode}))?;`,
-      `alu.run_bits(${name}, &chip.instruction(${name})?.parse_operands(&${rustList(ran.operands)})?)?;`,
-    ];
-  };
+  const statement = ({ ran }: Entry) =>
+    ran
+      ? `alu.raise_flags(run(${rustString(ran.mode)}, ${rustString(ran.instruction)}, &${rustList(ran.operands)})?);`
+      : "alu.clear_flags(gpufloat::Flags::ALL);";
   const row = ({ ran, sticky }: Entry) => [
     ...(ran
       ? [
@@ -34,7 +45,13 @@ export function waveSnippets(chip: string, entries: Entry[]): Snippets {
     [
       `let chip = gpufloat::chip(${rustString(chip)})?;`,
       "let mut alu = gpufloat::Alu::new(chip)?;",
-      ...entries.flatMap(statements),
+      "let run = |mode: &str, source: &str, operands: &[&str]| {",
+      "    let mut options = gpufloat::program::Options::default();",
+      "    options.mode = Some(mode.into());",
+      "    let program = gpufloat::program::Program::new(chip, &source.parse()?, &options)?;",
+      "    program.instruction().eval_bits(&program.parse_operands(operands)?).map(|it| it.flags)",
+      "};",
+      ...entries.map(statement),
       `println!("{}", alu.flags());`,
     ],
     [
