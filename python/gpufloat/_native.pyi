@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeAlias, final
 
 import numpy as np
@@ -56,7 +56,7 @@ class Kernel:
     def run(
         self,
         launch: _Launch,
-        given: Sequence[tuple[str | None, str | _Buffer]],
+        given: Sequence[tuple[str | None, str | _Buffer, object]],
         why: tuple[int, Sequence[int]] | None,
         against: tuple[Kernel, _Launch] | None,
         threads: int | None,
@@ -113,12 +113,15 @@ class Matmul:
     def stand_in(self) -> str | None: ...
     @property
     def scale_type(self) -> Type | None: ...
+    @property
+    def name(self) -> str: ...
     def run(
         self,
         factors: tuple[_Factor, _Factor],
         c: NDArray[Any] | None,
         product: NDArray[Any],
         threads: int | None,
+        show: Callable[[float], None],
     ) -> None: ...
 
 @final
