@@ -1,6 +1,6 @@
 // The gallery. It holds questions only: every answer is computed.
 
-import { BLANK, BLANK_QUESTION, type State } from "./state/state";
+import { BLANK, BLANK_QUESTION, isWithin, type State } from "./state/state";
 
 export interface Example {
   title: string;
@@ -24,7 +24,7 @@ const TRUNC = `.version 8.0
 }`;
 
 function question(title: string, story: string, asked: Partial<State>): Example {
-  return { title, story, change: { ...BLANK_QUESTION, ...asked } };
+  return { title, story, change: { ...BLANK_QUESTION, ...asked, example: title } };
 }
 
 const DIVISION = question(
@@ -123,11 +123,9 @@ export const EXAMPLES: Example[] = [
   ),
 ];
 
-export const OPENING: State = { ...BLANK, ...DIVISION.change };
+/** Its MODE is the default one, which a link's blank value is not. */
+export const OPENING: State = { ...BLANK, ...DIVISION.change, waveMode: "" };
 
 export function isShowing({ change }: Example, state: State): boolean {
-  const fields = Object.keys(change) as (keyof State)[];
-  return fields.every(
-    (field) => field === "explained" || String(change[field]) === String(state[field]),
-  );
+  return isWithin({ ...change, explained: state.explained, example: state.example }, state);
 }

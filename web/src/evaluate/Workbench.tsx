@@ -4,6 +4,7 @@ import { compare, inspect } from "gpufloat";
 import { useMemo } from "preact/hooks";
 import { attempt, useLastGood } from "../attempt";
 import { Panel, TextField } from "../parts/controls";
+import { withSetting } from "../parts/mode";
 import { SourceField } from "../parts/SourceField";
 import { ErrorPlot } from "../plot/ErrorPlot";
 import {
@@ -17,6 +18,7 @@ import {
 import type { Editing } from "../state/state";
 import { ChipPicker } from "./ChipPicker";
 import { Explanation } from "./Explanation";
+import { leftBehind } from "./leftBehind";
 import { Operands } from "./Operands";
 import { Options } from "./Options";
 import { Results } from "./Results";
@@ -33,7 +35,8 @@ function answer(question: Question, operands: TypedOperand[]) {
   }));
 }
 
-export function Workbench({ state, update }: Editing) {
+export function Workbench(editing: Editing) {
+  const { state, update } = editing;
   const { source, entry, chips, mode, types, contract, ftz, division } = state;
   const { question, problems } = useMemo(
     () => resolve({ source, entry, chips, mode, types, contract, ftz, division }),
@@ -56,7 +59,7 @@ export function Workbench({ state, update }: Editing) {
             label="Instruction, expression or PTX"
             value={source}
             problem={problems.source ?? outcome?.problem}
-            onInput={(text) => update({ source: text })}
+            onInput={(text) => update({ ...leftBehind(state, text), source: text })}
           />
           {isPtx(source) && (
             <TextField
@@ -83,11 +86,15 @@ export function Workbench({ state, update }: Editing) {
       <div class="stack">
         {!answered && <p class="empty">Results appear here once the question can be read.</p>}
         {answered && state.view === "error" && (
-          <ErrorPlot {...answered} isStale={isStale} state={state} update={update} />
+          <ErrorPlot {...answered} {...editing} isStale={isStale} />
         )}
         {answered && state.view === "evaluate" && (
           <>
-            <Results {...answered} isStale={isStale} />
+            <Results
+              {...answered}
+              isStale={isStale}
+              onSetMode={(setting) => update({ mode: withSetting(mode, setting) })}
+            />
             <Explanation
               {...answered}
               isStale={isStale}
