@@ -407,6 +407,9 @@ pub struct Validate {
     /// Begin nothing after so many minutes [default: 4 with --report, else no limit]
     #[arg(long, value_name = "N", value_parser = minutes)]
     pub minutes: Option<Duration>,
+    /// On a card, at most so many cases of each form, apart from its sweep
+    #[arg(long, value_name = "N")]
+    pub cases: Option<std::num::NonZeroUsize>,
     /// On an AMD card, only this MODE [default: five, which give each field every value]
     #[arg(long, value_name = "M")]
     pub mode: Option<String>,
@@ -414,7 +417,7 @@ pub struct Validate {
     #[arg(long, value_name = "DIR")]
     pub save: Option<PathBuf>,
     /// Use no card, but the captures in this folder
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["backend", "save", "card", "report", "minutes", "mode"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["backend", "save", "card", "report", "minutes", "cases", "mode"])]
     pub replay: Option<PathBuf>,
     /// The model that the captures are compared with [default: the one in their manifest]
     #[arg(long)]

@@ -76,6 +76,7 @@ fn live(gpu: &Gpu, arguments: &Validate, cpu: Cpu, options: Options) -> Result<S
         save: brief.clone().or(resume.clone()).or(save.clone()),
         resumes: save.is_none(),
         is_brief: brief.is_some(),
+        most_cases: arguments.cases,
         mode: arguments.mode.clone(),
         time_limit: arguments.minutes.or(brief.as_ref().map(|_| TIME_OF_A_REPORT)),
         ..options
@@ -131,9 +132,15 @@ fn pack(folder: &Path, archive: &Path) -> Result {
 }
 
 fn survey(arguments: &Validate, cpu: Cpu, options: &Options) -> Result<Status> {
-    let Validate { chip, card, mode, minutes, save, resume, report, .. } = arguments;
+    let Validate { chip, card, mode, minutes, cases, save, resume, report, .. } = arguments;
     let saves = [save, resume, report].iter().any(|folder| folder.is_some());
-    if saves || chip.is_some() || card.is_some() || mode.is_some() || minutes.is_some() {
+    if saves
+        || chip.is_some()
+        || card.is_some()
+        || mode.is_some()
+        || minutes.is_some()
+        || cases.is_some()
+    {
         return Err(
             "--backend wgpu takes any card, but it compares with every model and saves nothing: \
             it takes only --exhaustive, --only, --seed and --json"

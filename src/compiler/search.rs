@@ -39,7 +39,7 @@ pub(super) fn matching(folder: &Path, pattern: &str) -> Vec<PathBuf> {
 }
 
 pub(super) fn program_in(root: &Path, name: &str) -> Option<PathBuf> {
-    Some(root.join("bin").join(name).with_extension(env::consts::EXE_EXTENSION))
+    Some(root.join("bin").join(name).with_added_extension(env::consts::EXE_EXTENSION))
         .filter(|it| it.is_file())
 }
 
@@ -100,19 +100,19 @@ fn within(roots: impl Iterator<Item = PathBuf>, vendor: Vendor) -> impl Iterator
     roots.flat_map(files).filter(is_new).filter_map(|file| probed(&file))
 }
 
-/// One of LLVM's programs: that of ROCm or beside a clang, or else whichever is on the `PATH`.
+/// One of LLVM's programs. ROCm's comes before that on the `PATH`, which is often too old for a recent chip.
 pub(crate) fn llvm_tool(name: &str) -> PathBuf {
-    let within = |root: PathBuf| {
-        ["lib/llvm", "llvm", ""].into_iter().find_map(|folder| program_in(&root.join(folder), name))
+    let of_rocm = |root: PathBuf| {
+        ["lib/llvm", "llvm"].into_iter().find_map(|folder| program_in(&root.join(folder), name))
     };
+    let named = env::var_os("ROCM_PATH").map(PathBuf::from).filter(|root| root.is_absolute());
     let on_path = env::split_paths(&env::var_os("PATH").unwrap_or_default())
         .any(|folder| folder.is_absolute() && folder.join(name).is_file());
-    let named = env::var_os("ROCM_PATH")
-        .map(PathBuf::from)
-        .filter(|root| root.is_absolute())
-        .and_then(within);
-    named
-        .or_else(|| roots(Vendor::Amd).filter(|_| !on_path).find_map(within))
+    (named.and_then(|root| program_in(&root, name)))
+        .or_else(|| roots(Vendor::Amd).find_map(of_rocm))
+        .or_else(|| {
+            roots(Vendor::Amd).filter(|_| !on_path).find_map(|root| program_in(&root, name))
+        })
         .unwrap_or(name.into())
 }
 

@@ -5,21 +5,29 @@ use std::{fs, path::Path, process::Command};
 use super::no_device;
 use crate::{Error, ErrorKind, Result, compiler::llvm_tool};
 
-/// Every HIP from ROCm 6 loads version 5. Without `real-true16`, a half is named by its whole register,
-/// as it is in older versions of LLVM.
-const OPTIONS: [&str; 4] = [
-    "-triple=amdgcn-amd-amdhsa",
-    "-filetype=obj",
-    "--amdhsa-code-object-version=5",
-    "-mattr=-real-true16",
-];
+/// Every HIP from ROCm 6 loads version 5.
+const OPTIONS: [&str; 3] =
+    ["-triple=amdgcn-amd-amdhsa", "-filetype=obj", "--amdhsa-code-object-version=5"];
+
+/// Newer versions of LLVM write a half as `v0.l`, and older ones as `v0`. The assembler takes one way at a time.
+fn way_with_halves(assembly: &str) -> &'static str {
+    let is_half = |word: &str| {
+        let register = word.strip_suffix(".l").or(word.strip_suffix(".h"));
+        register
+            .and_then(|it| it.strip_prefix('v'))
+            .is_some_and(|number| number.parse::<u16>().is_ok())
+    };
+    let mut words = assembly.split(|it: char| !it.is_ascii_alphanumeric() && it != '.');
+    if words.any(is_half) { "-mattr=+real-true16" } else { "-mattr=-real-true16" }
+}
 
 /// What a tool refuses is [`ErrorKind::Unsupported`].
 pub(super) fn code_object(assembly: &str, target: &str) -> Result<Vec<u8>> {
     let folder = tempfile::tempdir().map_err(no_device)?;
     let (folder, cpu) = (folder.path(), format!("-mcpu={target}"));
     fs::write(folder.join("kernel.s"), assembly).map_err(no_device)?;
-    run(folder, "llvm-mc", &[&OPTIONS[..], &[&cpu, "kernel.s", "-o", "kernel.o"]].concat())?;
+    let own = [&cpu, way_with_halves(assembly), "kernel.s", "-o", "kernel.o"];
+    run(folder, "llvm-mc", &[&OPTIONS[..], &own].concat())?;
     run(folder, "ld.lld", &["-shared", "kernel.o", "-o", "kernel.hsaco"])?;
     fs::read(folder.join("kernel.hsaco")).map_err(no_device)
 }

@@ -3,6 +3,7 @@
 use std::{
     ffi::{CStr, CString, c_char, c_int, c_uint, c_void},
     mem::ManuallyDrop,
+    path::PathBuf,
     ptr::{null, null_mut},
 };
 
@@ -15,13 +16,6 @@ use crate::{Error, ErrorKind, Result, Vendor};
 type Handle = usize;
 /// Of a call: zero is success.
 type Status = c_int;
-
-const CUDA_LIBRARIES: &[&str] = if cfg!(windows) { &["nvcuda.dll"] } else { &["libcuda.so.1"] };
-const HIP_LIBRARIES: &[&str] = if cfg!(windows) {
-    &["amdhip64_7.dll", "amdhip64_6.dll"]
-} else {
-    &["libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "/opt/rocm/lib/libamdhip64.so"]
-};
 
 // From `cuda.h`.
 const COMPUTE_CAPABILITY: [c_int; 2] = [75, 76];
@@ -76,16 +70,38 @@ fn c_name(name: &str) -> Result<CString> {
     CString::new(name).map_err(no_device)
 }
 
+/// In the order in which they are tried. A bare name is the system's to find.
+fn libraries(vendor: Vendor) -> Vec<PathBuf> {
+    let names: &[&str] = match (vendor, cfg!(windows)) {
+        (Vendor::Amd, false) => &["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so"],
+        (Vendor::Amd, true) => &["amdhip64_7.dll", "amdhip64_6.dll"],
+        (_, false) => return vec!["libcuda.so.1".into()],
+        (_, true) => return vec!["nvcuda.dll".into()],
+    };
+    let named = std::env::var_os("ROCM_PATH").map(|root| PathBuf::from(root).join("lib"));
+    let folders = named
+        .into_iter()
+        .filter(|it| it.is_absolute())
+        .chain(["", "/opt/rocm/lib"].map(PathBuf::from));
+    folders.flat_map(|folder| names.iter().map(move |name| folder.join(name))).collect()
+}
+
+fn cause_of(error: &dyn std::error::Error) -> String {
+    error.source().unwrap_or(error).to_string()
+}
+
 impl Driver {
     pub fn start(vendor: Vendor) -> Result<Self> {
-        let (names, absence) = match vendor {
-            Vendor::Amd => (HIP_LIBRARIES, "no AMD driver was found: HIP's library"),
-            _ => (CUDA_LIBRARIES, "no NVIDIA driver was found: the library"),
-        };
-        // SAFETY: loading a vendor's driver runs only its own initialisers.
-        let library = names.iter().find_map(|name| unsafe { Library::new(*name) }.ok());
-        let library = library
-            .ok_or_else(|| no_device(format_args!("{absence} {} cannot be loaded", names[0])))?;
+        let mut causes = Vec::new();
+        let library = libraries(vendor).into_iter().find_map(|path| {
+            // SAFETY: loading a vendor's driver runs only its own initialisers.
+            unsafe { Library::new(&path) }.map_err(|error| causes.push(cause_of(&error))).ok()
+        });
+        let library = library.ok_or_else(|| {
+            // One that is there but lacks something says more than those that are not.
+            let telling = causes.iter().find(|cause| !cause.contains("amdhip64")).or(causes.last());
+            no_device(format_args!("no {vendor} driver was found: {}", telling.map_or("", |it| it)))
+        })?;
         let driver = Self { vendor, library: ManuallyDrop::new(library) };
         // SAFETY: it takes flags, which must be zero.
         unsafe { call!(driver, driver.of("cuInit", "hipInit"), 0 => c_uint) }.map_err(|error| {

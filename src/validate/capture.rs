@@ -23,13 +23,16 @@ pub(super) const UNFINISHED: &str = "UNFINISHED";
 /// A folder without a manifest has version 1. Version 2 adds a MODE, flags and a second result to headings.
 pub(super) const FORMAT_VERSION: u32 = 2;
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Manifest {
     pub format_version: u32,
     pub card: String,
     pub driver: String,
     pub chip: String,
     pub seed: u64,
+    /// Whether every block of its sweeps was compared.
+    #[serde(default)]
+    pub exhaustive: bool,
 }
 
 impl Manifest {

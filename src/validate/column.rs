@@ -1,4 +1,4 @@
-//! What a column of a capture holds, and its heading: `v_div_scale_f32@0x2f0#flags`.
+//! What a column of a capture holds, and its heading: `v_div_scale_f32@0x2f0/flags`.
 
 use std::fmt;
 
@@ -19,7 +19,7 @@ pub(super) enum Part {
 impl Part {
     /// With the form that comes before it in a heading.
     pub fn of_heading(heading: &str) -> Result<(&str, Self)> {
-        match heading.split_once('#') {
+        match heading.split_once('/') {
             None => Ok((heading, Self::Result)),
             Some((form, "2")) => Ok((form, Self::SecondResult)),
             Some((form, "flags")) => Ok((form, Self::Flags)),
@@ -64,8 +64,8 @@ impl fmt::Display for Part {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Result => "",
-            Self::SecondResult => "#2",
-            Self::Flags => "#flags",
+            Self::SecondResult => "/2",
+            Self::Flags => "/flags",
         })
     }
 }

@@ -143,9 +143,12 @@ impl Run<'_> {
         self.folder.iter().try_for_each(|folder| folder.add_digests(&digests))?;
         let differing = self.checker.sweep(instruction, &digests)?;
         for (earlier, block) in differing.into_iter().enumerate() {
-            if earlier >= EXAMPLES_PER_FORM || !self.narrow(instruction, sweep, block.0)? {
+            let narrowed =
+                (earlier < EXAMPLES_PER_FORM).then(|| self.narrow(instruction, sweep, block.0));
+            if !matches!(narrowed, Some(Ok(true))) {
                 self.checker.report.block_differs(instruction, block);
             }
+            narrowed.transpose()?;
         }
         Ok(())
     }

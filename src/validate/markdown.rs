@@ -18,8 +18,12 @@ fn quoted(text: &str) -> String {
 /// `ending` is the error that cut the run short.
 pub(super) fn of(report: &Report, ending: Option<&Error>) -> String {
     let (version, system) = (env!("CARGO_PKG_VERSION"), std::env::consts::OS);
-    let verdict = if report.mismatches == 0 { "no mismatch" } else { "mismatches" };
-    let mut text = format!("# A card against the model of {}: {verdict}\n\n", report.chip);
+    let Report { chip, forms, mismatches, passed_over, .. } = report;
+    let mut text = format!(
+        "# {chip}: {mismatches} mismatches in {forms} forms, with {} passed over{}\n\n",
+        passed_over.len(),
+        if ending.is_some() { ", and cut short" } else { "" }
+    );
     _ = write!(text, "gpufloat {version} on {system}\n\n{}", quoted(&report.totals().to_string()));
     if let Some(error) = ending {
         _ = write!(text, "\n## The run was cut short\n\n{}", quoted(&error.to_string()));

@@ -55,6 +55,8 @@ pub struct Options {
     pub resumes: bool,
     /// For [`live`]: few random cases, so that the capture is small; and the card's digests of every sweep.
     pub is_brief: bool,
+    /// For [`live`]: the cases of each form are thinned out to at most so many.
+    pub most_cases: Option<std::num::NonZeroUsize>,
     /// For [`live`] on AMD's chips: this MODE alone, in place of five.
     pub mode: Option<String>,
     /// For [`live`]: what has not begun by then is passed over.

@@ -81,10 +81,13 @@ impl Plan {
 
     pub fn cases(types: &[Type], options: &Options) -> Vec<Vec<u64>> {
         let random = if options.is_brief { BRIEF_RANDOM_CASES } else { RANDOM_CASES };
-        let mut columns = cases::columns(types, random, options.seed);
-        if options.is_brief && types.len() > 4 {
-            columns.iter_mut().for_each(|column| column.truncate(BRIEF_LONG_CASES));
-        }
-        columns
+        let of_long = (options.is_brief && types.len() > 4).then_some(BRIEF_LONG_CASES);
+        let most = options.most_cases.map(usize::from).or(of_long).unwrap_or(usize::MAX);
+        // An even step would miss half the corners of the last operand.
+        let thinned = |column: Vec<u64>| {
+            let step = column.len().div_ceil(most) | 1;
+            column.into_iter().step_by(step).collect()
+        };
+        cases::columns(types, random, options.seed).into_iter().map(thinned).collect()
     }
 }

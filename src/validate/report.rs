@@ -276,6 +276,9 @@ impl Report {
         if self.resumed_blocks > 0 {
             table.row(&[&"from the journal", &self.resumed_blocks]);
         }
+        if !self.passed_over.is_empty() {
+            table.row(&[&"passed over", &self.passed_over.len()]);
+        }
         table.row(&[&"mismatches", &self.mismatches]);
         table
     }

@@ -38,8 +38,9 @@ impl Folder {
     ) -> Result<Self> {
         let failed = |error| bad_file(error).at(path.display());
         let (name, driver, chip) = (card.name.clone(), card.driver.clone(), card.chip.to_string());
-        let seed = checker.options.seed;
-        let manifest = Manifest { format_version: FORMAT_VERSION, card: name, driver, chip, seed };
+        let (seed, exhaustive) = (checker.options.seed, checker.options.exhaustive);
+        let manifest =
+            Manifest { format_version: FORMAT_VERSION, card: name, driver, chip, seed, exhaustive };
         let names =
             (1..).map(|run| if run == 1 { "vectors".into() } else { format!("vectors-{run}") });
         let vectors = names.into_iter().find(|name| !path.join(name).exists()).unwrap_or_default();
@@ -47,25 +48,18 @@ impl Folder {
         let folder = Self { path: path.into(), vectors, fatal };
 
         let is_new = !path.exists() || path.read_dir().map_err(failed)?.next().is_none();
-        if is_new {
-            let text = serde_json::to_string_pretty(&manifest).map_err(bad_file)? + "\n";
-            folder.write(MANIFEST, text.as_bytes())?;
-        } else if !checker.options.resumes {
+        if !is_new && !checker.options.resumes {
             return Err(
                 bad_file("is not empty, and nothing is ever overwritten").at(path.display())
             );
-        } else {
-            let own = path.join(MANIFEST);
-            let earlier = Manifest::read(&own).map_err(|error| error.at(own.display()))?;
-            if earlier != manifest {
-                let Manifest { format_version, card, driver, seed, .. } = earlier;
-                let cause = format!(
-                    "only its own card can go on with it: {card} with {driver} and the seed {seed}, in format {format_version}"
-                );
-                return Err(bad_file(cause).at(path.display()));
-            }
+        } else if !is_new {
+            check_continues(&path.join(MANIFEST), &manifest)?;
         }
+        let text = serde_json::to_string_pretty(&manifest).map_err(bad_file)? + "\n";
+        folder.write(MANIFEST, text.as_bytes())?;
         checker.journal = Journal::open(&path.join(JOURNAL)).map_err(|it| it.at(path.display()))?;
+        // The folder's report is written anew, and must lose no earlier verdict to a narrower pattern.
+        checker.wanted = Box::new(|_| true);
         replay::check_folder(path, checker, progress).map(|()| folder)
     }
 
@@ -135,10 +129,10 @@ impl Folder {
     /// An error gains a word on what is kept.
     pub fn close(self, report: &Report, outcome: Result<()>) -> Result<()> {
         let holds_cases = ["vectors", "mma"].iter().any(|name| self.path.join(name).exists());
-        if self.fatal.is_empty() || !holds_cases {
+        if self.fatal.is_empty() {
             _ = fs::remove_file(self.path.join(FATAL));
         }
-        if !holds_cases {
+        if !holds_cases && self.fatal.is_empty() {
             // So that the same command can be tried again.
             [MANIFEST, JOURNAL]
                 .into_iter()
@@ -152,6 +146,21 @@ impl Folder {
             format!(" They are kept in {}, and --resume goes on from there.", self.path.display());
         outcome.map_err(|error| report.cut_short(&error, &kept))
     }
+}
+
+fn check_continues(path: &Path, now: &Manifest) -> Result<()> {
+    let earlier = Manifest::read(path).map_err(|error| error.at(path.display()))?;
+    let Manifest { format_version, card, driver, seed, .. } = &earlier;
+    let cause = if earlier != (Manifest { exhaustive: earlier.exhaustive, ..now.clone() }) {
+        format!(
+            "only its own card can go on with it: {card} with {driver} and the seed {seed}, in format {format_version}"
+        )
+    } else if earlier.exhaustive && !now.exhaustive {
+        "its run was exhaustive, and so must the next be".into()
+    } else {
+        return Ok(());
+    };
+    Err(bad_file(cause).at(path.display()))
 }
 
 fn vectors_text(chip: Chip, types: &[Type], vectors: &Vectors) -> Result<String> {

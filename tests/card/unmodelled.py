@@ -7,6 +7,7 @@ With `--print SM`, it only prints the modules for that compute capability, as JS
 import ctypes
 import json
 import random
+import subprocess
 import sys
 from array import array
 from pathlib import Path
@@ -144,24 +145,30 @@ class Card:
         return array("I", outputs.raw)
 
 
-def capture(folder):
+def capture(folder, name):
     card = Card()
+    kind, text = next(rest for own, *rest in modules(card.sm) if own == name)
+    inputs = words(name, kind)
+    outputs = card.run(text, inputs)
+    lines = [f"# {line}" for line in text.splitlines()]
+    for thread in range(THREADS):
+        cells = inputs[thread * INPUTS :][:INPUTS], outputs[thread * OUTPUTS :][:OUTPUTS]
+        lines.append("\t".join(" ".join(f"{word:08x}" for word in cell) for cell in cells))
+    (folder / f"{name}.tsv").write_text("\n".join(lines) + "\n")
+
+
+def capture_all(folder):
+    """Each in a process of its own, since one fault of the card's spoils every later call."""
     folder.mkdir(exist_ok=True)
-    for name, kind, text in modules(card.sm):
-        inputs = words(name, kind)
-        try:
-            outputs = card.run(text, inputs)
-        except OSError as error:
-            print(f"{name}: {error}")
-            continue
-        lines = [f"# {line}" for line in text.splitlines()]
-        for thread in range(THREADS):
-            cells = inputs[thread * INPUTS :][:INPUTS], outputs[thread * OUTPUTS :][:OUTPUTS]
-            lines.append("\t".join(" ".join(f"{word:08x}" for word in cell) for cell in cells))
-        (folder / f"{name}.tsv").write_text("\n".join(lines) + "\n")
+    names = [name for name, *_ in modules(Card().sm) if not (folder / f"{name}.tsv").exists()]
+    command = sys.executable, __file__, folder
+    if failed := [name for name in names if subprocess.call([*command, name])]:
+        sys.exit(f"{len(failed)} of {len(names)} failed: {' '.join(failed)}")
 
 
 if sys.argv[1] == "--print":
     print(json.dumps({name: text for name, _, text in modules(int(sys.argv[2]))}))
+elif sys.argv[2:]:
+    capture(Path(sys.argv[1]), sys.argv[2])
 else:
-    capture(Path(sys.argv[1]))
+    capture_all(Path(sys.argv[1]))

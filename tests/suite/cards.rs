@@ -14,7 +14,7 @@ use tempfile::TempDir;
 
 use crate::{
     command::{gpufloat, json},
-    common::{in_repository, optional, tool},
+    common::{in_repository, optional, setting, tool},
     matrix::command::save,
 };
 
@@ -90,7 +90,7 @@ fn passed_over(report: &Value) -> impl Iterator<Item = (&str, &str)> {
 /// Every form runs that has a kernel.
 fn check_every_form(host: &Host, options: &str) {
     let chip = gpufloat::chip(host.cards).unwrap();
-    let report = host.json(0, "", &format!("validate {options}"));
+    let report = host.json(0, "", &format!("validate {options} --cases {}", setting("CASES", 400)));
     assert!(
         passed_over(&report).all(|(_, reason)| reason.starts_with("no kernel runs it")),
         "{report}"
@@ -197,7 +197,7 @@ fn a_card_digests_each_kind_of_sweep_as_the_model_does() {
 fn a_fault_planted_in_a_kernel_is_found() {
     for (card, only, fault, shown) in [
         ("sm_90a", "add.rz.f32", "swap=add.rz.f32=add.rn.f32", "gpufloat eval add.rz.f32"),
-        ("sm_80", "m16n8k8*f32.f16", "swap=a0, a0}=a0, b0}", "gpufloat eval mma"),
+        ("sm_80", "m16n8k8*f32.f16", "swap={b0}={a0}", "gpufloat eval mma"),
         ("sm_90a", "abs.f16 --exhaustive", "swap=0xBF58476D1CE4E5B9=3", "gpufloat digest abs.f16"),
         ("gfx942", "v_sub_f32", "swap=v_sub_f32=v_subrev_f32", "gpufloat eval v_sub_f32"),
         ("gfx942", "v_rcp_f16", "swap=.amdhsa_dx10_clamp 0=.amdhsa_dx10_clamp 1", "--mode 0x2f0"),
@@ -257,7 +257,7 @@ fn a_run_that_is_cut_short_keeps_its_capture_and_resumes() {
             assert!(0 < kept && kept < whole["forms"].as_u64().unwrap());
 
             // Were the first form asked for again, this would lose the device.
-            let first = format!("lose={}", victim.replace("f64", "f32 "));
+            let first = format!("lose= {}", victim.replace("f64", "f32 "));
             let resumed =
                 host.json(0, &first, &format!("validate --only {only} --resume HERE/card"));
             assert_eq!(
@@ -275,6 +275,14 @@ fn a_run_that_is_cut_short_keeps_its_capture_and_resumes() {
 }
 
 #[test]
+fn a_run_that_dies_on_its_first_form_can_go_on() {
+    let Some(host) = Host::with("sm_80") else { return };
+    let question = "validate --only abs.f16 --resume HERE/card";
+    assert_eq!(host.run("lose= abs.f16 ", question).0, Some(2));
+    assert_eq!(passed_over(&host.json(0, "lose= abs.f16 ", question)).next().unwrap().0, "abs.f16");
+}
+
+#[test]
 fn the_card_that_is_there_is_found_and_another_can_be_chosen() {
     let Some(host) = Host::with("sm_80,sm_120a,gfx1100") else { return };
     let chip = |options| {
@@ -284,10 +292,11 @@ fn the_card_that_is_there_is_found_and_another_can_be_chosen() {
         ["", "--card 1", "--chip gfx1100 --mode compute"].map(chip),
         ["sm_80", "sm_120a", "gfx1100"]
     );
-    host.json(0, "", "validate --only abs.f32 --save HERE/card");
+    host.json(0, "", "validate --only cvt.f32.f16 --exhaustive --save HERE/card");
     for (arguments, cause) in [
         ("validate --backend cuda --card 2", "1 is a stand-in for sm_120a"),
         ("validate --card 1 --resume HERE/card", "only its own card"),
+        ("validate --resume HERE/card", "was exhaustive"),
         ("validate --save HERE/card", "not empty"),
         ("validate --chip h100", "modelled as sm_80"),
     ] {
@@ -323,6 +332,8 @@ fn one_command_writes_a_file_to_send() {
     );
     let (status, text) = host.run("", "validate --replay HERE/received/mine");
     assert!(status == Some(1) && !text.contains("passed over"), "{text}");
+    let narrower = host.json(1, "", "validate --only cvt.f32.f16 --report HERE/mine");
+    assert_eq!(narrower["forms"], 5);
     let (_, text) = host.run("", "validate --report HERE/late --minutes 0");
     assert!(text.contains("the time ran out"), "{text}");
 }
@@ -337,7 +348,7 @@ fn a_kernel_runs_on_the_card_and_on_the_model() {
         fs::read(host.path("out/card/y.npy")).unwrap(),
         fs::read(host.path("out/model/y.npy")).unwrap()
     );
-    let (status, text) = host.run("swap=fma.rn=fma.rz", question);
+    let (status, text) = host.run("swap=add.f32=add.rz.f32", question);
     assert!(
         status == Some(1) && text.contains("model against card:") && text.contains("by 1 ulp"),
         "{text}"

@@ -163,7 +163,8 @@ impl Evaluator for Apart {
         for result in &mut results[0] {
             let is_ordinary =
                 kind.value(*result).parse().is_ok_and(|it: f64| (0.5..2.0).contains(&it));
-            *result += if is_ordinary { self.0 } else { 0 };
+            *result +=
+                if is_ordinary && instruction.stand_in_warning().is_some() { self.0 } else { 0 };
         }
         Ok(results)
     }
@@ -188,10 +189,11 @@ fn a_bounded_form_is_held_to_its_bound_and_its_results_are_kept() {
         assert!(run(beyond, &options).mismatches > 0, "{name}");
         options.save = Some(folder.path().into());
         let report = run(within, &options);
-        assert_eq!((report.mismatches, report.bounded_forms), (0, report.forms), "{report}");
+        assert!(report.mismatches == 0 && report.bounded_forms > 0, "{report}");
         let replayed = validate::replay(folder.path(), card.chip, cpu, &options, |_| ()).unwrap();
         assert_eq!((replayed.cases, replayed.mismatches), (report.cases, 0));
-        assert_eq!(fs::read_to_string(folder.path().join("matched.tsv")).unwrap(), "");
+        let matched = fs::read_to_string(folder.path().join("matched.tsv")).unwrap();
+        assert_eq!(matched.lines().count(), report.forms - report.bounded_forms);
     }
 }
 

@@ -46,7 +46,7 @@ fn signs(sources: &[Operand]) -> String {
 }
 
 fn accumulates(opcode: &Opcode) -> bool {
-    ["fmac", "mac", "dot2c", "dot2acc"].iter().any(|word| opcode.has(word))
+    ["fmac", "mac", "dot2c", "dot2acc", "pkaccum"].iter().any(|word| opcode.has(word))
 }
 
 impl<'a> Linker<'a> {

@@ -259,8 +259,9 @@ impl<'a> Linker<'a> {
     /// Two registers have four bits for each lane of a row, which name one of that row or of its neighbour.
     fn within_rows(&mut self, crosses: bool, [low, high]: [Place<'a>; 2]) -> Result<Register> {
         let (low, high) = (self.read(low, U32)?, self.read(high, U32)?);
-        let (picks, row) =
-            (self.values.pack(low, high), move |lane| lane / ROW * ROW ^ u32::from(crosses) * ROW);
+        let (picks, row) = (self.values.pack(low, high), move |lane| {
+            (lane / ROW * ROW) ^ (u32::from(crosses) * ROW)
+        });
         if let Some(picks) = self.values.code.constant_in(picks) {
             return Ok(self
                 .values

@@ -80,7 +80,7 @@ impl<'a> Linker<'a> {
             ["v", "mfma" | "wmma", ..] => self.matrix(opcode)?,
             ["s", ..] | ["v", "s", ..] if is_float => self.scalar_float(opcode)?,
             ["s", ..] => self.scalar(opcode)?,
-            ["v", ..] if is_float => self.float(opcode)?,
+            ["v", stem, ..] if is_float || stem == "prng" => self.float(opcode)?,
             ["v", ..] => self.vector(opcode)?,
             _ if self.instructions.contains_key(&name) => self.given(opcode)?,
             _ => return Err(opcode.refusal()),

@@ -62,7 +62,7 @@ impl Body<'_> {
 
     /// Whether its last operand is in the result's register.
     fn accumulates(&self) -> bool {
-        self.has(&["mac", "fmac", "dot2c", "dot2acc"])
+        self.has(&["mac", "fmac", "dot2c", "dot2acc", "pkaccum"])
     }
 
     fn add(&mut self, line: impl Into<String>) {

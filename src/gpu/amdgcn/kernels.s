@@ -68,5 +68,5 @@ s_add_u32 s26, s26, 0x10000
 s_cmp_lt_u32 s26, s22
 s_cbranch_scc1 .Lnext
 v_lshlrev_b32 v0, 3, v0
-global_atomic_add_x2 v0, v[8:9], s[24:25]
+global_atomic_add_x2 v0, v[8:9], s[24:25]{scope}
 s_endpgm

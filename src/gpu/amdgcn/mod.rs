@@ -43,7 +43,9 @@ pub(super) fn module(chip: Chip, instruction: &Instruction) -> Result<String> {
         .replace("{body}", &body::of(chip, instruction)?)
         .replace("{group}", group)
         .replace("{vcc}", vcc)
-        .replace("{exec}", exec);
+        .replace("{exec}", exec)
+        // From gfx12 on, an atomic is by default one only within its compute unit.
+        .replace("{scope}", if generation >= 12 { " scope:SCOPE_DEV" } else { "" });
 
     let mut text = String::from(".text\n");
     for line in code.lines().filter(|line| !line.is_empty() && !line.starts_with(';')) {

@@ -30,7 +30,7 @@ impl<'a> Form<'a> {
                 "ftz" => form.flushes = true,
                 "sat" => form.saturates = true,
                 "rn" | "rz" | "rm" | "rp" | "approx" | "full" => form.manner = Some(word),
-                // A conversion into its own type is a copy.
+                // A conversion into its own type may be a copy.
                 _ if mnemonic == "cvt" && type_named(word) == Some(kind) => {}
                 _ => return None,
             }

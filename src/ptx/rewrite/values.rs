@@ -329,7 +329,8 @@ impl<'r, 'a> Values<'r, 'a> {
                 })
             }
             _ if form.flushes => None,
-            "cvt" => of(1, false),
+            // In 16 bits it stays an addition of -0, which changes a NaN.
+            "cvt" if form.kind.size() > 2 => of(1, false),
             "neg" => of(1, true),
             "min" | "max" => of(1, false).filter(|_| are_alike && terms.len() == 3),
             "mul" if form.is_plain() || form.is_f32() && form.manner == Some("rn") => {
