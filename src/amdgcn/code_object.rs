@@ -34,7 +34,7 @@ impl Names {
             .range(..=address)
             .next_back()
             .map_or((0, "nothing"), |(start, name)| (*start, name));
-        format!("{name}{variant}+{}", address - start + addend)
+        format!("{name}{variant}+{}", (address - start).wrapping_add(addend))
     }
 }
 
@@ -129,23 +129,23 @@ fn code(listing: &str, names: &mut Names) -> String {
             let address =
                 u64::from_str_radix(comment.split(':').next().unwrap_or_default().trim(), 16)
                     .unwrap_or(0);
-            let (statement, literal) =
-                (statement.trim(), statement.trim().rsplit(' ').next().and_then(integer));
+            let statement = without_lit(statement.trim());
+            let literal = statement.rsplit(' ').next().and_then(integer);
             match (counter, low, literal.filter(|_| statement.starts_with("s_add"))) {
-                _ if statement.starts_with("s_getpc") => counter = Some(address + 4),
+                _ if statement.starts_with("s_getpc") => counter = Some(address.wrapping_add(4)),
                 (Some(_), None, Some(bits)) => low = Some((lines.len(), address, bits as u32)),
                 (Some(from), Some((place, first, bits)), Some(high)) => {
                     let target = from.wrapping_add((high as u64) << 32 | u64::from(bits));
                     references.extend([
                         (place, "lo", first.wrapping_sub(from), target),
-                        (lines.len(), "hi", first.wrapping_sub(from) + 8, target),
+                        (lines.len(), "hi", first.wrapping_sub(from).wrapping_add(8), target),
                     ]);
                     (counter, low) = (None, None);
                 }
                 _ => {}
             }
             addresses.insert(address, lines.len());
-            lines.push(statement.into());
+            lines.push(statement);
         }
     }
     for (place, half, distance, target) in references {
@@ -155,10 +155,19 @@ fn code(listing: &str, names: &mut Names) -> String {
             lines[*line].insert_str(0, &format!(".Lcode{target}: "));
         }
         let start = lines[place].rsplit_once(' ').map_or("", |(start, _)| start);
-        lines[place] =
-            format!("{start} {}", names.of(target, &format!("@rel32@{half}"), distance + 4));
+        lines[place] = format!(
+            "{start} {}",
+            names.of(target, &format!("@rel32@{half}"), distance.wrapping_add(4))
+        );
     }
     lines.join("\n") + "\n"
+}
+
+/// `lit(0x0)` only says that a constant has a word of its own in the code.
+fn without_lit(statement: &str) -> String {
+    let mut parts = statement.split(" lit(");
+    let first = parts.next().unwrap_or_default();
+    parts.fold(first.into(), |text, part| format!("{text} {}", part.replacen(')', "", 1)))
 }
 
 fn data(

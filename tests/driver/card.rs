@@ -5,7 +5,7 @@ use std::{
     env,
     ffi::CStr,
     process::{self, Command},
-    sync::{Mutex, MutexGuard},
+    sync::{Mutex, MutexGuard, Once},
 };
 
 use gpufloat::{
@@ -182,7 +182,9 @@ impl State {
         if strikes("abort", text) {
             process::abort();
         } else if strikes("interrupt", text) {
-            Command::new("sh").args(["-c", "kill -INT $PPID"]).status().unwrap();
+            // A second one would end the process.
+            static ONCE: Once = Once::new();
+            ONCE.call_once(|| _ = Command::new("sh").args(["-c", "kill -INT $PPID"]).status());
         }
         let given =
             kernel.parameters().iter().enumerate().map(|(place, it)| parameter(place, it.size()));

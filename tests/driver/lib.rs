@@ -113,6 +113,12 @@ unsafe extern "C" fn cuGetErrorName(error: Status, name: *mut *const c_char) -> 
     0
 }
 
+/// NVRTC calls this in any driver that it finds.
+#[unsafe(no_mangle)]
+extern "C" fn cuGetExportTable(_: usize, _: usize) -> Status {
+    INVALID_VALUE
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn hipGetErrorName(error: Status) -> *const c_char {
     card::name_of(error).as_ptr()

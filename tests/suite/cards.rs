@@ -198,7 +198,7 @@ fn a_fault_planted_in_a_kernel_is_found() {
     for (card, only, fault, shown) in [
         ("sm_90a", "add.rz.f32", "swap=add.rz.f32=add.rn.f32", "gpufloat eval add.rz.f32"),
         ("sm_80", "m16n8k8*f32.f16", "swap={b0}={a0}", "gpufloat eval mma"),
-        ("sm_90a", "abs.f16 --exhaustive", "swap=0xBF58476D1CE4E5B9=3", "gpufloat digest abs.f16"),
+        ("sm_90a", "cvt.f64.f16 --exhaustive", "swap=0xBF58476D1CE4E5B9=3", "gpufloat digest cvt"),
         ("gfx942", "v_sub_f32", "swap=v_sub_f32=v_subrev_f32", "gpufloat eval v_sub_f32"),
         ("gfx942", "v_rcp_f16", "swap=.amdhsa_dx10_clamp 0=.amdhsa_dx10_clamp 1", "--mode 0x2f0"),
         (

@@ -350,3 +350,11 @@ fn replay_takes_the_chip_from_the_manifest_and_names_empty_files() {
         serde_json::json!(expected)
     );
 }
+
+/// `tests/format-2` was saved from the stand-in driver, in three runs. It too stays as it is.
+#[test]
+fn format_version_2_is_read_whole() {
+    let report = json("validate --replay tests/format-2");
+    assert_eq!([&report["forms"], &report["blocks"], &report["mismatches"]], [11, 1, 0]);
+    assert_eq!(report["passed_over"], serde_json::json!([]));
+}
