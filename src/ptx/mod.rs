@@ -29,8 +29,6 @@ use crate::{Chip, Error, ErrorKind, Result, Vendor, machine::Linked, program::Op
 pub(crate) const MAX_PTX_BYTES: usize = 16 << 20;
 /// The most statements in a kernel, with those of each function counted for each call.
 const MAX_STATEMENTS: usize = 250_000;
-/// Whether it reads the arithmetic of Blackwell's that takes code of its own. A browser is spared that.
-const READS_BLACKWELL: bool = !cfg!(target_family = "wasm");
 
 fn unsupported(cause: impl Into<String>) -> Error {
     Error::new(ErrorKind::BadProgram, cause)

@@ -16,7 +16,6 @@ mod warp;
 use opcode::Opcode;
 
 use super::{
-    READS_BLACKWELL,
     link::Linker,
     routine::{Operand, Step},
     unsupported,
@@ -83,15 +82,11 @@ impl<'a> Linker<'a> {
             }
             "setp" | "set" | "slct" => self.compare(opcode, operands)?,
             "mov" => self.copy(opcode, operands)?,
-            name @ ("min" | "max")
-                if READS_BLACKWELL && operands.len() == 4 && opcode.has("f32") =>
-            {
+            name @ ("min" | "max") if operands.len() == 4 && opcode.has("f32") => {
                 let choice = self.take_choice(opcode, name)?;
                 self.choose(opcode, choice, &operands[0], &operands[1..])?
             }
-            "cvt" if READS_BLACKWELL && opcode.joins_bf16_and_narrow() => {
-                self.convert_narrow(opcode, operands)?
-            }
+            "cvt" if opcode.joins_bf16_and_narrow() => self.convert_narrow(opcode, operands)?,
             "given" => self.arithmetic(opcode, operands)?,
             "selp" => self.integer(opcode, operands)?,
             "add" | "sub" | "mul" | "fma" | "mad" | "div" | "rcp" | "sqrt" | "rsqrt" | "sin"
@@ -108,9 +103,6 @@ impl<'a> Linker<'a> {
     }
 
     fn arithmetic(&mut self, opcode: &mut Opcode, operands: &[Operand<'a>]) -> Result<()> {
-        if !READS_BLACKWELL && opcode.has("f32x2") {
-            return Err(opcode.refusal());
-        }
         let instruction = self.float(opcode.take_all())?;
         let [to, from @ ..] = operands else { return Err(opcode.misused()) };
         if from.len() != instruction.operands().len() {

@@ -5,10 +5,7 @@ use std::collections::HashMap;
 use super::{Form, Stretches, pairs::PAIR};
 use crate::{
     Format, Type,
-    ptx::{
-        READS_BLACKWELL,
-        routine::{Operand, Routine},
-    },
+    ptx::routine::{Operand, Routine},
     sorted::sorted_by_key,
 };
 
@@ -118,7 +115,7 @@ impl<'r, 'a> Edits<'r, 'a> {
         match (negates, kind) {
             (false, _) => value,
             // PTX has no `neg` for these.
-            (true, PAIR) if READS_BLACKWELL => {
+            (true, PAIR) => {
                 let halves = self.unpack(before, &value);
                 let [low, high] =
                     halves.map(|half| self.compute(before, Type::U32, "neg.f32", &half));

@@ -9,7 +9,7 @@ use super::{
     pairs::PAIR,
     values::{Role, Term},
 };
-use crate::{Format, ptx::READS_BLACKWELL};
+use crate::Format;
 
 const ACROSS_BRANCHES: &str = "a branch lies between this product and its sum, so it is not fused; ptxas would fuse it if it removed the branch";
 const UNROLLED: &str = "this product goes into a sum in the next turn of its loop; ptxas fuses them in the turns that it unrolls";
@@ -197,7 +197,7 @@ impl Values<'_, '_> {
             return Some(SCALED);
         }
         // A pair of f32 that is taken apart reaches a sum only if it is put together again.
-        let is_pair = READS_BLACKWELL && form.kind == PAIR;
+        let is_pair = form.kind == PAIR;
         let is_moved_on = |register: &usize| {
             self.stretches.readers[*register].iter().any(|it| steps[*it].mnemonic() == "mov")
         };

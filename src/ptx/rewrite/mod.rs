@@ -19,7 +19,7 @@ use form::Form;
 use stretches::Stretches;
 use values::Values;
 
-use super::{READS_BLACKWELL, routine::Routine, syntax::Module};
+use super::{routine::Routine, syntax::Module};
 use crate::{Chip, Result, sorted::sorted_by_key};
 
 /// The most lines that one note names.
@@ -115,7 +115,7 @@ pub(super) fn rewrite(
     contracts: bool,
 ) -> Result<Rewritten> {
     let (mut guesses, mut text) = (Guesses::default(), Cow::from(text));
-    if READS_BLACKWELL && text.contains(".f32x2") {
+    if text.contains(".f32x2") {
         text = edited(&text, functions, |module, routine, stretches, prefix| {
             if module.version < pairs::FIRST_SOUND_VERSION {
                 pairs::doubt_roundings(routine, contracts, &mut guesses);
