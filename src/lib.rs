@@ -30,11 +30,11 @@
 //! - Bad input gives an [`Error`], never a panic.
 //!
 //! With default features off, that is all there is. The feature `query` adds reports that print as
-//! text or JSON, `kernel` whole kernels and CUDA source, `files` the readers of cases and captures,
-//! `cuda` and `wgpu` real GPUs, and `cli` the command.
+//! text or JSON, `kernel` whole kernels, `compiler` CUDA source and its like, `files` the readers of
+//! cases and captures, `cuda` and `wgpu` real GPUs, and `cli` the command.
 
 // What only the optional modules call is unused without them.
-#![cfg_attr(not(all(feature = "cuda", feature = "kernel")), allow(dead_code, unused_imports))]
+#![cfg_attr(not(all(feature = "cuda", feature = "compiler")), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "kernel")]
 mod amdgcn;
@@ -45,8 +45,11 @@ mod cases;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-#[cfg(feature = "kernel")]
+#[cfg(feature = "compiler")]
 pub mod compiler;
+#[cfg(all(feature = "query", not(feature = "compiler")))]
+#[path = "compiler/absent.rs"]
+mod compiler;
 mod dot;
 mod error;
 #[cfg(feature = "query")]

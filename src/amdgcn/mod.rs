@@ -4,6 +4,7 @@
 //! machine's operations. A wave's lanes never part: a scalar register is a column that holds one value
 //! in all of them, and EXEC is a predicate that guards the vector instructions.
 
+#[cfg(feature = "compiler")]
 mod code_object;
 mod data;
 mod decode;
@@ -20,6 +21,7 @@ mod values;
 
 use std::{fmt::Display, sync::Arc};
 
+#[cfg(feature = "compiler")]
 pub(crate) use code_object::disassembled;
 pub(crate) use operand::split;
 
@@ -55,15 +57,23 @@ pub(crate) struct Entry {
     pub provenance: Option<Provenance>,
 }
 
+fn read(text: &str) -> Result<syntax::Module<'_>> {
+    if text.len() > MAX_ASSEMBLY_BYTES {
+        return Err(unsupported(format!(
+            "the assembly is longer than {} MiB",
+            MAX_ASSEMBLY_BYTES >> 20
+        )));
+    }
+    syntax::Module::parse(text)
+}
+
 impl Entry {
+    pub fn kernels_in(text: &str) -> Result<Vec<String>> {
+        Ok(read(text)?.descriptors.iter().map(|descriptor| descriptor.name.into()).collect())
+    }
+
     pub fn parse(text: &str, wanted: Option<&str>) -> Result<Self> {
-        if text.len() > MAX_ASSEMBLY_BYTES {
-            return Err(unsupported(format!(
-                "the assembly is longer than {} MiB",
-                MAX_ASSEMBLY_BYTES >> 20
-            )));
-        }
-        let module = syntax::Module::parse(text)?;
+        let module = read(text)?;
         let kernels = Vec::from_iter(module.descriptors.iter().map(|descriptor| descriptor.name));
         let missing = || unsupported("the assembly has no `.amdhsa_kernel`, and so no kernel");
         let name = choose_entry(&kernels, &kernels, wanted)?.ok_or_else(missing)?.into();

@@ -1,6 +1,11 @@
 //! Arrays of any type and shape, as the buffers of a kernel.
 
-use std::{fmt, fs::File, io::BufReader, path::Path};
+use std::{
+    fmt,
+    fs::File,
+    io::{self, BufReader, Read, Write},
+    path::Path,
+};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
@@ -55,37 +60,48 @@ impl Array {
 
     /// Reads numbers in either order of bytes, ml_dtypes's types, and structures with no arrays inside.
     pub fn read(path: &Path) -> Result<Self> {
-        let parse = |mut input| {
-            let mut header = Header::read(&mut input)?;
-            let unknown =
-                || bad_file(format_args!("its type {} is not supported", Quoted(&header.descr)));
-            let element_bytes = size_of_type(&header.descr).ok_or_else(unknown)?;
-            let bytes = count_bytes(&header.shape, element_bytes)?;
-            let mut words = read_words(input, bytes)?;
-            if let Some(code) = header.descr.strip_prefix('>') {
-                let part = if code.starts_with('c') { element_bytes / 2 } else { element_bytes };
-                cast_slice_mut::<_, u8>(&mut words)[..bytes]
-                    .chunks_mut(part.max(1))
-                    .for_each(<[u8]>::reverse);
-                header.descr = format!("<{code}");
-            }
-            let code = header.descr.trim_start_matches(['<', '|', '=']);
-            let float = FLOATS
-                .iter()
-                .find(|(known, _)| *known == code)
-                .map(|(_, format)| Type::Float(*format));
-            let integer = || {
-                Type::named(&format!(
-                    "{}{}",
-                    code.get(..1).filter(|letter| ["i", "u"].contains(letter))?,
-                    8 * element_bytes
-                ))
-            };
-            let kind = float.or_else(integer);
-            Ok(Self { header, words, bytes, element_bytes, kind })
-        };
         let file = File::open(path).map_err(bad_file);
-        file.and_then(|file| parse(BufReader::new(file))).map_err(|error| error.at(path.display()))
+        file.and_then(|file| Self::from_npy(BufReader::new(file)))
+            .map_err(|error| error.at(path.display()))
+    }
+
+    /// As [`Self::read`], from what a file would hold.
+    pub fn from_npy(mut input: impl Read) -> Result<Self> {
+        let mut header = Header::read(&mut input)?;
+        let unknown =
+            || bad_file(format_args!("its type {} is not supported", Quoted(&header.descr)));
+        let element_bytes = size_of_type(&header.descr).ok_or_else(unknown)?;
+        let bytes = count_bytes(&header.shape, element_bytes)?;
+        let mut words = read_words(input, bytes)?;
+        if let Some(code) = header.descr.strip_prefix('>') {
+            let part = if code.starts_with('c') { element_bytes / 2 } else { element_bytes };
+            cast_slice_mut::<_, u8>(&mut words)[..bytes]
+                .chunks_mut(part.max(1))
+                .for_each(<[u8]>::reverse);
+            header.descr = format!("<{code}");
+        }
+        let code = header.descr.trim_start_matches(['<', '|', '=']);
+        let float =
+            FLOATS.iter().find(|(known, _)| *known == code).map(|(_, format)| Type::Float(*format));
+        let integer = || {
+            Type::named(&format!(
+                "{}{}",
+                code.get(..1).filter(|letter| ["i", "u"].contains(letter))?,
+                8 * element_bytes
+            ))
+        };
+        let kind = float.or_else(integer);
+        Ok(Self { header, words, bytes, element_bytes, kind })
+    }
+
+    /// The type of its elements, unless they are structures or nameless bytes, as ml_dtypes's are.
+    pub fn kind(&self) -> Option<Type> {
+        self.kind
+    }
+
+    /// Its size along each axis.
+    pub fn shape(&self) -> &[usize] {
+        &self.header.shape
     }
 
     /// Its bytes, the lowest of each number first.
@@ -111,11 +127,13 @@ impl Array {
 
     /// If writing fails, an old file stays as it was.
     pub fn write(&self, path: &Path) -> Result<()> {
-        replace(path, |file| {
-            self.header
-                .write(file)
-                .and_then(|()| file.write_all(&cast_slice(&self.words)[..self.bytes]))
-        })
+        replace(path, |file| self.write_npy(file))
+    }
+
+    /// What its file would hold.
+    pub fn write_npy(&self, output: &mut dyn Write) -> io::Result<()> {
+        self.header.write(output)?;
+        output.write_all(&cast_slice(&self.words)[..self.bytes])
     }
 }
 

@@ -6,7 +6,7 @@ use super::read_text;
 use crate::{Result, program::Source, ptx::MAX_PTX_BYTES};
 
 /// How the names of such files end.
-const ENDINGS: &[&str] = match cfg!(feature = "kernel") {
+const ENDINGS: &[&str] = match cfg!(feature = "compiler") {
     true => &["ptx", "cu", "cuh", "hip", "cl", "s", "amdgcn", "hsaco", "co"],
     false => &["ptx"],
 };
@@ -26,16 +26,16 @@ impl Source {
 
     fn read(path: &Path, ending: Option<&str>, entry: Option<&str>) -> Result<Self> {
         let text = || read_text(path, MAX_PTX_BYTES + 1);
-        #[cfg(feature = "kernel")]
+        #[cfg(feature = "compiler")]
         use crate::compiler::Language;
         match ending {
-            #[cfg(feature = "kernel")]
+            #[cfg(feature = "compiler")]
             Some("cu" | "cuh" | "hip") => Self::code(Language::Cuda, &text()?, Some(path), entry),
-            #[cfg(feature = "kernel")]
+            #[cfg(feature = "compiler")]
             Some("cl") => Self::code(Language::OpenCl, &text()?, Some(path), entry),
-            #[cfg(feature = "kernel")]
+            #[cfg(feature = "compiler")]
             Some("s" | "amdgcn") => Self::amdgcn(&text()?, entry),
-            #[cfg(feature = "kernel")]
+            #[cfg(feature = "compiler")]
             Some("hsaco" | "co") => Self::amdgcn(&crate::amdgcn::disassembled(path)?, entry),
             _ => Self::ptx(&text()?, entry),
         }

@@ -25,6 +25,7 @@ mod argument;
 mod binding;
 mod births;
 mod comparison;
+#[cfg(feature = "compiler")]
 mod confirm;
 mod element;
 mod history;
@@ -58,6 +59,16 @@ use crate::{
     ptx::{self, Rewritten, WHOLE_GRID},
     query::Progress,
 };
+
+/// The names of the kernels in a module of PTX, in order.
+pub fn names_in_ptx(text: &str) -> Result<Vec<String>> {
+    ptx::Entry::kernels_in(text)
+}
+
+/// The names of the kernels in a module of AMD's assembly, in order.
+pub fn names_in_amdgcn(text: &str) -> Result<Vec<String>> {
+    crate::amdgcn::Entry::kernels_in(text)
+}
 
 /// A kernel for one chip, checked and ready to launch.
 pub struct Kernel {

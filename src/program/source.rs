@@ -3,9 +3,9 @@
 use std::{fmt, str::FromStr, sync::Arc};
 
 use super::{Options, assembly::Line, expression::Tree};
-#[cfg(feature = "kernel")]
-use crate::compiler::{Language, Unit};
-use crate::{Chip, Error, ErrorKind, Result, Vendor, ptx::Entry};
+#[cfg(feature = "compiler")]
+use crate::compiler::Language;
+use crate::{Chip, Error, ErrorKind, Result, Vendor, compiler::Unit, ptx::Entry};
 
 /// An instruction, a vendor-neutral operation, an expression, a line of assembly, or a kernel in assembly or in source.
 ///
@@ -18,7 +18,6 @@ pub(crate) enum Text {
     Expression(Tree),
     Line(Line),
     Ptx(Entry),
-    #[cfg(feature = "kernel")]
     Code(Unit),
     #[cfg(feature = "kernel")]
     Amdgcn(crate::amdgcn::Entry),
@@ -33,13 +32,13 @@ impl Source {
 
     /// A kernel or a device function in CUDA or HIP, by its name in C++, such as `ns::scale<float, 4>`.
     /// That of a lone kernel may be left out. It is compiled when it is given to a chip.
-    #[cfg(feature = "kernel")]
+    #[cfg(feature = "compiler")]
     pub fn cuda(text: &str, entry: Option<&str>) -> Result<Self> {
         Self::code(Language::Cuda, text, None, entry)
     }
 
     /// A kernel in OpenCL C, for AMD's chips. It is compiled when it is given to one.
-    #[cfg(feature = "kernel")]
+    #[cfg(feature = "compiler")]
     pub fn opencl(text: &str, entry: Option<&str>) -> Result<Self> {
         Self::code(Language::OpenCl, text, None, entry)
     }
@@ -51,7 +50,7 @@ impl Source {
     }
 
     /// The path names it in errors, and its headers are looked for beside it.
-    #[cfg(feature = "kernel")]
+    #[cfg(feature = "compiler")]
     pub(crate) fn code(
         language: Language,
         text: &str,
@@ -62,11 +61,9 @@ impl Source {
     }
 
     /// Its PTX, if it is a kernel.
-    #[cfg_attr(not(feature = "kernel"), allow(unused_variables))]
     pub(crate) fn entry(&self, chip: Chip, options: &Options) -> Result<Entry> {
         match self.text() {
             Text::Ptx(entry) => Ok(entry.clone()),
-            #[cfg(feature = "kernel")]
             Text::Code(unit) if chip.vendor() != Vendor::Amd => {
                 crate::ptx::check_chip(chip, "CUDA").and_then(|()| unit.compile(chip, options))
             }
@@ -118,10 +115,7 @@ impl Source {
 
     /// Whether it is a kernel that has yet to be compiled.
     pub(crate) fn is_source_code(&self) -> bool {
-        #[cfg(feature = "kernel")]
-        return matches!(self.text(), Text::Code(_));
-        #[cfg(not(feature = "kernel"))]
-        false
+        matches!(self.text(), Text::Code(_))
     }
 }
 
@@ -148,7 +142,6 @@ impl fmt::Display for Source {
             Text::Expression(tree) => f.pad(&tree.text),
             Text::Line(line) => f.pad(&line.text),
             Text::Ptx(entry) => f.pad(entry.name()),
-            #[cfg(feature = "kernel")]
             Text::Code(unit) => f.pad(&unit.name()),
             #[cfg(feature = "kernel")]
             Text::Amdgcn(entry) => f.pad(&entry.name),

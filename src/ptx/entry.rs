@@ -17,16 +17,28 @@ pub(crate) struct Entry {
     pub declared: Vec<Option<Type>>,
     pub declared_result: Option<Type>,
     /// What made it, if it was compiled from source.
-    #[cfg(feature = "kernel")]
     pub provenance: Option<crate::compiler::Provenance>,
 }
 
+fn read(text: &str) -> Result<Module<'_>> {
+    if text.len() > MAX_PTX_BYTES {
+        return Err(unsupported(format!("the PTX is longer than {} MiB", MAX_PTX_BYTES >> 20)));
+    }
+    Module::parse(text)
+}
+
 impl Entry {
+    pub fn kernels_in(text: &str) -> Result<Vec<String>> {
+        Ok(read(text)?
+            .functions
+            .iter()
+            .filter(|it| it.is_kernel)
+            .map(|it| it.name.into())
+            .collect())
+    }
+
     pub fn parse(text: &str, wanted: Option<&str>) -> Result<Self> {
-        if text.len() > MAX_PTX_BYTES {
-            return Err(unsupported(format!("the PTX is longer than {} MiB", MAX_PTX_BYTES >> 20)));
-        }
-        let module = Module::parse(text)?;
+        let module = read(text)?;
         let names = Vec::from_iter(module.functions.iter().map(|function| function.name));
         let kernels =
             Vec::from_iter(module.functions.iter().filter(|it| it.is_kernel).map(|it| it.name));
@@ -37,12 +49,11 @@ impl Entry {
             given: Vec::new(),
             declared: Vec::new(),
             declared_result: None,
-            #[cfg(feature = "kernel")]
             provenance: None,
         })
     }
 
-    #[cfg(feature = "kernel")]
+    #[cfg(feature = "compiler")]
     pub fn made_by(self, provenance: crate::compiler::Provenance) -> Self {
         Self {
             provenance: Some(provenance),
@@ -53,11 +64,7 @@ impl Entry {
 
     /// The compiler that made it, and what an answer says of that.
     pub fn compiler(&self) -> Option<(String, String)> {
-        #[cfg(feature = "kernel")]
-        if let Some(provenance) = &self.provenance {
-            return Some((provenance.compiler.to_string(), provenance.note()));
-        }
-        None
+        self.provenance.as_ref().map(|it| (it.compiler.to_string(), it.note()))
     }
 
     pub fn name(&self) -> &str {

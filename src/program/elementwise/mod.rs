@@ -1,14 +1,14 @@
 //! A kernel in the place of an instruction. Each case is a grid of one thread, with memory of its
 //! own, and the machine runs many side by side.
 
-#[cfg(feature = "kernel")]
+#[cfg(feature = "compiler")]
 mod amd;
 mod cases;
 mod signature;
 
 use std::{collections::HashMap, sync::Arc};
 
-#[cfg(feature = "kernel")]
+#[cfg(feature = "compiler")]
 pub(super) use amd::compile_for_amd;
 pub(super) use cases::Elementwise;
 use signature::Slot;

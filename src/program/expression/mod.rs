@@ -9,7 +9,7 @@ mod dialect;
 mod formula;
 mod fuse;
 mod graph;
-#[cfg(feature = "kernel")]
+#[cfg(feature = "compiler")]
 mod library;
 mod lower;
 mod moves;
@@ -51,7 +51,7 @@ pub(super) fn compile(
         .all(|kind| !matches!(kind, Type::Packed { .. }));
     let meant = if lowering.dialect == Dialect::C { &Dialect::C.translated(tree)? } else { tree };
     let formula = formula::of(meant, &names, Some(chip)).ok().filter(|_| is_scalar);
-    #[cfg(feature = "kernel")]
+    #[cfg(feature = "compiler")]
     if graph.calls_library() {
         let program = library::compile(chip, source, &graph, &lowering.options, lowering.mode)?;
         return Ok(Program { options: options.clone(), names, formula, ..program });

@@ -137,11 +137,8 @@ impl Lowering<'_> {
         kind: Type,
         text: &str,
     ) -> Result<Option<Term>> {
-        #[cfg(feature = "kernel")]
         let is_at_hand = matches!(self.chip.vendor(), Vendor::Nvidia | Vendor::Amd)
             && crate::compiler::is_at_hand(self.chip, &self.options)?;
-        #[cfg(not(feature = "kernel"))]
-        let is_at_hand = false;
         let declared =
             moves::declared(name, &Vec::from_iter(terms.iter().map(|term| term.kind)), kind);
         Ok(is_at_hand.then(|| self.push(declared, terms.into(), text, Role::Library)))
