@@ -6,6 +6,8 @@ export type ErrorKind =
   | "BadOperands"
   | "BadProgram"
   | "BadSettings"
+  | "BadFile"
+  | "Fault"
   | "NotLoaded";
 
 /** Why a request was refused. The message names the cause. */

@@ -1,0 +1,3 @@
+// The binding looks for it beside itself.
+
+export { GpufloatError } from "../error.js";
