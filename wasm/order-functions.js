@@ -70,7 +70,7 @@ function order(bodies) {
   };
   const share = (index) => scores[index] / (runs[index].length + HANDICAP_RUNS);
   const [rest, ordered] = [[...bodies.keys()], []];
-  for (let oldest = 0, bytes = 0; rest.length > 0; ) {
+  for (let oldest = 0, bytes = 0; rest.length > 0;) {
     const next = rest.reduce((best, index) => (share(index) > share(best) ? index : best));
     ordered.push(...rest.splice(rest.indexOf(next), 1));
     bytes += count(next, 1);
@@ -79,7 +79,7 @@ function order(bodies) {
   return ordered;
 }
 
-const encoded = (value) => (value < 128 ? [value] : [value % 128 | 128, ...encoded(value >> 7)]);
+const encoded = (value) => (value < 128 ? [value] : [(value % 128) | 128, ...encoded(value >> 7)]);
 const sized = (bytes) => [...encoded(bytes.length), ...bytes];
 const text = (name) => sized(Buffer.from(name));
 

@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import * as gpufloat from "gpufloat";
+import * as kernels from "gpufloat/kernel";
 
 const MAX_GZIPPED_BYTES = 700_000;
 
@@ -28,7 +29,18 @@ const tarball = join(folder, run("npm", "pack", "--silent", root));
 write("package.json", '{ "type": "module" }');
 run("npm", "install", "--offline", tarball);
 
-const example = /```js\n(.*?)```/s.exec(readFileSync(join(root, "README.md"), "utf8"))[1];
+const readme = readFileSync(join(root, "README.md"), "utf8");
+const examples = [...readme.matchAll(/```js\n(.*?)```/gs)].map((match) => match[1]);
+
+/** Each of the reports must have just the fields of the type that it is listed under. */
+function checkTypes(module, example, reports) {
+  const checks = Object.entries(reports).map(
+    ([type, report]) => `(${JSON.stringify(report)}) satisfies import("${module}").${type};`,
+  );
+  write("types.ts", [example, ...checks].join("\n"));
+  const compiler = join(root, "node_modules/.bin/tsc");
+  assert.equal(run(compiler, "--strict", "--noEmit", "--module", "nodenext", "types.ts"), "");
+}
 
 test("what a first visit downloads is small enough, gzipped", (context) => {
   const installed = join(folder, "node_modules/gpufloat/dist");
@@ -40,10 +52,12 @@ test("what a first visit downloads is small enough, gzipped", (context) => {
   assert.ok(size < MAX_GZIPPED_BYTES, `${size} bytes`);
 });
 
-test("the README's example prints what its comments say", () => {
-  write("example.js", example);
-  const promised = [...example.matchAll(/console\.log.*; \/\/ (.*)/g)].map((match) => match[1]);
-  assert.deepEqual(run("node", "example.js").split("\n"), promised);
+test("the README's examples print what their comments say", () => {
+  for (const example of examples) {
+    write("example.js", example);
+    const promised = [...example.matchAll(/console\.log.*; \/\/ (.*)/g)].map((match) => match[1]);
+    assert.deepEqual(run("node", "example.js").split("\n"), promised);
+  }
 });
 
 test("the browsers' entry refuses calls until it is loaded", () => {
@@ -82,10 +96,38 @@ test("the types in js/reports.ts have just the fields of the library's reports",
     "Cast[]": gpufloat.cast("e4m3", [500]),
     Survey: await gpufloat.survey(card),
   };
-  const checks = Object.entries(reports).map(
-    ([type, report]) => `(${JSON.stringify(report)}) satisfies import("gpufloat").${type};`,
+  checkTypes("gpufloat", examples[0], reports);
+});
+
+test("so have those in js/kernel/reports.ts", () => {
+  const ptx = readFileSync(join(root, "../web/src/kernel/examples/saxpy.ptx"), "utf8");
+  const [fused, apart] = [true, false].map(
+    (contract) => new kernels.Kernel({ ptx }, { chip: "H100", contract }),
   );
-  write("types.ts", [example, ...checks].join("\n"));
-  const compiler = join(root, "node_modules/.bin/tsc");
-  assert.equal(run(compiler, "--strict", "--noEmit", "--module", "nodenext", "types.ts"), "");
+  const given = {
+    n: 2,
+    a: 0.1,
+    x: Float32Array.of(3, Infinity),
+    y: Float32Array.of(-0.3, -Infinity),
+  };
+  const settings = { grid: 1, block: 2, births: true, why: ["y", 0] };
+  const comparison = fused.compare(apart, settings, given);
+  assert.ok(comparison.parting && comparison.reports[0].births.length > 0);
+  checkTypes("gpufloat/kernel", examples[1], {
+    KernelSignature: fused.signature,
+    Comparison: { ...comparison, outputs: [{}, {}] },
+    Census: kernels.census(comparison.outputs[0].y),
+  });
+});
+
+test("the kernels' entry for browsers loads without the other module", () => {
+  write(
+    "late.js",
+    `import { readFileSync } from "node:fs";
+     import { init, fill } from "./node_modules/gpufloat/dist/kernel/index.js";
+     try { fill("f32", [2]); } catch (error) { console.log(error.kind); }
+     await init(readFileSync(new URL(import.meta.resolve("gpufloat/kernel.wasm"))));
+     console.log(fill("f32", [2]).bytes.length);`,
+  );
+  assert.equal(run("node", "late.js"), "NotLoaded\n8");
 });

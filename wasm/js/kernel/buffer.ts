@@ -73,7 +73,10 @@ export function fill(type: string, shape: readonly number[], pattern?: Pattern):
  * The array in a `.npy` file, in the file's own order: if that is by columns, the shape is reversed.
  * `type` reads the same bits as another type of their size, and is needed for those of ml_dtypes.
  */
-export function readNpy(file: Uint8Array, type?: string): KernelBuffer & { is_by_columns: boolean } {
+export function readNpy(
+  file: Uint8Array,
+  type?: string,
+): KernelBuffer & { is_by_columns: boolean } {
   if (!(file instanceof Uint8Array)) throw new GpufloatError("BadFile", "give a Uint8Array");
   checkSize(file.length);
   return freeing(new (loaded().Npy)(file), (npy) => {

@@ -59,7 +59,10 @@ function launchJson({ grid, block, ...rest }: Launch): string {
 }
 
 /** An exception must not pass through WebAssembly, which would not unwind its stack. */
-function watching(onProgress: RunSettings["onProgress"], run: (watcher: object) => string): unknown {
+function watching(
+  onProgress: RunSettings["onProgress"],
+  run: (watcher: object) => string,
+): unknown {
   const thrown: unknown[] = [];
   const progress = (done: number, total: number) => {
     try {
