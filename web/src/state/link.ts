@@ -1,5 +1,6 @@
 // A State as the fragment of a URL, which no server sees.
 
+import { BLANK_KERNEL } from "../kernel/fields";
 import { BLANK, CHOICES, fieldsOf, type State } from "./state";
 
 const VERSION = "1";
@@ -13,7 +14,9 @@ function checkLength(fragment: string): string {
   throw new Error(`a link holds at most ${MAX_LINK_CHARS.toLocaleString("en")} characters`);
 }
 
-export function toFragment(state: State): string {
+export function toFragment(whole: State): string {
+  // A kernel is long, and may be private: no link to another view gives it away.
+  const state = whole.view === "kernels" ? whole : { ...whole, ...BLANK_KERNEL };
   const pairs = FIELDS.filter((field) => state[field] !== BLANK[field]).flatMap((field) =>
     [state[field]].flat().map((value) => [field, value]),
   );

@@ -1,8 +1,11 @@
 // All that the page shows follows from one State. Links spell out its fields by name, and leave out
 // those that equal BLANK: so a field may be added, but none renamed, and no blank value changed.
 
+import { BLANK_KERNEL, KERNEL_CHOICES, type KernelFields } from "../kernel/fields";
+
 export const CHOICES = {
-  view: ["evaluate", "error", "wave", "formats", "gpu"],
+  ...KERNEL_CHOICES,
+  view: ["evaluate", "error", "kernels", "wave", "formats", "gpu"],
   contract: ["default", "on", "off"],
   ftz: ["off", "on"],
   division: ["precise", "fast", "approximate"],
@@ -13,7 +16,7 @@ export const CHOICES = {
 
 type Chosen = { [Field in keyof typeof CHOICES]: (typeof CHOICES)[Field][number] };
 
-export interface State extends Chosen {
+export interface State extends Chosen, KernelFields {
   /** An instruction, an expression or PTX. */
   source: string;
   entry: string;
@@ -79,12 +82,13 @@ const BLANK_WAVE = {
 
 const BLANK_NUMBER = { format: "e4m3", pattern: "0x38" } satisfies Partial<State>;
 
-export const BLANK: State = { ...BLANK_QUESTION, ...BLANK_WAVE, ...BLANK_NUMBER };
+export const BLANK: State = { ...BLANK_QUESTION, ...BLANK_KERNEL, ...BLANK_WAVE, ...BLANK_NUMBER };
 
 /** The fields that each view shows. */
 const PARTS: Record<State["view"], Partial<State>> = {
   evaluate: BLANK_QUESTION,
   error: BLANK_QUESTION,
+  kernels: BLANK_KERNEL,
   wave: BLANK_WAVE,
   formats: BLANK_NUMBER,
   gpu: {},
