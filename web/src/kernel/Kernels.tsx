@@ -24,6 +24,8 @@ import { Why } from "./Why";
 const ownPart = (state: State) =>
   Object.fromEntries(fieldsOf(BLANK_KERNEL).map((field) => [field, state[field]])) as KernelFields;
 
+const SECOND_TITLES = { nothing: "", chip: "The same kernel", kernel: "Other kernel" };
+
 /** Enter does so in a field, and with Control or Command anywhere. */
 function asksToRun({ key, ctrlKey, metaKey, target }: KeyboardEvent): boolean {
   const isInField = target instanceof HTMLInputElement && target.type === "text";
@@ -110,7 +112,7 @@ export function Kernels({ state, update, visit }: Editing) {
           {sides.map((side, place) => (
             <Pane
               key={place}
-              title={sides.length === 1 ? "Kernel" : place === 0 ? "First kernel" : "Second kernel"}
+              title={place === 0 ? "Kernel" : SECOND_TITLES[fields.against]}
               side={side}
               first={place > 0 ? sides[0] : undefined}
               checked={checked[place]}
@@ -135,6 +137,7 @@ export function Kernels({ state, update, visit }: Editing) {
           names={namesOf(sides)}
           onRun={() => startRun(fields)}
         />
+        {shown && <Reports {...shown} />}
         {shown && (
           <Outputs
             {...shown}
@@ -143,7 +146,6 @@ export function Kernels({ state, update, visit }: Editing) {
           />
         )}
         {shown && why && <Why run={why} names={shown.names} onShowLine={onShowLine} />}
-        {shown && <Reports {...shown} />}
       </div>
     </div>
   );

@@ -60,7 +60,7 @@ export function Pane(props: Props) {
           onChoose={(entry) => onChange({ entry })}
         />
         {isAmd ? (
-          field("MODE", "mode", "as in the text")
+          field("MODE", "mode", "its own")
         ) : (
           <Menu
             label="ptxas may fuse"
@@ -73,7 +73,7 @@ export function Pane(props: Props) {
       </div>
       <div>
         <Editor
-          label={`${title}'s text`}
+          label={first ? "Second text" : "Text"}
           text={side.text}
           language={isAmd ? "amdgcn" : "ptx"}
           marks={marks}

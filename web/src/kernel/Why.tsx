@@ -1,6 +1,7 @@
 // What made the element that was pressed.
 
 import type { History } from "gpufloat/kernel";
+import { useEffect, useRef } from "preact/hooks";
 import { Panel, Problem } from "../parts/controls";
 import { count } from "../parts/figures";
 import { Table } from "../parts/Table";
@@ -11,8 +12,13 @@ import { Steps } from "./Steps";
 export function Why({ run, ...onSides }: OnSides & { run: Run }) {
   const { progress, failure, outcome } = run;
   const { names, onShowLine } = onSides;
+  const top = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    top.current?.scrollIntoView({ block: "nearest" });
+  }, [outcome, failure]);
   return (
     <Panel title="What made it">
+      <div ref={top} class="landing" />
       {progress !== undefined && (
         <div class="row">
           <progress aria-label="Following the element" value={progress || undefined} />

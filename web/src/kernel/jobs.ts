@@ -42,7 +42,7 @@ export type Request = { [Kind in keyof Jobs]: { kind: Kind; job: Jobs[Kind] } }[
 
 export type Reply<Answer> = { progress: number } | { answer: Answer } | { failure: Failure };
 
-/** The line that an error of the library is about. */
+/** The line that an error of the library is about, or a place in a history. */
 export function lineIn(message: string): number | undefined {
   const line = /^line (\d+)/.exec(message)?.[1];
   return line === undefined ? undefined : Number(line);

@@ -31,8 +31,9 @@ export function outcomeMarks(outcome: Outcome, why: Outcome | undefined, side: n
     const text = place === 0 ? `${parting?.element ?? ""} parts here` : undefined;
     return { line, kind: "parting", text };
   });
-  const steps = why?.reports[side]?.history?.steps ?? [];
-  const lines = [...new Set(steps.map(({ line }) => line))];
+  const { steps = [], lines: summed = [] } = why?.reports[side]?.history ?? {};
+  const earlier = summed.flatMap(({ place }) => lineIn(place) ?? []);
+  const lines = [...new Set([...steps.map(({ line }) => line).reverse(), ...earlier])];
   const births = (outcome.reports[side]?.births ?? []).map(birthMark);
   return [
     ...parts,

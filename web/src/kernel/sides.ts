@@ -67,5 +67,5 @@ export const chipOf = (side: Side) => side.chip.trim() || targetIn(side.text);
 export function namesOf(sides: Side[]): string[] {
   const chips = sides.map((side) => chipOf(side) ?? "");
   const areAlike = chips.length > 1 && chips[0] === chips[1];
-  return areAlike ? chips.map((chip, place) => `${chip}, ${place ? "second" : "first"}`) : chips;
+  return areAlike ? chips.map((chip, place) => `${place ? "second" : "first"} ${chip}`) : chips;
 }
