@@ -288,7 +288,9 @@ test.describe("on a phone", () => {
 
   test("a mark far down a text is in sight when its editor is", async ({ view }) => {
     const preamble = "// a comment that is long enough to wrap on a phone, and to wrap again\n\n";
-    await view.open({ kernel: preamble.repeat(200) + inPlace("div.rn.f32 v, v, v;") + "\n//".repeat(200) });
+    await view.open({
+      kernel: preamble.repeat(200) + inPlace("div.rn.f32 v, v, v;") + "\n//".repeat(200),
+    });
     await view.bar.evaluate((bar) => bar.scrollIntoView());
     await view.run();
     await view.pane().locator(".editor").scrollIntoViewIfNeeded();
