@@ -66,7 +66,7 @@ test("AMD's assembly is known by its text, and runs on its own target", async ({
   await view.give("logits", "repeat", { Values: "1e-40" });
   await view.run();
   await expect(view.marked("flush").filter({ hasText: "v_mul" })).toHaveCount(0);
-  await app.field("MODE").fill("graphics");
+  await app.field("MODE").fill("denorm32=flush");
   await view.run();
   await expect(view.marked("flush")).toHaveText([/v_mul_f32/]);
   await app.field("MODE").fill("nonsense");

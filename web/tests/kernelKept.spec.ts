@@ -53,6 +53,18 @@ test("a reload keeps a kernel, even one too long for a link", async ({ app, page
   }
 });
 
+test("a slow reload keeps what was pasted just before it", async ({ page, view }) => {
+  await view.open();
+  await expect(view.bar).toContainText("Done.");
+  // The page writes its history entry meanwhile, too late for this reload.
+  await page.route("/", (route) => setTimeout(() => void route.continue(), 1000));
+  await view.editor().evaluate((editor) => {
+    editor.addEventListener("paste", () => setTimeout(() => location.reload()));
+  });
+  await Promise.all([page.waitForEvent("load"), view.paste(MINE)]);
+  await expect(view.editor()).toContainText("// my own");
+});
+
 test("a link opens the same launch", async ({ app, page, view }) => {
   await view.open({ kernel: MINE, block: "2" });
   await view.give("data", "repeat", { Values: "0, 3" });

@@ -20,6 +20,14 @@ function draftOf(entry: Entry): Entry | undefined {
   return draft?.id === entry.id ? draft : undefined;
 }
 
+function saveDraft(entry: Entry): void {
+  attempt(() => {
+    // If this one does not fit, an older one must not stand for it.
+    sessionStorage.removeItem(DRAFT);
+    sessionStorage.setItem(DRAFT, JSON.stringify(entry));
+  });
+}
+
 /** Nothing, if the page has not been at this entry before. */
 export function readEntry(): State | undefined {
   const entry = current();
@@ -31,7 +39,7 @@ export function readEntry(): State | undefined {
 export function draftEntry(state: State): void {
   const entry = { id: current()?.id ?? Math.random(), state };
   if (!current()) history.replaceState(entry, "");
-  attempt(() => sessionStorage.setItem(DRAFT, JSON.stringify(entry)));
+  saveDraft(entry);
 }
 
 /** Gives the reason, if the address could not be made to hold the State. */
@@ -42,7 +50,8 @@ export function writeEntry(state: State, where: "here" | "next"): string | undef
     // No address is better than that of an earlier question.
     const address = fragment ?? location.pathname + location.search;
     history[where === "here" ? "replaceState" : "pushState"](entry, "", address);
-    if (draftOf(entry)) sessionStorage.removeItem(DRAFT);
+    // The draft stays, since a reload that has begun gets the entry as it was.
+    if (draftOf(entry)) saveDraft(entry);
   });
   return problem ?? written.problem;
 }
