@@ -65,6 +65,14 @@ test("a slow reload keeps what was pasted just before it", async ({ page, view }
   await expect(view.editor()).toContainText("// my own");
 });
 
+test("a reload of a link does not bring back an earlier kernel", async ({ page, view }) => {
+  await view.open();
+  await view.paste(MINE);
+  await view.open({ kernel: inPlace("// a friend's") });
+  await page.reload();
+  await expect(view.editor()).toContainText("// a friend's");
+});
+
 test("a link opens the same launch", async ({ app, page, view }) => {
   await view.open({ kernel: MINE, block: "2" });
   await view.give("data", "repeat", { Values: "0, 3" });

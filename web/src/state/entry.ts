@@ -15,8 +15,12 @@ const DRAFT = "gpufloat-draft";
 const current = () => history.state as Entry | null;
 
 /** Storage may be refused or full. That costs only the last moment's edits, so it is not told. */
+function readDraft(): Entry | undefined {
+  return attempt(() => JSON.parse(sessionStorage.getItem(DRAFT) ?? "") as Entry).value;
+}
+
 function draftOf(entry: Entry): Entry | undefined {
-  const draft = attempt(() => JSON.parse(sessionStorage.getItem(DRAFT) ?? "") as Entry).value;
+  const draft = readDraft();
   return draft?.id === entry.id ? draft : undefined;
 }
 
@@ -31,8 +35,17 @@ function saveDraft(entry: Entry): void {
 /** Nothing, if the page has not been at this entry before. */
 export function readEntry(): State | undefined {
   const entry = current();
+  // Else a reload of this entry would take another's draft for its own.
+  if (!entry) attempt(() => sessionStorage.removeItem(DRAFT));
   // An older page may have written it.
   return entry ? { ...BLANK, ...(draftOf(entry) ?? entry).state } : undefined;
+}
+
+/** As the page loads. An entry that was written while a reload was on its way comes back empty. */
+export function readFirstEntry(): State | undefined {
+  const [load] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  const draft = load?.type === "reload" && !current() ? readDraft() : undefined;
+  return draft ? { ...BLANK, ...draft.state } : readEntry();
 }
 
 /** Leaves the address alone. Browsers limit how often an entry is written, but not its draft. */
@@ -50,7 +63,7 @@ export function writeEntry(state: State, where: "here" | "next"): string | undef
     // No address is better than that of an earlier question.
     const address = fragment ?? location.pathname + location.search;
     history[where === "here" ? "replaceState" : "pushState"](entry, "", address);
-    // The draft stays, since a reload that has begun gets the entry as it was.
+    // The draft stays, for a reload that has already begun.
     if (draftOf(entry)) saveDraft(entry);
   });
   return problem ?? written.problem;

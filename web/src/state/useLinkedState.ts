@@ -3,7 +3,7 @@
 import { useEffect } from "preact/hooks";
 import { attempt } from "../attempt";
 import { OPENING } from "../examples";
-import { draftEntry, readEntry, writeEntry } from "./entry";
+import { draftEntry, readEntry, readFirstEntry, writeEntry } from "./entry";
 import { Kept, useKept } from "./kept";
 import { fromFragment } from "./link";
 import { type Editing, isWithin, partShownBy, type State } from "./state";
@@ -30,7 +30,7 @@ function written(state: State, where: "here" | "next"): Linked {
   return { state, linkProblem: problem && `The address does not hold this page: ${problem}.` };
 }
 
-const reloaded = readEntry();
+const reloaded = readFirstEntry();
 const linked = new Kept(reloaded ? written(reloaded, "here") : readAddress(OPENING));
 let timer: ReturnType<typeof setTimeout> | undefined;
 
