@@ -284,6 +284,14 @@ test.describe("on a phone", () => {
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
     const spills = (all: Element[]) => all.filter((it) => it.scrollWidth > it.clientWidth).length;
     expect(await view.cells("c").evaluateAll(spills)).toBe(0);
+
+    // The second editor was marked while it was out of sight.
+    await view.pane(1).locator(".editor").scrollIntoViewIfNeeded();
+    const line = String(lineOf(example("tile.ptx"), "mma.sync"));
+    const number = view.pane(1).locator(".cm-lineNumbers").getByText(line, { exact: true });
+    const top = async (part: typeof number) => (await part.boundingBox())?.y ?? NaN;
+    const gap = async () => (await top(number)) - (await top(view.marked("parting", 1)));
+    await expect.poll(gap).toBeCloseTo(0, 0);
   });
 
   test("a mark far down a text is in sight when its editor is", async ({ view }) => {
