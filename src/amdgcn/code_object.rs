@@ -59,10 +59,8 @@ pub(crate) fn disassembled(path: &Path) -> Result<String> {
         return Err(unsupported("it is no linked code object"));
     }
     let is_data = |section: &object::Section| {
-        matches!(
-            section.kind(),
-            SectionKind::Data | SectionKind::ReadOnlyData | SectionKind::UninitializedData
-        )
+        use SectionKind::*;
+        matches!(section.kind(), Data | ReadOnlyData | ReadOnlyString | UninitializedData)
     };
     let mut names = Names(
         file.sections()

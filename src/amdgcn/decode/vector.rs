@@ -48,8 +48,14 @@ impl<'a> Linker<'a> {
                     self.integers(opcode, from, &[U32, U32, BOOL][..from.len().min(3)], U32)?;
                 inputs.resize(3, self.values.constant(BOOL, 0));
                 inputs[..2].rotate_left(name.is_reversed.into());
-                let (result, carries) = self
-                    .with_carry(name.stem.starts_with("sub"), [inputs[0], inputs[1], inputs[2]]);
+                let subtracts = name.stem.starts_with("sub");
+                let (mut result, carries) =
+                    self.with_carry(subtracts, [inputs[0], inputs[1], inputs[2]]);
+                if opcode.takes("clamp") {
+                    let limit = if subtracts { 0 } else { u32::MAX };
+                    let limit = self.values.constant(U32, limit.into());
+                    result = self.values.select(carries, limit, result);
+                }
                 self.deliver(&selection, *to, result)?;
                 self.write_mask(carry.place, carries)
             }
