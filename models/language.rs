@@ -104,7 +104,7 @@ impl Definition {
 /// The operation that a mnemonic names, as an expression in a, b and c.
 pub(super) fn meaning(mnemonic: &str) -> Option<&'static str> {
     Some(match mnemonic {
-        "add" | "red" => "a + b",
+        "add" => "a + b",
         "sub" => "a - b",
         "subrev" => "b - a",
         "mul" => "a * b",
@@ -122,6 +122,8 @@ pub(super) fn meaning(mnemonic: &str) -> Option<&'static str> {
         "neg" => "-a",
         "min" | "minimum" => "min(a, b)",
         "max" | "maximum" => "max(a, b)",
+        "min3" => "min(min(a, b), c)",
+        "max3" => "max(max(a, b), c)",
         "floor" | "rmi" => "floor(a)",
         "ceil" | "rpi" => "ceil(a)",
         "trunc" | "rzi" => "trunc(a)",

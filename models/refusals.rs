@@ -43,7 +43,11 @@ impl Chip {
 
     pub(crate) fn unknown_instruction(text: &str, chips: impl IntoIterator<Item = Self>) -> Error {
         let mnemonic = text.split_whitespace().next().unwrap_or_default();
-        if let Some(kind) = amd::unmodelled::kind_of(text).or(nvidia::unmodelled::kind_of(text)) {
+        if let Some(reason) = nvidia::unmodelled::reason(text) {
+            let message = format!("{} is not modelled: {reason}", Quoted(mnemonic));
+            return Error::new(ErrorKind::UnknownName, message);
+        }
+        if let Some(kind) = amd::unmodelled::kind_of(text) {
             let message =
                 format!("{} is not modelled: no chip's model has {kind}", Quoted(mnemonic));
             return Error::new(ErrorKind::UnknownName, message);

@@ -39,10 +39,31 @@ fn rounding_as(form: &Form, rounding: Rounding) -> Circuit {
             if form.has("sat") && form.result_format() == Format::F32 {
                 return circuit.step(Saturating(unit), operands);
             }
-            let result = circuit.step(unit, operands);
+            let mut result = circuit.step(unit, operands);
+            if form.has("oob") {
+                result = circuit.step(ZeroOutOfBounds, &[operands[0], operands[1], result]);
+            }
             limit(circuit, form, result)
         },
     )
+}
+
+/// c, or +0 if a or b is the NaN with which a tensor copy fills what lies out of bounds.
+#[derive(Clone, Copy)]
+struct ZeroOutOfBounds;
+
+impl Logic for ZeroOutOfBounds {
+    #[inline(always)]
+    fn apply<W: Bits>(self, [a, b, c, _]: Inputs<W>, _: &mut Flags) -> W {
+        let fill = W::cut(0x7ff7);
+        c.when((a != fill) & (b != fill))
+    }
+}
+
+impl FastLogic for ZeroOutOfBounds {
+    fn fits_16_bit_lanes(self) -> bool {
+        true
+    }
 }
 
 /// All the operands but the last have 16 bits, and are widened first.
@@ -96,17 +117,6 @@ pub(super) fn reciprocal(form: &Form) -> Circuit {
     })
 }
 
-/// What memory holds after b is added to a. The memory system has adders of its own: that for f32
-/// always flushes, and that for f64 leaves a signalling NaN as it is.
-pub(super) fn memory_add(form: &Form) -> Circuit {
-    let format = form.result_format();
-    let mut add = unit(Operation::Add, format, Rounding::NearestEven, format == Format::F32);
-    add.nans.quiet = false;
-    Circuit::elementwise(&[form.source(); 2], form.result(), |circuit, operands| {
-        circuit.step(add, operands)
-    })
-}
-
 pub(super) fn abs_neg(form: &Form) -> Circuit {
     let (layout, abs) = (form.layout(), form.mnemonic() == "abs");
     let unit = Move { layout, flush: form.has("ftz"), abs, neg: !abs, nans: nans(layout.format) };
@@ -115,15 +125,31 @@ pub(super) fn abs_neg(form: &Form) -> Circuit {
     })
 }
 
-pub(super) fn min_max(form: &Form) -> Circuit {
-    let layout = form.layout();
-    let unit = MinMax {
-        layout,
+pub(super) fn extreme(form: &Form) -> MinMax {
+    MinMax {
+        layout: form.layout(),
         flush: form.has("ftz"),
-        max: form.mnemonic() == "max",
+        max: form.mnemonic().starts_with("max"),
         one_nan: if form.has("NaN") { OneNan::Wins } else { OneNan::Loses },
-        nans: nans(layout.format),
-    };
+        nans: nans(form.result_format()),
+    }
+}
+
+/// With `.abs`, it chooses among the magnitudes.
+pub(super) fn min_max_of_three(form: &Form) -> Circuit {
+    let (unit, magnitude) = (extreme(form), CopySign { layout: form.layout(), opposite: false });
+    Circuit::elementwise(&[form.source(); 3], form.result(), |circuit, operands| {
+        let [a, b, c] = [0, 1, 2].map(|place| match form.has("abs") {
+            true => circuit.step(magnitude, &[operands[place], Wire::ZERO]),
+            false => operands[place],
+        });
+        let of_two = circuit.step(unit, &[a, b]);
+        circuit.step(unit, &[of_two, c])
+    })
+}
+
+pub(super) fn min_max(form: &Form) -> Circuit {
+    let (layout, unit) = (form.layout(), extreme(form));
     Circuit::elementwise(&[form.source(); 2], form.result(), |circuit, operands| {
         if !form.has("xorsign") {
             return circuit.step(unit, operands);

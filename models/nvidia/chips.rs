@@ -11,7 +11,9 @@ const fn target(
     more_products: &'static str,
 ) -> Spec {
     let specific = matches!(name.as_bytes(), [.., b'a' | b'f']);
-    let family = Family::Nvidia(Target { sm, specific, has_tensor_cores: sm >= 70 });
+    let is_of_one_chip = matches!(name.as_bytes(), [.., b'a']);
+    let family =
+        Family::Nvidia(Target { sm, specific, is_of_one_chip, has_tensor_cores: sm >= 70 });
     Spec { name, architecture, products, more_products, family }
 }
 
@@ -71,7 +73,12 @@ pub(in crate::models) const CHIPS: &[Spec] = &[
 /// The smaller Turing chips, TU116 and TU117. Compilers target them as `sm_75` too, so only a
 /// product's name selects this.
 pub(in crate::models) const WITHOUT_TENSOR_CORES: Spec = Spec {
-    family: Family::Nvidia(Target { sm: 75, specific: false, has_tensor_cores: false }),
+    family: Family::Nvidia(Target {
+        sm: 75,
+        specific: false,
+        is_of_one_chip: false,
+        has_tensor_cores: false,
+    }),
     ..target(
         "sm_75",
         75,

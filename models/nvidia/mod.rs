@@ -2,13 +2,16 @@
 
 mod approximate;
 mod arithmetic;
+mod atomic;
 mod chips;
+mod compare;
 mod convert;
 pub(crate) mod intrinsics;
 mod language;
 mod mufu;
 mod presets;
 mod rows;
+mod stochastic;
 mod tensor;
 pub(super) mod unmodelled;
 
@@ -33,12 +36,14 @@ pub(super) struct Target {
     pub sm: u32,
     /// Whether it ends in `a` or `f`, and so has instructions that later chips may lack.
     specific: bool,
+    /// Whether it ends in `a`, and so has instructions that the rest of its family may lack.
+    is_of_one_chip: bool,
     pub has_tensor_cores: bool,
 }
 
 impl Target {
     fn rows(self) -> impl Iterator<Item = &'static Row> {
-        ROWS.iter().filter(move |row| self.sm >= row.since && (self.specific || !row.specific))
+        ROWS.iter().filter(move |row| self.sm >= row.since && (row.is_on)(self))
     }
 
     pub fn find(self, text: &str) -> Option<Instruction> {
@@ -72,10 +77,7 @@ impl Target {
     /// The captures sweep whatever can be swept; a test holds this rule to them.
     fn evidence(self, basis: Basis, circuit: &Circuit) -> (Evidence, &'static str) {
         match (basis, &circuit.operands[..], circuit.results[0]) {
-            (Basis::Manual, ..) => (Evidence::Documented, "the PTX manual"),
-            (Basis::Headers, ..) => {
-                (Evidence::Documented, "the PTX manual and CUDA's conversion headers")
-            }
+            (Basis::Uncaptured(evidence), ..) => evidence,
             (Basis::CapturesFrom(sm, older), ..) if self.sm < sm => older,
             _ if self.sm != MEASURED => (Evidence::Inferred, "carried over from sm_90"),
             (_, [Type::Float(Format::F32), _], Type::Packed { .. }) => (

@@ -2,7 +2,9 @@
 //!
 //! Where rows overlap, the first that a chip has is the one that counts.
 
-use super::{approximate::*, arithmetic::*, convert::*};
+use super::{
+    Target, approximate::*, arithmetic::*, atomic::*, compare::*, convert::*, stochastic::*,
+};
 use crate::{
     Evidence,
     isa::Circuit,
@@ -14,8 +16,8 @@ use crate::{
 
 pub(super) struct Row {
     pub since: u32,
-    /// Whether only targets that end in `a` or `f` have it.
-    pub specific: bool,
+    /// Which of the targets from then on have it.
+    pub is_on: fn(Target) -> bool,
     pub pattern: &'static str,
     pub build: fn(&Form) -> Circuit,
     pub basis: Basis,
@@ -26,12 +28,11 @@ pub(super) enum Basis {
     Captures,
     /// Captured, but chips before this one are known to differ, and have this evidence.
     CapturesFrom(u32, (Evidence, &'static str)),
-    Manual,
-    Headers,
+    Uncaptured((Evidence, &'static str)),
 }
 
 const fn row(since: u32, pattern: &'static str, build: fn(&Form) -> Circuit) -> Row {
-    Row { since, specific: false, pattern, build, basis: Basis::Captures }
+    Row { since, is_on: |_| true, pattern, build, basis: Basis::Captures }
 }
 
 impl Row {
@@ -39,12 +40,21 @@ impl Row {
         Self { basis: Basis::CapturesFrom(sm, evidence), ..self }
     }
 
+    const fn resting_on(self, evidence: (Evidence, &'static str)) -> Self {
+        Self { basis: Basis::Uncaptured(evidence), ..self }
+    }
+
     const fn uncaptured(self) -> Self {
-        Self { basis: Basis::Manual, ..self }
+        self.resting_on((Evidence::Documented, "the PTX manual"))
     }
 
     const fn microscaling(self) -> Self {
-        Self { specific: true, basis: Basis::Headers, ..self }
+        let headers = (Evidence::Documented, "the PTX manual and CUDA's conversion headers");
+        Self { is_on: |target| target.specific, ..self.resting_on(headers) }
+    }
+
+    const fn on_b200_and_b300(self) -> Self {
+        Self { is_on: |target| target.is_of_one_chip && target.sm <= 103, ..self }
     }
 }
 
@@ -67,6 +77,31 @@ const OTHER_CODE: (Evidence, &str) = (
     Evidence::Inferred,
     "carried over from sm_90, though ptxas emits other machine code for this chip",
 );
+const MEMORY_UNIT: (Evidence, &str) = (
+    Evidence::Inferred,
+    "the PTX manual, with the NaN of the atomic additions that were captured on sm_90",
+);
+const MEMORY_EXTREMES: (Evidence, &str) = (
+    Evidence::Bounded,
+    "`min` and `max` stand in, and are exact between unequal numbers; a capture would settle what \
+     the memory system makes of a NaN, and of zeros of both signs",
+);
+const LOOP: (Evidence, &str) =
+    (Evidence::Inferred, "ptxas 13.0 emits a loop around the ordinary addition");
+const OUT_OF_BOUNDS: (Evidence, &str) = (
+    Evidence::Bounded,
+    "it is the plain fma unless an operand is a NaN. The PTX manual does not say which NaN gives +0: \
+     0x7ff7 in a or b stands in, and a capture would settle whether c, or another payload or sign, counts",
+);
+const FLASHINFER: (Evidence, &str) = (
+    Evidence::Inferred,
+    "the rule that FlashInfer's authors report to equal sm_100a, with no capture here",
+);
+const LIKE_E4M3: (Evidence, &str) = (
+    Evidence::Bounded,
+    "each value becomes one of its two neighbours. The rule for e4m3 stands in, and a capture would \
+     settle which random bits decide",
+);
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
@@ -81,6 +116,8 @@ pub(super) const ROWS: &[Row] = &[
     row(80, "fma rn {relu} : bf16|bf16x2", arithmetic),
     row(80, "fma rz|rm|rp {relu} : bf16", fma_read_as_f16),
     row(80, "fma rz|rm|rp {relu} : bf16x2", fma_always_nearest),
+    row(90, "fma rn oob {sat|relu} : f16|f16x2", arithmetic).resting_on(OUT_OF_BOUNDS),
+    row(90, "fma rn oob {relu} : bf16|bf16x2", arithmetic).resting_on(OUT_OF_BOUNDS),
     row(100, "add|sub|mul {RND} {ftz} : f32x2", arithmetic).uncaptured(),
     row(100, "fma RND {ftz} : f32x2", arithmetic).uncaptured(),
     row(100, "add|sub {RND} {sat} : f32 f16|bf16", mixed).uncaptured(),
@@ -88,10 +125,19 @@ pub(super) const ROWS: &[Row] = &[
     row(30, "div|sqrt RND {ftz} : f32", arithmetic),
     row(30, "div|sqrt RND : f64", arithmetic),
     row(30, "rcp RND {ftz} : f32|f64", reciprocal),
+
     row(30, "red global add : f32", memory_add),
     row(60, "red global add : f64", memory_add),
     row(70, "red global add noftz : f16", memory_add),
     row(90, "red global add noftz : bf16", memory_add),
+    row(60, "red global add noftz : f16x2", memory_add).resting_on(MEMORY_UNIT),
+    row(90, "red global add noftz : bf16x2", memory_add).resting_on(MEMORY_UNIT),
+    row(90, "red global min|max noftz v2 : f16|bf16|f16x2|bf16x2", memory_min_max).resting_on(MEMORY_EXTREMES),
+    row(30, "red shared add : f32", shared_add).resting_on(LOOP),
+    row(60, "red shared add : f64", shared_add).resting_on(LOOP),
+    row(60, "red shared add noftz : f16x2", shared_add).resting_on(LOOP),
+    row(70, "red shared add noftz : f16", shared_add).resting_on(LOOP),
+    row(90, "red shared add noftz : bf16|bf16x2", shared_add).resting_on(LOOP),
 
     row(30, "rcp|rsqrt|lg2 approx {ftz} : f32", approximate),
     row(52, "sqrt approx {ftz} : f32", approximate).before(60, FIRST_SQRT),
@@ -117,10 +163,24 @@ pub(super) const ROWS: &[Row] = &[
     row(80, "min|max {NaN} : bf16|bf16x2", min_max),
     row(86, "min|max {ftz} {NaN} xorsign abs : f32|f16|f16x2", min_max),
     row(86, "min|max {NaN} xorsign abs : bf16|bf16x2", min_max),
+    row(100, "min3|max3 {ftz} {NaN} {abs} : f32", min_max_of_three).uncaptured(),
+
     row(30, "setp CMP {ftz} : f32", setp),
     row(53, "setp CMP {ftz} : f16", setp),
     row(30, "setp CMP : f64", setp),
     row(90, "setp CMP : bf16", setp),
+    row(53, "setp CMP {ftz} : f16x2", setp_of_pairs).uncaptured(),
+    row(90, "setp CMP : bf16x2", setp_of_pairs).uncaptured(),
+    row(30, "set CMP {ftz} : f32|u32|s32 f32", set).uncaptured(),
+    row(30, "set CMP : f32|u32|s32 f64", set).uncaptured(),
+    row(53, "set CMP {ftz} : f16 f32", set).uncaptured(),
+    row(53, "set CMP : f16 f64", set).uncaptured(),
+    row(53, "set CMP {ftz} : f16|u16|s16|u32|s32 f16", set).uncaptured(),
+    row(53, "set CMP {ftz} : f16x2|u32|s32 f16x2", set).uncaptured(),
+    row(90, "set CMP : bf16 f64|f32|f16", set).uncaptured(),
+    row(90, "set CMP : bf16|u16|s16|u32|s32 bf16", set).uncaptured(),
+    row(90, "set CMP : bf16x2|u32|s32 bf16x2", set).uncaptured(),
+    row(30, "slct {ftz} : f32|f64|u16|s16|u32|s32|u64|s64 f32", slct).uncaptured(),
     row(30, "testp CLASS : f32|f64", testp),
 
     row(30, "cvt {IRND} {ftz} {sat} : f32 f32", convert),
@@ -149,6 +209,9 @@ pub(super) const ROWS: &[Row] = &[
     row(100, "cvt rn {relu} : f16x2 e2m1x2|e2m3x2|e3m2x2", convert).microscaling(),
     row(100, "cvt rz|rp {satfinite} : ue8m0x2 f32|bf16x2", convert).microscaling(),
     row(100, "cvt rn : bf16x2 ue8m0x2", convert).microscaling(),
+    row(100, "cvt rs {relu} {satfinite} : f16x2|bf16x2 f32", stochastic).uncaptured().on_b200_and_b300(),
+    row(100, "cvt rs {relu} satfinite : e4m3x4 f32", stochastic).resting_on(FLASHINFER).on_b200_and_b300(),
+    row(100, "cvt rs {relu} satfinite : e5m2x4|e3m2x4|e2m3x4|e2m1x4 f32", stochastic).resting_on(LIKE_E4M3).on_b200_and_b300(),
 
     row(30, "cvt IRND {ftz} : INT f32", to_integer),
     row(30, "cvt IRND : INT f64|f16", to_integer),

@@ -1,22 +1,19 @@
-//! The kinds of instruction that PTX has, and no chip's model does.
+//! What PTX has and no chip's model does, and why. A test asks ptxas whether anything else is lacking.
 
 use crate::models::name_patterns::expand;
 
-/// Words that all stand in an instruction's name, and the kind that it then is.
+/// Words that all stand in an instruction's name, and the reason for such a one.
 #[rustfmt::skip]
-const NOWHERE: &[(&str, &str)] = &[
-    ("set slct", "`set` and `slct`"),
-    ("setp.{f16x2,bf16x2}", "packed comparisons"),
-    ("fma.oob", "`fma.oob`"),
-    ("atom red.{shared,min,max,f16x2,bf16x2,v2,v4,v8}", "atomics other than a scalar `red.global.add`"),
-    ("cvt.rs.{f16x2,bf16x2,e4m3x4,e5m2x4,e3m2x4,e2m3x4,e2m1x4}", "stochastic conversions"),
-    ("{mma,wgmma}.{sp,sp::ordered_metadata}", "sparse matrix instructions"),
-    ("wmma", "`wmma`; name the `mma.sync` of the same formats"),
+const REASONS: &[(&str, &str)] = &[
+    ("atom", "it leaves in memory what `red` does, so name that; kernels run both"),
+    ("red.{add,v4,v8}.{v2,v4,v8}", "it does the same to each element of its vector, so name the shortest form; kernels run all"),
+    ("redux", "it folds a whole warp by `min` or `max`; kernels run it"),
+    ("wmma", "ptxas makes it of `mma.sync`, so name that of the same formats; kernels run it"),
 ];
 
-/// The kind of instruction that this is, if no chip's model has that kind.
-pub fn kind_of(text: &str) -> Option<&'static str> {
+/// Why no chip's model has this instruction, if it is of such a kind.
+pub fn reason(text: &str) -> Option<&'static str> {
     let text = text.trim().to_ascii_lowercase();
     let has_all = |words: &String| words.split('.').all(|word| text.split('.').any(|w| w == word));
-    NOWHERE.iter().find(|(words, _)| expand(words).iter().any(has_all)).map(|(_, kind)| *kind)
+    REASONS.iter().find(|(words, _)| expand(words).iter().any(has_all)).map(|(_, why)| *why)
 }

@@ -41,11 +41,20 @@ fn choices(slot: &'static str) -> impl Iterator<Item = &'static str> {
     })
 }
 
+/// PTX has groups of four too, in which six bits take a byte.
+fn type_named(word: &str) -> Option<Type> {
+    let four = || {
+        let format = Format::named(word.strip_suffix("x4")?).filter(|it| it.bits() <= 8)?;
+        Some(Type::Packed { format, count: 4, stride: format.bits().next_power_of_two() })
+    };
+    Type::named(word).or_else(four)
+}
+
 impl Request {
     pub fn new(text: &str) -> Self {
         let text = text.trim().to_ascii_lowercase();
-        let words = text.split('.').filter(|word| Type::named(word).is_none()).map(String::from);
-        Self { words: words.collect(), types: text.split('.').filter_map(Type::named).collect() }
+        let words = text.split('.').filter(|word| type_named(word).is_none()).map(String::from);
+        Self { words: words.collect(), types: text.split('.').filter_map(type_named).collect() }
     }
 }
 
@@ -91,7 +100,7 @@ impl Pattern {
         let mut form = Form { words: vec![mnemonic], type_names: Vec::new() };
         for (place, slot) in type_slots.enumerate() {
             let wanted = request.types.get(place).copied();
-            form.type_names.push(form.type_choices(slot).find(|name| Type::named(name) == wanted)?);
+            form.type_names.push(form.type_choices(slot).find(|name| type_named(name) == wanted)?);
         }
         (form.type_names.len() == request.types.len()).then_some(form)
     }
@@ -140,7 +149,7 @@ impl Form {
     }
 
     fn types(&self) -> impl DoubleEndedIterator<Item = Type> {
-        self.type_names.iter().filter_map(|name| Type::named(name))
+        self.type_names.iter().filter_map(|name| type_named(name))
     }
 
     /// The first type: a conversion's destination.
@@ -178,7 +187,8 @@ impl Form {
     /// What it computes. A conversion to an integer is measured against its operand.
     pub fn meaning(&self) -> Option<&'static str> {
         match self.is_integral() && self.result().format().is_some() {
-            _ if self.has("xorsign") => None,
+            _ if self.has("abs") => None,
+            _ if self.mnemonic() == "red" => self.words.iter().find_map(|word| meaning(word)),
             true => meaning(self.selector()),
             false => meaning(self.mnemonic()),
         }

@@ -7,7 +7,7 @@ use crate::{
     unit::{Classes, Classify, Compare, CopySign, Relations},
 };
 
-pub(in crate::models) fn setp(form: &Form) -> Circuit {
+pub(in crate::models) fn comparison(form: &Form) -> Compare {
     let (ordered, unordered) = match form.selector().strip_suffix('u') {
         Some(ordered) => (ordered, Relations::UNORDERED),
         None => (form.selector(), Relations::empty()),
@@ -22,14 +22,17 @@ pub(in crate::models) fn setp(form: &Form) -> Circuit {
         "num" => Relations::LESS | Relations::EQUAL | Relations::GREATER,
         _ => Relations::UNORDERED,
     };
-    let unit = Compare {
+    Compare {
         layout: form.layout(),
         flush: form.has("ftz"),
         relations: relations | unordered,
         signals: matches!(ordered, "lt" | "le" | "gt" | "ge"),
-    };
+    }
+}
+
+pub(in crate::models) fn setp(form: &Form) -> Circuit {
     Circuit::elementwise(&[form.source(); 2], Type::Predicate, |circuit, operands| {
-        circuit.step(unit, operands)
+        circuit.step(comparison(form), operands)
     })
 }
 

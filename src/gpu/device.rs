@@ -89,7 +89,7 @@ impl Gpu {
                 amdgcn::threads_per_case(chip, own),
                 own.results().len() + 1,
             ),
-            _ => (ptx(chip, own.name())?, ptx::threads_per_case(own)?, 1),
+            _ => (ptx(chip, own.name())?, ptx::threads_per_case(own)?, own.results().len()),
         };
         Ok(Kernels { module: self.load(&text)?, team, columns })
     }

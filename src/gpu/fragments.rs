@@ -9,7 +9,8 @@ use crate::{DotShape, Format};
 
 /// How many threads run one case. Nothing, for a form that no kernel is written for.
 pub(super) fn threads_per_case(name: &str) -> Option<u32> {
-    (!name.contains("kind::")).then_some(if name.starts_with("wgmma") { 128 } else { 32 })
+    let is_written = !name.contains("kind::") && !name.contains(".sp");
+    is_written.then_some(if name.starts_with("wgmma") { 128 } else { 32 })
 }
 
 /// It finds `source`, `target`, `n` and `thread` as the kernel `map` sets them.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{fragments, no_kernel};
+use super::{device::GROUP, fragments, no_kernel};
 use crate::{Chip, Error, ErrorKind, Format, Instruction, Result, Type};
 
 /// The PTX module that runs an instruction of an NVIDIA chip, with the kernels that sweep it.
@@ -78,6 +78,9 @@ fn lowest_version(chip: Chip, instruction: &Instruction) -> (u8, u8) {
             Some(shape) if has("mma") && has_fp8 => {
                 if (shape.length, shape.sum) == (32, Format::F32) { (8, 4) } else { (8, 7) }
             }
+            _ if has("min3") || has("max3") => (8, 8),
+            _ if has("rs") => (8, 7),
+            _ if has("oob") || has("v2") => (8, 1),
             _ if has_fp8 && sm == 89 || !has_fp8 && has("satfinite") => (8, 1),
             _ if has("xorsign") => (7, 2),
             _ if name.ends_with(".f32.bf16") => (7, 1),
@@ -90,12 +93,13 @@ fn lowest_version(chip: Chip, instruction: &Instruction) -> (u8, u8) {
 pub(super) fn threads_per_case(instruction: &Instruction) -> Result<u32> {
     let threads = |_| fragments::threads_per_case(instruction.name());
     let threads = instruction.dot_shape().map_or(Some(1), threads);
-    threads.ok_or_else(|| no_kernel("it has a `kind::`, and none is written for those"))
+    threads
+        .ok_or_else(|| no_kernel("it is sparse or has a `kind::`, and none is written for those"))
 }
 
 fn scalar_body(instruction: &Instruction) -> String {
     let (name, width) = (instruction.name(), instruction.results()[0].bits());
-    let registers = &["a", "b", "c"][..instruction.operands().len()];
+    let registers = &["a", "b", "c", "e", "f"][..instruction.operands().len()];
 
     let mut body = String::new();
     for (register, kind) in registers.iter().zip(instruction.operands()) {
@@ -106,16 +110,41 @@ fn scalar_body(instruction: &Instruction) -> String {
         );
         body += "    mad.wide.u32 source, n, 8, source;\n";
     }
-    let operands = registers.join(", ");
-    body + &match instruction.results()[0] {
-        _ if name.starts_with("red.") => {
-            format!("    st.global.b{width} [target], a;\n    {name} [target], b;")
+    let operands = match registers {
+        [values @ .., random] if values.len() == 4 => {
+            format!("{{{}}}, {random}", values.join(", "))
         }
-        Type::Predicate => format!(
-            "    .reg .pred d;\n    {name} d, {operands};\n    @d st.global.u64 [target], 1;"
+        _ => registers.join(", "),
+    };
+    let opcode = name.replace("min3", "min").replace("max3", "max");
+    let statements = match instruction.results() {
+        _ if name.starts_with("red.") => atomic_statements(name, width),
+        [Type::Predicate] => {
+            format!(".reg .pred d; {opcode} d, {operands}; @d st.global.u64 [target], 1;")
+        }
+        [_, _] => format!(
+            ".reg .pred d, high; {opcode} d|high, {operands}; @d st.global.u64 [target], 1; \
+             mad.wide.u32 target, n, 8, target; st.global.u64 [target], 0; @high st.global.u64 [target], 1;"
         ),
-        _ => format!(
-            "    .reg .b{width} d;\n    {name} d, {operands};\n    st.global.b{width} [target], d;"
-        ),
+        _ => format!(".reg .b{width} d; {opcode} d, {operands}; st.global.b{width} [target], d;"),
+    };
+    format!("{body}    {}", statements.replace("; ", ";\n    "))
+}
+
+/// They leave at `target` what memory holds after b is applied to a.
+fn atomic_statements(name: &str, width: u32) -> String {
+    let bytes = width / 8;
+    if name.contains(".shared") {
+        format!(
+            ".shared .align 8 .b64 cells[{GROUP}]; .reg .b32 cell; mov.u32 cell, cells; \
+             mad.lo.u32 cell, thread, 8, cell; st.shared.b{width} [cell], a; {name} [cell], b; \
+             ld.volatile.shared.b{width} a, [cell]; st.global.b{width} [target], a;"
+        )
+    } else if name.contains(".v2") {
+        format!(
+            "st.global.b{width} [target], a; {name} [target], {{b, b}}; st.volatile.global.b{width} [target+{bytes}], 0;"
+        )
+    } else {
+        format!("st.global.b{width} [target], a; {name} [target], b;")
     }
 }

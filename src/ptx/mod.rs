@@ -64,3 +64,11 @@ impl Entry {
         Ok((link(&rewritten.text)?, rewritten))
     }
 }
+
+/// PTX tells `min` and `max` of three values from those of two only by their operands. The models add a 3.
+pub(crate) fn model_name(opcode: &str, sources: usize) -> String {
+    match opcode.split_once('.') {
+        Some((mnemonic @ ("min" | "max"), rest)) if sources == 3 => format!("{mnemonic}3.{rest}"),
+        _ => opcode.into(),
+    }
+}

@@ -95,6 +95,9 @@ pub(super) struct Vectors {
     pub forms: Vec<(String, Vec<u64>)>,
 }
 
+/// The headings of the columns that hold operands.
+pub(super) const OPERAND_COLUMNS: [&str; 5] = ["a", "b", "c", "d", "e"];
+
 impl Vectors {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = read_capture(path)?;
@@ -103,7 +106,7 @@ impl Vectors {
         let names: Vec<_> = lines.content().split_whitespace().map(String::from).collect();
         let arity = names
             .iter()
-            .zip(["a", "b", "c", "d"])
+            .zip(OPERAND_COLUMNS)
             .take_while(|(name, letter)| name.eq_ignore_ascii_case(letter))
             .count();
         if arity == 0 {

@@ -10,7 +10,8 @@ use std::{
 use super::{
     Progress, Report,
     capture::{
-        Digests, FATAL, FORMAT_VERSION, JOURNAL, MANIFEST, MATCHED, Manifest, REPORT, Vectors,
+        Digests, FATAL, FORMAT_VERSION, JOURNAL, MANIFEST, MATCHED, Manifest, OPERAND_COLUMNS,
+        REPORT, Vectors,
     },
     cases::signature,
     check::Checker,
@@ -164,10 +165,8 @@ fn check_continues(path: &Path, now: &Manifest) -> Result<()> {
 }
 
 fn vectors_text(chip: Chip, types: &[Type], vectors: &Vectors) -> Result<String> {
-    let mut columns: Vec<_> = ["a", "b", "c", "d"]
-        .into_iter()
-        .zip(types.iter().copied().zip(&vectors.operands))
-        .collect();
+    let mut columns: Vec<_> =
+        OPERAND_COLUMNS.into_iter().zip(types.iter().copied().zip(&vectors.operands)).collect();
     for (heading, column) in &vectors.forms {
         let (form, part) = Part::of_heading(heading)?;
         let instruction = instruction_of(chip, form)?.expect("it has just run");

@@ -3,7 +3,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::Command,
 };
 
@@ -27,14 +27,27 @@ fn statement(instruction: &Instruction) -> String {
     if let Some(shape) = instruction.dot_shape() {
         return matrix_statement(instruction.name(), shape);
     }
-    let operands: Vec<_> = instruction.operands().iter().map(register).collect();
-    if instruction.name().starts_with("red") {
-        return format!("{instruction} [r64], {};", operands[1]);
+    let [results, operands] = [instruction.results(), instruction.operands()]
+        .map(|kinds| Vec::from_iter(kinds.iter().map(register)));
+    scalar_statement(instruction.name(), &results.join("|"), &operands)
+}
+
+pub fn scalar_statement(name: &str, result: &str, operands: &[String]) -> String {
+    let opcode = name.replace("min3", "min").replace("max3", "max");
+    let length = [2, 4, 8].into_iter().find(|length| name.contains(&format!(".v{length}.")));
+    let vector = length.map_or(result.into(), |it| format!("{{{}}}", vec![result; it].join(", ")));
+    match (name.split('.').next().unwrap(), operands) {
+        ("red", _) => format!("{opcode} [r64], {vector};"),
+        ("atom", _) => format!("{opcode} {vector}, [r64], {vector};"),
+        (_, [a, b, c, d, random]) => {
+            format!("{opcode} {result}, {{{a}, {b}, {c}, {d}}}, {random};")
+        }
+        _ => format!("{opcode} {result}, {};", operands.join(", ")),
     }
-    format!("{instruction} {}, {};", register(&instruction.results()[0]), operands.join(", "))
 }
 
 fn matrix_statement(name: &str, shape: DotShape) -> String {
+    let is_sparse = name.contains(".sp");
     let fragment = |elements: usize, format: Format| {
         // Only the 64 values of fp4 are packed more tightly than a byte each.
         let bits = if shape.length == 64 { format.bits() } else { format.bits().max(8) };
@@ -48,23 +61,51 @@ fn matrix_statement(name: &str, shape: DotShape) -> String {
         let words =
             name.split('.').filter(|word| word.parse::<Format>().is_err() && *word != "ue4m3");
         let scales = if shape.scales.is_some() { "[r32], [r32], " } else { "" };
-        return format!("{} [r32], r64, r64, r32, {scales}p;", Vec::from_iter(words).join("."));
+        let (opcode, metadata) =
+            (Vec::from_iter(words).join("."), if is_sparse { "[r32], " } else { "" });
+        return format!("{opcode} [r32], r64, r64, {metadata}r32, {scales}p;");
     }
     let rows = if name.contains("m8n8") { 8 } else { 16 };
     let sums = fragment(rows * 8, shape.sum);
+    let metadata = if is_sparse { ", r32, 0" } else { "" };
     if name.starts_with("wgmma") {
         let transposes = if shape.a.bits() == 16 { ", 0, 0" } else { "" };
-        return format!("{name} {sums}, r64, r64, p, 1, 1{transposes};");
+        return format!("{name} {sums}, r64, r64{metadata}, p, 1, 1{transposes};");
     }
-    let (a, b) = (fragment(rows * shape.length, shape.a), fragment(8 * shape.length, shape.b));
+    let (a, b) = (
+        fragment(rows * shape.length, shape.a),
+        fragment(8 * shape.length << u8::from(is_sparse), shape.b),
+    );
     let scales = if shape.scales.is_some() { ", r32, {0, 0}, r32, {0, 0}" } else { "" };
-    format!("{name} {sums}, {a}, {b}, {sums}{scales};")
+    format!("{name} {sums}, {a}, {b}, {sums}{metadata}{scales};")
 }
 
 /// Whether ptxas reads the form at all. That of CUDA 11 ends at an unknown word.
 fn is_legible(name: &str, is_old: bool) -> bool {
-    let recent = ["e2m", "e3m", "ue8m0", "kind::", "wgmma", "satfinite"];
+    let recent =
+        ["e2m", "e3m", "ue8m0", "kind::", "wgmma", "satfinite", ".oob", ".rs.", ".v2.", ".sp"];
     !is_old || !recent.iter().any(|word| name.contains(word))
+}
+
+/// The places of the statements that ptxas refuses for this target.
+pub fn refused(ptxas: &Path, chip: Chip, statements: &[&str]) -> BTreeSet<usize> {
+    let version = if chip.compute_capability() < Some(75) { "7.8" } else { "9.0" };
+    let heading = format!(
+        ".version {version}\n.target {chip}\n.address_size 64\n.visible .entry k() {{\n\
+         .reg .pred p; .reg .b8 r8; .reg .b16 r16; .reg .b32 r32; .reg .b64 r64;\n"
+    );
+    let folder = tempfile::tempdir().unwrap();
+    let module = format!("{heading}{}\nret; }}", statements.join("\n"));
+    std::fs::write(folder.path().join("k.ptx"), module).unwrap();
+    // It makes no code below sm_35, but still holds older PTX to its own target.
+    let target = if chip.compute_capability() < Some(35) { "sm_35" } else { chip.name() };
+    let output = Command::new(ptxas).current_dir(&folder).args(["-arch", target, "k.ptx"]).output();
+    let complaints = String::from_utf8(output.unwrap().stderr).unwrap();
+    assert!(!complaints.contains("Parsing error"), "{:?}", complaints.lines().rev().nth(1));
+    let line = |complaint: &str| {
+        complaint.split_once("; error")?.0.rsplit(' ').next()?.parse::<usize>().ok()
+    };
+    complaints.lines().filter_map(line).map(|n| n - heading.lines().count() - 1).collect()
 }
 
 #[test]
@@ -78,35 +119,17 @@ fn a_target_has_just_the_forms_that_ptxas_accepts() {
             .entry(name)
             .or_insert_with_key(|name| statement(&chip.instruction(name).unwrap()));
     }
-    let folder = tempfile::tempdir().unwrap();
     let mut wrong = Vec::new();
     for chip in chips() {
         let is_old = chip.compute_capability() < Some(75);
-        let (ptxas, version) = if is_old { (&old_ptxas, "7.8") } else { (&ptxas, "9.0") };
         let (names, body): (Vec<_>, Vec<_>) = (statements.iter())
             .filter(|(name, _)| is_legible(name, is_old))
             .map(|(name, statement)| (name, statement.as_str()))
             .unzip();
-        let heading = format!(
-            ".version {version}\n.target {chip}\n.address_size 64\n.visible .entry k() {{\n\
-             .reg .pred p; .reg .b8 r8; .reg .b16 r16; .reg .b32 r32; .reg .b64 r64;\n"
-        );
-        let module = format!("{heading}{}\nret; }}", body.join("\n"));
-        std::fs::write(folder.path().join("k.ptx"), module).unwrap();
-        // It makes no code below sm_35, but still holds older PTX to its own target.
-        let target = if chip.compute_capability() < Some(35) { "sm_35" } else { chip.name() };
-        let output =
-            Command::new(ptxas).current_dir(&folder).args(["-arch", target, "k.ptx"]).output();
-        let complaints = String::from_utf8(output.unwrap().stderr).unwrap();
-        let line = |complaint: &str| {
-            complaint.split_once("; error")?.0.rsplit(' ').next()?.parse::<usize>().ok()
-        };
-        let refused: BTreeSet<_> = complaints
-            .lines()
-            .filter_map(line)
-            .map(|n| names[n - heading.lines().count() - 1])
-            .collect();
-        assert!(!refused.is_empty(), "no target has every form: {complaints}");
+        let ptxas = if is_old { &old_ptxas } else { &ptxas };
+        let refused =
+            BTreeSet::from_iter(refused(ptxas, chip, &body).into_iter().map(|it| names[it]));
+        assert!(!refused.is_empty(), "no target has every form");
         let disputed =
             names.iter().filter(|name| refused.contains(*name) == is_said_to_have(chip, name));
         // An `f` target has these too, but spells their scales `.block16` and `.block32`.
@@ -142,7 +165,7 @@ fn every_kernel_assembles_and_asks_for_no_later_version_than_it_needs() {
                 .unwrap()
         };
         let mut names = chip.instruction_names();
-        names.retain(|name| !name.contains("kind::"));
+        names.retain(|name| !name.contains("kind::") && !name.contains(".sp"));
         if !assembled.insert(names.clone()) {
             // An older target has had just the same ones.
             names.truncate(1);

@@ -1,6 +1,7 @@
 //! The tensor cores, from Volta to Blackwell.
 
 mod evidence;
+mod routine;
 mod rows;
 mod step;
 
@@ -13,7 +14,7 @@ use super::{Target, arithmetic, nans};
 use crate::{
     Format::{self, E4M3, E8M0, F16, F32, F64},
     Instruction,
-    Rounding::{NearestEven, TowardZero},
+    Rounding::{self, NearestEven, TowardZero},
     dot::{DotShape, DotUnit, Precision},
     isa::Circuit,
     models::name_patterns::expand,
@@ -43,10 +44,10 @@ struct Spelling {
 impl Spelling {
     /// Words that change no bits may be left out, and so may formats that repeat.
     fn of(text: &str) -> Option<Self> {
-        const IDLE: [&str; 7] =
-            ["sync", "aligned", "row", "col", "mma_async", "cta_group::1", "cta_group::2"];
+        const IDLE: [&str; 8] =
+            ["sync", "aligned", "row", "col", "rn", "mma_async", "cta_group::1", "cta_group::2"];
         let format = |word: &str| Format::named(word).filter(|_| !word.starts_with("ue"));
-        let text = text.trim().to_ascii_lowercase();
+        let text = text.trim().to_ascii_lowercase().replace("::ordered_metadata", "");
         let words = text.split('.').filter(|word| !IDLE.contains(word) && format(word).is_none());
         let narrowest = |word: &str| {
             let (n, k) = word.strip_prefix("m64n")?.split_once('k')?;
@@ -67,13 +68,19 @@ impl Spelling {
         self.words.iter().any(|own| own == word)
     }
 
-    /// `tcgen05` names no shape: it takes 32 bytes of each side.
+    fn rounding(&self) -> Rounding {
+        let named = [("rz", TowardZero), ("rm", Rounding::Down), ("rp", Rounding::Up)];
+        named.into_iter().find(|(word, _)| self.has(word)).map_or(NearestEven, |(_, own)| own)
+    }
+
+    /// `tcgen05` names no shape: it takes 32 bytes of each side. A sparse form keeps half of its K.
     fn shape(&self, path: Path) -> DotShape {
         let [sum, a, b] = self.formats;
         let named = self
             .words
             .iter()
-            .find_map(|word| word.strip_prefix('m')?.split_once('k')?.1.parse().ok());
+            .find_map(|word| word.strip_prefix('m')?.split_once('k')?.1.parse().ok())
+            .map(|k: usize| if self.has("sp") { k / 2 } else { k });
         let length =
             named.unwrap_or(if path == Path::Grouped { 64 } else { 256 / container_bits(a) });
         let scales = [("ue8m0", (E8M0, 32)), ("ue4m3", (E4M3, 16))]
@@ -89,11 +96,14 @@ fn container_bits(format: Format) -> usize {
 
 impl Target {
     pub(super) fn matrix_names(self) -> impl Iterator<Item = String> {
-        self.matrix_rows().filter(move |(_, row)| self.models(row)).map(|(name, _)| name.clone())
+        self.matrix_rows().filter(move |_| self.has_tensor_cores).map(|(name, _)| name.clone())
     }
 
+    /// Those for dense matrices.
     pub fn dot_names(self, [a, b]: [Format; 2]) -> impl Iterator<Item = &'static str> {
-        let rows = self.matrix_rows().filter(move |(_, row)| self.models(row));
+        let rows = self
+            .matrix_rows()
+            .filter(move |(name, _)| self.has_tensor_cores && !name.contains(".sp"));
         let formats = format!(".{a}.{b}");
         rows.map(|(name, _)| name.as_str()).filter(move |name| name.contains(&formats))
     }
@@ -103,10 +113,6 @@ impl Target {
         NAMES.iter().filter(move |(_, row)| {
             row.chips.contains(&self.sm) && (self.specific || !row.specific)
         })
-    }
-
-    fn models(self, row: &Row) -> bool {
-        self.has_tensor_cores && row.path != Path::Unmodelled
     }
 
     fn matrix_row(self, text: &str) -> Option<(Spelling, &'static String, &'static Row)> {
@@ -128,23 +134,26 @@ impl Target {
     }
 
     pub(super) fn find_matrix(self, text: &str) -> Option<Instruction> {
-        let (wanted, name, row) = self.matrix_row(text).filter(|(.., row)| self.models(row))?;
+        let (wanted, name, row) = self.matrix_row(text).filter(|_| self.has_tensor_cores)?;
         let shape = wanted.shape(row.path);
-        Some(Instruction::new(
-            name.clone(),
-            self.matrix_circuit(shape, row.path),
-            evidence::of(self.sm, name, &shape),
-        ))
+        let mut circuit = self.matrix_circuit(shape, row.path, wanted.rounding());
+        if wanted.has("sp") {
+            circuit = circuit.noting("a is the half of a row that is stored, and b is the half of a column that the metadata selects.");
+        }
+        Some(Instruction::new(name.clone(), circuit, evidence::of(self.sm, &wanted, row.path)))
     }
 
-    fn matrix_circuit(self, shape: DotShape, path: Path) -> Circuit {
+    fn matrix_circuit(self, shape: DotShape, path: Path, rounding: Rounding) -> Circuit {
         let unit = match path {
             Path::Core { width, kept_bits } => DotUnit::new(
                 shape,
                 self.core::<1>(shape, width / container_bits(shape.a), kept_bits),
             ),
             Path::Widened => {
-                let mut unit = DotUnit::new(shape, ByWayOfF16(self.core(shape, 16, 25), shape.sum));
+                let mut unit = DotUnit::new(
+                    shape,
+                    ByWayOfF16(self.core(shape, shape.length / 2, 25), shape.sum),
+                );
                 unit.exponents = Some((F16.layout().min_exponent, F16.bias()));
                 unit
             }
@@ -155,12 +164,12 @@ impl Target {
                 unit.exponents = Some((0, 0));
                 unit
             }
-            Path::Unmodelled => unreachable!("such rows are never resolved"),
+            Path::Routine => return routine::circuit(shape),
             Path::Chained => {
                 return Circuit::chained(
                     shape,
                     nans,
-                    arithmetic::unit(Operation::Fma, F64, NearestEven, false),
+                    arithmetic::unit(Operation::Fma, F64, rounding, false),
                 );
             }
         };

@@ -15,8 +15,8 @@ pub(super) enum Path {
     Grouped,
     /// Fused multiply-adds, with k ascending.
     Chained,
-    /// The chip has the instruction, but nothing is known of its step.
-    Unmodelled,
+    /// No tensor core has it: ptxas calls a routine of ordinary instructions in f32.
+    Routine,
 }
 
 pub(super) struct Row {
@@ -47,12 +47,17 @@ const FROM_AMPERE: &str = "MMA.m16n8k16.row.col.{f16.f16.f16.f16,f32.f16.f16.f32
     MMA.m16n8k{8,16}.row.col.f32.bf16.bf16.f32 MMA.m16n8k{4,8}.row.col.f32.tf32.tf32.f32";
 const FP8_K16: &str = "MMA.m16n8k16.row.col.f16.FP8.FP8.f16 MMA.m16n8k16.row.col.f32.FP8.FP8.f32";
 const FP8_K32: &str = "MMA.m16n8k32.row.col.f16.FP8.FP8.f16 MMA.m16n8k32.row.col.f32.FP8.FP8.f32";
+const SPARSE: &str = "SPARSE.m16n8k{16,32}.row.col.{f16.f16.f16.f16,f32.f16.f16.f32,f32.bf16.bf16.f32} \
+    SPARSE.m16n8k{8,16}.row.col.f32.tf32.tf32.f32";
+const SPARSE_FP8: &str = "SPARSE.m16n8k64.row.col.f32.FP8.FP8.f32";
 
 /// What the words in capitals stand for.
-pub(super) const SHORTHAND: [(&str, &str); 5] = [
+pub(super) const SHORTHAND: [(&str, &str); 7] = [
+    ("WGSPARSE", "wgmma.mma_async.sp.sync.aligned"),
+    ("SPARSE", "mma.sp::ordered_metadata.sync.aligned"),
     ("WGMMA", "wgmma.mma_async.sync.aligned"),
     ("MMA", "mma.sync.aligned"),
-    ("TCGEN05", "tcgen05.mma.cta_group::1"),
+    ("TCGEN05", "tcgen05.mma{.sp,}.cta_group::1"),
     ("FP8", "{e4m3,e5m2}"),
     ("NARROW", "{e4m3,e5m2,e3m2,e2m3,e2m1}"),
 ];
@@ -61,33 +66,46 @@ pub(super) const SHORTHAND: [(&str, &str); 5] = [
 pub(super) const ROWS: &[Row] = &[
     row(70..=72, VOLTA, M8N8K4),
     row(75..=75, AMPERE, M8N8K4),
-    row(80..=121, Unmodelled, M8N8K4),
+    row(80..=121, Routine, M8N8K4),
     row(75..=89, AMPERE, K8),
     row(80..=89, AMPERE, FROM_AMPERE),
     row(89..=89, ADA_FP8, FP8_K16),
     row(89..=89, ADA_FP8, FP8_K32),
     row(90..=121, HOPPER, K8),
     row(90..=121, HOPPER, FROM_AMPERE),
+    row(90..=110, Widened, FP8_K16),
     row(90..=110, Widened, FP8_K32),
-    row(90..=110, Unmodelled, FP8_K16),
     row(120..=121, HOPPER, FP8_K16),
     row(120..=121, HOPPER, FP8_K32),
-    row(80..=121, Chained, "MMA.m8n8k4.row.col.f64.f64.f64.f64"),
-    row(90..=121, Chained, "MMA.m16n8k{4,8,16}.row.col.f64.f64.f64.f64"),
+    row(80..=121, Chained, "MMA.m8n8k4.row.col.{rz.,rm.,rp.,}f64.f64.f64.f64"),
+    row(90..=121, Chained, "MMA.m16n8k{4,8,16}.row.col.{rz.,rm.,rp.,}f64.f64.f64.f64"),
 
     specific(90..=90, HOPPER, "WGMMA.m64n8k16.{f16.f16.f16,f32.f16.f16,f32.bf16.bf16} WGMMA.m64n8k8.f32.tf32.tf32"),
     specific(90..=90, HOPPER_FP8, "WGMMA.m64n8k32.{f16,f32}.FP8.FP8"),
 
+    specific(100..=110, Widened, "MMA.m16n8k32.row.col.kind::f8f6f4.f16.FP8.FP8.f16 MMA.m16n8k32.row.col.kind::f8f6f4.f32.FP8.FP8.f32"),
     specific(100..=110, HOPPER, "TCGEN05.kind::f16.{f16.f16.f16,f32.f16.f16,f32.bf16.bf16} TCGEN05.kind::tf32.f32.tf32.tf32"),
     specific(100..=110, HOPPER, "TCGEN05.kind::f8f6f4.{f16,f32}.NARROW.NARROW"),
     specific(100..=110, HOPPER, "TCGEN05.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.NARROW.NARROW.ue8m0"),
     specific(100..=110, Grouped, "TCGEN05.kind::{mxf4,mxf4nvf4}.block_scale.scale_vec::2X.f32.e2m1.e2m1.ue8m0"),
     specific(100..=110, Grouped, "TCGEN05.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.ue4m3"),
 
-    specific(100..=110, Unmodelled, "MMA.m16n8k32.row.col.kind::f8f6f4.f16.FP8.FP8.f16 MMA.m16n8k32.row.col.kind::f8f6f4.f32.FP8.FP8.f32"),
     specific(120..=121, HOPPER, "MMA.m16n8k32.row.col.kind::f8f6f4.f16.NARROW.NARROW.f16"),
     specific(120..=121, HOPPER, "MMA.m16n8k32.row.col.kind::f8f6f4.f32.NARROW.NARROW.f32"),
     specific(120..=121, HOPPER, "MMA.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.NARROW.NARROW.f32.ue8m0"),
     specific(120..=121, Grouped, "MMA.m16n8k64.row.col.kind::{mxf4,mxf4nvf4}.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0"),
     specific(120..=121, Grouped, "MMA.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3"),
+
+    row(80..=89, AMPERE, SPARSE),
+    row(90..=121, HOPPER, SPARSE),
+    row(89..=89, ADA_FP8, SPARSE_FP8),
+    row(90..=110, Widened, SPARSE_FP8),
+    row(120..=121, HOPPER, SPARSE_FP8),
+    specific(90..=90, HOPPER, "WGSPARSE.m64n8k32.{f16.f16.f16,f32.f16.f16,f32.bf16.bf16} WGSPARSE.m64n8k16.f32.tf32.tf32"),
+    specific(90..=90, HOPPER_FP8, "WGSPARSE.m64n8k64.{f16,f32}.FP8.FP8"),
+    specific(120..=121, HOPPER, "SPARSE.m16n8k64.row.col.kind::f8f6f4.f16.NARROW.NARROW.f16"),
+    specific(120..=121, HOPPER, "SPARSE.m16n8k64.row.col.kind::f8f6f4.f32.NARROW.NARROW.f32"),
+    specific(120..=121, HOPPER, "SPARSE.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.NARROW.NARROW.f32.ue8m0"),
+    specific(120..=121, Grouped, "SPARSE.m16n8k128.row.col.kind::{mxf4,mxf4nvf4}.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0"),
+    specific(120..=121, Grouped, "SPARSE.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3"),
 ];

@@ -101,7 +101,9 @@ impl Line {
                 _ => Ok(number(text, kind, Argument::bits(word != text, word, kind)?)),
             }
         };
-        self.applied(&chip.instruction(&self.opcode)?, &self.operands[1..], read)
+        let sources = &self.operands[1..];
+        let name = crate::ptx::model_name(&self.opcode, sources.len());
+        self.applied(&chip.instruction(&name)?, sources, read)
     }
 
     /// The instruction, on what `read` makes of each source, given its type.

@@ -185,18 +185,15 @@ impl<'a> Linker<'a> {
     }
 
     fn reduction(&mut self, name: &str, kind: Type) -> Option<Update> {
-        let instruction = match (name, kind.format()) {
-            ("add", Some(Format::F32 | Format::F64)) => format!("red.global.add.{kind}"),
-            ("add", Some(Format::F16 | Format::Bf16)) => format!("red.global.add.noftz.{kind}"),
-            (_, Some(_)) => return None,
-            _ if kind.size() < 4 => return None,
-            ("inc" | "dec", _) => {
-                return function(&format!("atom.{name}"), kind).ok().map(Update::Integer);
+        match (name, kind.format()) {
+            ("add", Some(_)) | ("min" | "max", Some(Format::F16 | Format::Bf16)) => {
+                self.float_update(name, kind).ok()
             }
-            _ => return function(name, kind).ok().map(Update::Integer),
-        };
-        let global = self.float(&instruction).ok()?;
-        Some(Update::Float { shared: global.clone(), global })
+            (_, Some(_)) => None,
+            _ if kind.size() < 4 => None,
+            ("inc" | "dec", _) => function(&format!("atom.{name}"), kind).ok().map(Update::Integer),
+            _ => function(name, kind).ok().map(Update::Integer),
+        }
     }
 
     pub(super) fn tensor_map(

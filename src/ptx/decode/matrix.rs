@@ -266,12 +266,13 @@ impl<'a> Linker<'a> {
         [m, n, k]: [usize; 3],
         [sums, a, b]: [Type; 3],
     ) -> Result<crate::Instruction> {
-        if sums == Type::Float(Format::F64) {
-            opcode.takes("rn");
-        }
+        let rounding = (sums == Type::Float(Format::F64)).then(|| opcode.take_one("rn rz rm rp"));
+        let rounding = rounding.flatten().map(|word| format!(".{word}")).unwrap_or_default();
         opcode.finish()?;
         self.float(&match family {
-            "mma" => format!("mma.sync.aligned.m{m}n{n}k{k}.row.col.{sums}.{a}.{b}.{sums}"),
+            "mma" => {
+                format!("mma.sync.aligned.m{m}n{n}k{k}.row.col{rounding}.{sums}.{a}.{b}.{sums}")
+            }
             _ => format!("wgmma.mma_async.sync.aligned.m{m}n{n}k{k}.{sums}.{a}.{b}"),
         })
     }

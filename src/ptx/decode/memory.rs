@@ -2,7 +2,7 @@
 
 use super::{Opcode, function};
 use crate::{
-    Format, Result, Type,
+    Result, Type,
     machine::{Access, Action, MOST_ACCESSED, OFFSET_BITS, Register, Space, Update},
     ptx::{
         link::Linker,
@@ -89,7 +89,7 @@ impl<'a> Linker<'a> {
                 Ok(())
             }
             _ if kind.format().is_some() => {
-                self.add_atomically(opcode, Access { polls: true, ..access }, address, to, values)
+                self.update_floats(opcode, Access { polls: true, ..access }, address, to, values)
             }
             _ => {
                 let name = match opcode.needs("add min max and or xor inc dec exch cas")? {
@@ -111,8 +111,19 @@ impl<'a> Linker<'a> {
         }
     }
 
-    /// Each element of a vector or a pair is atomic on its own.
-    fn add_atomically(
+    /// The model of an atomic on one element. Only global memory has `min` and `max`.
+    pub(super) fn float_update(&mut self, name: &str, kind: Type) -> Result<Update> {
+        let is_narrow = kind.format().is_some_and(|format| format.bits() == 16);
+        let noftz = if is_narrow { ".noftz" } else { "" };
+        let [global, shared] = match name {
+            "add" => ["global", "shared"].map(|space| format!("red.{space}.add{noftz}.{kind}")),
+            _ => [(); 2].map(|()| format!("red.global.{name}{noftz}.v2.{kind}")),
+        };
+        Ok(Update::Float { global: self.float(&global)?, shared: self.float(&shared)? })
+    }
+
+    /// Each element of a vector is atomic on its own.
+    fn update_floats(
         &mut self,
         opcode: &mut Opcode,
         access: Access,
@@ -120,38 +131,25 @@ impl<'a> Linker<'a> {
         to: &[Operand<'a>],
         values: &[Operand<'a>],
     ) -> Result<()> {
-        let ([values], Some(format), "add") = (values, access.kind.format(), opcode.needs("add")?)
-        else {
-            return Err(opcode.misused());
-        };
-        let (kind, suffix) =
-            (Type::Float(format), if opcode.takes("noftz") { ".noftz" } else { "" });
-        if !to.is_empty() && to.len() != values.items().len() {
+        let [values] = values else { return Err(opcode.misused()) };
+        let (kind, values) = (access.kind, values.items());
+        let name = opcode.needs(if values.len() > 1 { "add min max" } else { "add" })?;
+        let is_narrow = kind.format().is_some_and(|format| format.bits() == 16);
+        if opcode.takes("noftz") != is_narrow {
+            return Err(opcode.refusal());
+        }
+        if !to.is_empty() && to.len() != values.len() {
             return Err(opcode.misused());
         }
-        // ptxas makes a loop of an ordinary addition for shared memory. Before sm_90 that has none in bf16.
-        let global = self.float(&format!("red.global.add{suffix}.{format}"))?;
-        let shared = if format == Format::Bf16 {
-            global.clone()
-        } else {
-            self.float(&format!("add.rn.{format}"))?
-        };
-        let (mut offset, address) =
-            (access.offset, self.compute("mov", unsigned(self.size_of(address)), &[address])?);
-        for (place, value) in self.sources(values.items(), access.kind)?.into_iter().enumerate() {
-            let parts = if access.kind == kind { vec![value] } else { self.halves(value)?.into() };
-            let olds = Vec::from_iter(parts.iter().map(|_| self.temporary(kind)));
-            for (part, old) in parts.into_iter().zip(&olds) {
-                let update = Update::Float { global: global.clone(), shared: shared.clone() };
-                self.emit(
-                    Action::Atomic(Access { kind, offset, ..access }, update),
-                    &[*old],
-                    &[address, part],
-                );
-                offset = offset.wrapping_add(kind.size() as u64);
-            }
+        let update = self.float_update(name, kind)?;
+        let address = self.compute("mov", unsigned(self.size_of(address)), &[address])?;
+        for (place, value) in self.sources(values, kind)?.into_iter().enumerate() {
+            let offset = access.offset.wrapping_add((place * kind.size()) as u64);
+            let old = self.temporary(kind);
+            let action = Action::Atomic(Access { offset, ..access }, update.clone());
+            self.emit(action, &[old], &[address, value]);
             if let Some(to) = to.get(place) {
-                self.assign(to, if olds.len() == 1 { "mov" } else { "pack" }, access.kind, &olds)?;
+                self.assign(to, "mov", kind, &[old])?;
             }
         }
         Ok(())

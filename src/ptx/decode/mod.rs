@@ -18,6 +18,7 @@ use opcode::Opcode;
 
 use super::{
     link::Linker,
+    model_name,
     routine::{Operand, Step},
     unsupported,
 };
@@ -83,10 +84,6 @@ impl<'a> Linker<'a> {
             }
             "setp" | "set" | "slct" => self.compare(opcode, operands)?,
             "mov" => self.copy(opcode, operands)?,
-            name @ ("min" | "max") if operands.len() == 4 && opcode.has("f32") => {
-                let choice = self.take_choice(opcode, name)?;
-                self.choose(opcode, choice, &operands[0], &operands[1..])?
-            }
             "cvt" if opcode.joins_bf16_and_narrow() => self.convert_narrow(opcode, operands)?,
             "given" => self.arithmetic(opcode, operands)?,
             "selp" => self.integer(opcode, operands)?,
@@ -104,8 +101,14 @@ impl<'a> Linker<'a> {
     }
 
     fn arithmetic(&mut self, opcode: &mut Opcode, operands: &[Operand<'a>]) -> Result<()> {
-        let instruction = self.float(opcode.take_all())?;
         let [to, from @ ..] = operands else { return Err(opcode.misused()) };
+        let from = match from {
+            [Operand::List(values), random] if opcode.has("rs") => {
+                values.iter().chain([random]).collect()
+            }
+            _ => Vec::from_iter(from),
+        };
+        let instruction = self.float(&model_name(opcode.take_all(), from.len()))?;
         if from.len() != instruction.operands().len() {
             return Err(opcode.misused());
         }
