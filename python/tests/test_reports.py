@@ -18,7 +18,9 @@ def test_explain_takes_numbers_text_and_scalars():
 def test_explain_compares_chips():
     answers = gf.explain("fract", -1e-30, chip=["gfx600", "gfx900"]).data
     assert [answer["value"] for answer in answers] == ["1.0", "0.99999994"]
-    assert len(gf.explain("a*b", 1, 2, types="f16").data) > 2
+    answers = gf.explain("a*b", 1, 2, types="f16").data
+    assert {answer["chip"] for answer in answers} >= {"sm_90a", "gfx942", "x86"}
+    assert {answer["bits"] for answer in answers} == {"0x4000"}
 
 
 def test_diff_finds_the_cause_and_a_witness():

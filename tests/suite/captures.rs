@@ -60,13 +60,14 @@ fn sampled_blocks_of_some_sweeps_match_at_every_level() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn the_approximate_units_tables_match() {
-    let Some(tables) = shared("sm90/tables") else { return };
-    assert!(replay(&tables, "sm_90", Cpu::detect().unwrap(), "").passed_over.is_empty());
+    let report = replay(&shared("sm90/tables"), "sm_90", Cpu::detect().unwrap(), "");
+    assert_eq!((report.forms, report.cases, report.passed_over.len()), (14, 257_159_808, 0));
 }
 
 #[test]
-fn evidence_claims_no_more_and_no_less_than_the_captures_show() {
+fn evidence_claims_no_more_and_no_less_than_the_h200_showed() {
     let mut captured = HashMap::new();
     for file in in_repository("tests/captures/sm90/vectors").read_dir().unwrap() {
         let text = decompress(&file.unwrap().path());

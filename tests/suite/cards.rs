@@ -14,7 +14,7 @@ use tempfile::TempDir;
 
 use crate::{
     command::{gpufloat, json},
-    common::{in_repository, optional, setting, tool},
+    common::{in_repository, setting, tool},
     matrix::command::save,
 };
 
@@ -25,18 +25,15 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn with(cards: &'static str) -> Option<Self> {
-        let built = Path::new(env!("CARGO_BIN_EXE_gpufloat"))
+    pub fn with(cards: &'static str) -> Self {
+        let library = Path::new(env!("CARGO_BIN_EXE_gpufloat"))
             .with_file_name("examples/libstand_in_driver.so");
-        let (library, folder) =
-            (optional(Some(built), "the stand-in driver")?, tempfile::tempdir().unwrap());
-        if cards.contains("gfx") {
-            tool("LLVM_BIN")?;
-        }
+        assert!(library.exists(), "run `cargo test` without --test, which builds the stand-in too");
+        let folder = tempfile::tempdir().unwrap();
         for name in ["libcuda.so.1", "libamdhip64.so"] {
             symlink(&library, folder.path().join(name)).unwrap();
         }
-        Some(Self { folder, cards })
+        Self { folder, cards }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -101,20 +98,21 @@ fn check_every_form(host: &Host, options: &str) {
 #[test]
 fn every_kernel_for_nvidia_gives_the_models_bits() {
     for card in ["sm_70", "sm_89", "sm_90a", "sm_100a", "sm_120a"] {
-        Host::with(card).iter().for_each(|host| check_every_form(host, ""));
+        check_every_form(&Host::with(card), "");
     }
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn every_kernel_for_amd_gives_the_models_bits_and_flags_and_assembles() {
     for card in ["gfx900", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201"] {
-        let Some(host) = Host::with(card).map(Host::without_assembler) else { return };
+        let host = Host::with(card).without_assembler();
         check_every_form(
             &host,
             if card == "gfx1201" { "--mode compute" } else { "--mode dx10_clamp=0" },
         );
         for module in host.path("modules").read_dir().unwrap() {
-            let mut assembler = Command::new(tool("LLVM_BIN").unwrap().join("llvm-mc"));
+            let mut assembler = Command::new(tool("LLVM_BIN").join("llvm-mc"));
             assembler.args([
                 "-triple=amdgcn-amd-amdhsa",
                 "-filetype=null",
@@ -129,9 +127,10 @@ fn every_kernel_for_amd_gives_the_models_bits_and_flags_and_assembles() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn code_objects_run_under_each_mode_and_their_capture_replays() {
     for card in ["gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201"] {
-        let Some(host) = Host::with(card) else { return };
+        let host = Host::with(card);
         let report = host.json(0, "", "validate --only v_cvt_f16_f32 --save HERE/card");
         let replayed = host.replay("card");
         assert_eq!(report["forms"], if card == "gfx1201" { 4 } else { 5 });
@@ -142,8 +141,9 @@ fn code_objects_run_under_each_mode_and_their_capture_replays() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn an_instruction_runs_on_a_card_with_its_modifiers_mode_and_flags() {
-    let Some(host) = Host::with("gfx942") else { return };
+    let host = Host::with("gfx942");
     let (status, text) = host
         .run("", "eval 'v_mul_f32 neg:[1,0] abs:[0,1] mul:2' 0.1 -3 --backend hip --mode 0x005");
     assert!(
@@ -156,6 +156,7 @@ fn an_instruction_runs_on_a_card_with_its_modifiers_mode_and_flags() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_card_digests_each_kind_of_sweep_as_the_model_does() {
     for (card, backend, names) in [
         (
@@ -177,7 +178,7 @@ fn a_card_digests_each_kind_of_sweep_as_the_model_does() {
         ("gfx1100", "hip", &["v_log_f16", "v_cmp_lt_f16"]),
         ("gfx1201", "hip", &["v_s_rcp_f16", "v_sqrt_f32"]),
     ] {
-        let Some(host) = Host::with(card) else { return };
+        let host = Host::with(card);
         for (place, name) in names.iter().enumerate() {
             let question = format!(
                 "digest {name} --chip {card} --blocks {}",
@@ -210,7 +211,7 @@ fn a_fault_planted_in_a_kernel_is_found() {
         ("gfx942", "16x16x4_f32", "swap=v3, v0, 4, 2=v3, v0, 4, 1", "gpufloat eval v_mfma"),
         ("gfx1201", "v_rcp_f16", "swap=v4, s28=v4, 0", "card flags none, model flags"),
     ] {
-        let Some(host) = Host::with(card).map(Host::without_assembler) else { return };
+        let host = Host::with(card).without_assembler();
         let (status, text) = host.run(fault, &format!("validate --only {only}"));
         assert!(status == Some(1) && text.contains(shown), "{fault}: {text}");
     }
@@ -218,7 +219,7 @@ fn a_fault_planted_in_a_kernel_is_found() {
 
 #[test]
 fn a_form_that_the_driver_refuses_is_reported_with_its_log_and_the_rest_is_kept() {
-    let Some(host) = Host::with("sm_90a") else { return };
+    let host = Host::with("sm_90a");
     let report = host.json(0, "refuse=abs.ftz.f32", "validate --only abs --save HERE/card");
     let refused = Vec::from_iter(passed_over(&report));
     assert!(
@@ -230,21 +231,18 @@ fn a_form_that_the_driver_refuses_is_reported_with_its_log_and_the_rest_is_kept(
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_run_that_is_cut_short_keeps_its_capture_and_resumes() {
     for (card, only, victim) in
         [("sm_90a", "abs", "abs.f64"), ("gfx942", "v_rndne --mode compute", "v_rndne_f64")]
     {
-        let Some(whole) =
-            Host::with(card).map(|it| it.json(0, "", &format!("validate --only {only}")))
-        else {
-            return;
-        };
+        let whole = Host::with(card).json(0, "", &format!("validate --only {only}"));
         for (fault, status, cause, skipped) in [
             ("lose", Some(2), "LAUNCH_FAILED", 1),
             ("interrupt", Some(2), "interrupted", 0),
             ("abort", None, "", 1),
         ] {
-            let host = Host::with(card).unwrap().without_assembler();
+            let host = Host::with(card).without_assembler();
             let (own, text) = host.run(
                 &format!("{fault}={victim}"),
                 &format!("validate --only {only} --save HERE/card"),
@@ -276,15 +274,16 @@ fn a_run_that_is_cut_short_keeps_its_capture_and_resumes() {
 
 #[test]
 fn a_run_that_dies_on_its_first_form_can_go_on() {
-    let Some(host) = Host::with("sm_80") else { return };
+    let host = Host::with("sm_80");
     let question = "validate --only abs.f16 --resume HERE/card";
     assert_eq!(host.run("lose= abs.f16 ", question).0, Some(2));
     assert_eq!(passed_over(&host.json(0, "lose= abs.f16 ", question)).next().unwrap().0, "abs.f16");
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn the_card_that_is_there_is_found_and_another_can_be_chosen() {
-    let Some(host) = Host::with("sm_80,sm_120a,gfx1100") else { return };
+    let host = Host::with("sm_80,sm_120a,gfx1100");
     let chip = |options| {
         host.json(0, "", &format!("validate --only 'cvt*f64*32' {options}"))["chip"].clone()
     };
@@ -303,15 +302,12 @@ fn the_card_that_is_there_is_found_and_another_can_be_chosen() {
         let (status, text) = host.run("", arguments);
         assert!(status == Some(2) && text.contains(cause), "{text}");
     }
-    assert_eq!(
-        Host::with("gfx90a").unwrap().json(0, "", "validate --only v_trunc_f16")["chip"],
-        "gfx90a"
-    );
+    assert_eq!(Host::with("gfx90a").json(0, "", "validate --only v_trunc_f16")["chip"], "gfx90a");
 }
 
 #[test]
 fn one_command_writes_a_file_to_send() {
-    let Some(host) = Host::with("sm_120a") else { return };
+    let host = Host::with("sm_120a");
     host.json(
         1,
         "swap=cvt.rzi.s32.f16=cvt.rni.s32.f16",
@@ -339,8 +335,9 @@ fn one_command_writes_a_file_to_send() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_kernel_runs_on_the_card_and_on_the_model() {
-    let Some(host) = Host::with("sm_90a") else { return };
+    let host = Host::with("sm_90a");
     let question = "run tests/kernels/saxpy.ptx --backend cuda --grid 2 --block 256 512 0.3 x=docs/logits.npy y=docs/logits.npy";
     let (status, text) = host.run("", &format!("{question} --out HERE/out"));
     assert!(status == Some(0) && text.ends_with("y: all 512 elements are the same.\n"), "{text}");
@@ -354,7 +351,7 @@ fn a_kernel_runs_on_the_card_and_on_the_model() {
         "{text}"
     );
 
-    let (Some(host), Some(_)) = (Host::with("sm_90a,gfx942"), tool("ROCM_PATH")) else { return };
+    let host = Host::with("sm_90a,gfx942");
     // It takes a structure by value, and reads a constant.
     let map = [1.1_f64.to_bits(), u64::from(0.3_f32.to_bits()) | 3 << 32];
     save(&host.path("map.npy"), "<u8", "False", "2,", bytemuck::cast_slice(&map));

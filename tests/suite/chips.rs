@@ -7,7 +7,7 @@ use pci_ids::FromId;
 
 use crate::{
     command::{json, refuses},
-    common::{optional, resolve},
+    common::{resolve, tool},
 };
 
 #[test]
@@ -146,6 +146,7 @@ fn nvidias_products_are_the_chips_that_the_pci_ids_say() {
 
 /// libdrm's `amdgpu.ids` gives the name that ROCm prints for each device, and the PCI IDs its die.
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn amds_products_are_the_chips_that_the_pci_ids_say() {
     #[rustfmt::skip]
     let dies = [
@@ -161,9 +162,7 @@ fn amds_products_are_the_chips_that_the_pci_ids_say() {
         ("Phoenix, HawkPoint", "gfx1103"), ("Strix Halo", "gfx1151"), ("Strix", "gfx1150"),
         ("Krackan", "gfx1152"), ("Navi 44", "gfx1200"), ("Navi 48", "gfx1201"),
     ];
-    let path = std::env::var_os("LAVAPIPE")
-        .map(|prefix| std::path::Path::new(&prefix).join("share/libdrm/amdgpu.ids"));
-    let Some(path) = optional(path, "amdgpu.ids") else { return };
+    let path = tool("LAVAPIPE").join("share/libdrm/amdgpu.ids");
     let product = |line: &str| {
         let [device, _, name] = Vec::from_iter(line.split(",\t"))[..] else { return None };
         let device = pci_ids::Device::from_vid_pid(0x1002, u16::from_str_radix(device, 16).ok()?)?;

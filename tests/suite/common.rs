@@ -4,6 +4,7 @@ use std::{
     collections::HashMap,
     io::Read,
     path::{Path, PathBuf},
+    process::Command,
     sync::{Arc, LazyLock, Mutex},
 };
 
@@ -39,19 +40,19 @@ pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// Something that is not part of the repository. Without it a test is skipped, except under CI.
-pub fn optional(path: Option<PathBuf>, what: &str) -> Option<PathBuf> {
-    let found = path.filter(|path| path.exists());
-    if found.is_none() {
-        assert!(std::env::var_os("CI").is_none(), "{what} is missing");
-        eprintln!("skipped: {what} is missing");
-    }
-    found
-}
-
 /// The program or the folder that `tests/tools.sh` names by this variable.
-pub fn tool(variable: &str) -> Option<PathBuf> {
-    optional(std::env::var_os(variable).map(Into::into), variable)
+pub fn tool(variable: &str) -> PathBuf {
+    // Else a test that is not marked would fail only where the tools are absent, and so never in CI.
+    static IGNORED: LazyLock<String> = LazyLock::new(|| {
+        let mut suite = Command::new(std::env::current_exe().unwrap());
+        String::from_utf8(suite.args(["--list", "--ignored"]).output().unwrap().stdout).unwrap()
+    });
+    if let Some(test) = std::thread::current().name().filter(|name| name.contains("::")) {
+        let mark = r#"#[ignore = "needs tests/tools.sh"]"#;
+        assert!(IGNORED.contains(&format!("{test}: test")), "{test} lacks {mark}");
+    }
+    let path = std::env::var_os(variable);
+    path.unwrap_or_else(|| panic!("{variable} is not set; tests/tools.sh sets it")).into()
 }
 
 /// Whether a capture that somebody sent is its evidence. Those have a test of their own.
@@ -64,9 +65,12 @@ pub fn setting(variable: &str, default: usize) -> usize {
     std::env::var(variable).map_or(default, |text| text.parse().unwrap())
 }
 
-/// Data that belongs to others, or is too large to keep here.
-pub fn shared(path: &str) -> Option<PathBuf> {
-    optional(Some(in_repository("../shared").join(path)), &format!("../shared/{path}"))
+/// Data that belongs to others, or is too large to keep here. A test that reads it is marked
+/// `#[ignore = "needs ../shared"]`, by which `tests/run` knows it.
+pub fn shared(path: &str) -> PathBuf {
+    let path = in_repository("../shared").join(path);
+    assert!(path.exists(), "{} is missing", path.display());
+    path
 }
 
 pub fn decompress(path: &Path) -> String {

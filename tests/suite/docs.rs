@@ -4,11 +4,7 @@ use std::{fmt::Write, fs, path::PathBuf};
 
 use gpufloat::{Chip, Evidence};
 
-use crate::{
-    command,
-    common::{in_repository, tool},
-    matrix::command::save,
-};
+use crate::{command, common::in_repository, matrix::command::save};
 
 fn keep_current(path: &std::path::Path, current: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
@@ -53,13 +49,22 @@ fn the_table_of_chips_is_current() {
     keep_current(&path, &format!("{}{table}", text.split("| chip |").next().unwrap()));
 }
 
-/// In a `console` block, a line that begins with `$` is run, and the lines after it are its output.
 #[test]
 fn every_console_example_is_current() {
-    let is_runnable = |path: &PathBuf| {
-        !fs::read_to_string(path).unwrap().contains("Compiled by") || tool("CUDA_HOME").is_some()
-    };
-    for path in pages().filter(|path| !path.ends_with("chips.md")).filter(is_runnable) {
+    check_console_examples(false);
+}
+
+#[test]
+#[ignore = "needs tests/tools.sh"]
+fn every_console_example_on_a_page_that_compiles_is_current() {
+    check_console_examples(true);
+}
+
+/// In a `console` block, a line that begins with `$` is run, and the lines after it are its output.
+fn check_console_examples(compiles: bool) {
+    let is_wanted =
+        |path: &PathBuf| fs::read_to_string(path).unwrap().contains("Compiled by") == compiles;
+    for path in pages().filter(|path| !path.ends_with("chips.md")).filter(is_wanted) {
         let (mut current, mut in_console) = (String::new(), false);
         for line in fs::read_to_string(&path).unwrap().lines() {
             in_console &= line != "```";

@@ -76,20 +76,21 @@ fn expressions() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn kernels() {
     let read = |file: &str| fs::read_to_string(in_repository("tests/kernels").join(file)).unwrap();
     let mut seeds = vec![read("old.ptx"), read("inlined.ptx")];
-    if let Some(ptx) = nvcc("shapes.cu", &["-arch=sm_90"]) {
-        let mut parts = ptx.split(".visible .entry");
-        let heading = parts.next().unwrap();
-        // The endless loop would take all the time.
-        let quick = parts.filter(|part| !part.contains("endless"));
-        seeds.extend(quick.map(|part| format!("{heading}.visible .entry{part}")));
-    }
+    let ptx = nvcc("shapes.cu", &["-arch=sm_90"]);
+    let mut parts = ptx.split(".visible .entry");
+    let heading = parts.next().unwrap();
+    // The endless loop would take all the time.
+    let quick = parts.filter(|part| !part.contains("endless"));
+    seeds.extend(quick.map(|part| format!("{heading}.visible .entry{part}")));
     survives(&seeds, PTX_WORDS, |text| explained(Source::ptx(text, None)?));
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn whole_kernels() {
     // Notes on lines and files would take most of the damage.
     let bare = |text: &str| {
@@ -102,16 +103,12 @@ fn whole_kernels() {
         .join("\n")
     };
     let mut seeds = vec![fs::read_to_string(in_repository("tests/kernels/saxpy.ptx")).unwrap()];
-    if let Some(ptx) = BUILDS.last().map(|(_, ptx)| bare(ptx)) {
-        let (heading, entries) = ptx.split_once(".visible .entry").unwrap();
-        let short = entries.split(".visible .entry").filter(|entry| entry.len() < 8000);
-        seeds.extend(short.map(|entry| format!("{heading}.visible .entry{entry}")));
-    }
-    for (folder, name) in FOLDER
-        .iter()
-        .flat_map(|folder| ["softmax.sm_90", "f16.sm_90", "f16.sm_80"].map(|name| (folder, name)))
-    {
-        seeds.push(bare(&fs::read_to_string(folder.join(format!("{name}.ptx"))).unwrap()));
+    let ptx = bare(&BUILDS.last().unwrap().1);
+    let (heading, entries) = ptx.split_once(".visible .entry").unwrap();
+    let short = entries.split(".visible .entry").filter(|entry| entry.len() < 8000);
+    seeds.extend(short.map(|entry| format!("{heading}.visible .entry{entry}")));
+    for name in ["softmax.sm_90", "f16.sm_90", "f16.sm_80"] {
+        seeds.push(bare(&fs::read_to_string(FOLDER.join(format!("{name}.ptx"))).unwrap()));
     }
     let spare = format!(
         "{PTX_WORDS} shared sync up red arrive trans x2 m8n8k4 m16n8k8 m64n8k32 tf32 s8 e4m3 col 16 33 exit"
@@ -120,15 +117,15 @@ fn whole_kernels() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn whole_kernels_of_amd() {
     let spare = "v0 v[0:1] v[2:9] v255 s[0:3] s105 vcc exec exec_lo null off m0 -v1 |v2| v3.h 0x7fffffff -1 1.0 .LBB0_1 \
         offen offset:-8 clamp op_sel:[1,1] row_shr:1 quad_perm:[0,0,0,0] dst_sel:BYTE_1 glc hwreg(1,0,4) :: 4096 ( ) @ \
         s_setreg_b32 s_getreg_b32 s_setpc_b64 s_cmpk_eq_u32 v_movrels_b32 v_swap_b32 v_pk_add_u16 v_dot2_f32_f16 \
         ds_add_rtn_f32 ds_swizzle_b32 global_atomic_cmpswap v_mfma_f32_4x4x1_16b_f32 v_wmma_i32_16x16x16_iu8 .quad .zero";
-    let Some(folder) = *FOLDER else { return };
     for chip in ["gfx942", "gfx1100", "gfx1201"] {
         let bare = |name| {
-            let text = fs::read_to_string(folder.join(format!("{name}.{chip}.s"))).unwrap();
+            let text = fs::read_to_string(FOLDER.join(format!("{name}.{chip}.s"))).unwrap();
             let is_noise = |line: &str| {
                 ["//", ";", ".loc", ".Ltmp", ".byte", ".long", ".set", "s_wait", "s_delay", "s_nop"]
                     .iter()

@@ -3,20 +3,15 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::PathBuf,
     process::Command,
 };
 
 use gpufloat::{Chip, DotShape, Format, Instruction, Type, Vendor};
 
-use crate::common::{is_said_to_have, optional};
+use crate::common::{is_said_to_have, tool};
 
 fn chips() -> impl Iterator<Item = Chip> {
     Chip::all().filter(|chip| chip.vendor() == Vendor::Nvidia)
-}
-
-fn tool(variable: &str) -> Option<PathBuf> {
-    optional(std::env::var_os(variable).map(Into::into), variable)
 }
 
 fn register(kind: &Type) -> String {
@@ -68,8 +63,9 @@ fn is_legible(name: &str, is_old: bool) -> bool {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_target_has_just_the_forms_that_ptxas_accepts() {
-    let (Some(ptxas), Some(old_ptxas)) = (tool("PTXAS"), tool("OLD_PTXAS")) else { return };
+    let (ptxas, old_ptxas) = (tool("PTXAS"), tool("OLD_PTXAS"));
     let mut statements = BTreeMap::new();
     for (chip, name) in
         chips().flat_map(|chip| chip.instruction_names().into_iter().map(move |name| (chip, name)))
@@ -127,8 +123,9 @@ const VERSIONS: [&str; 17] = [
 ];
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn every_kernel_assembles_and_asks_for_no_later_version_than_it_needs() {
-    let Some(ptxas) = tool("PTXAS") else { return };
+    let ptxas = tool("PTXAS");
     let (folder, mut assembled) = (tempfile::tempdir().unwrap(), BTreeSet::new());
     for chip in chips() {
         let assemble = |module: &str| {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::{
     command::{json, output, refuses},
-    common::{in_repository, tool},
+    common::in_repository,
 };
 
 /// The value that each rounding of the last step is said to have rounded.
@@ -158,8 +158,8 @@ const SPECIAL_FUNCTIONS: &str = "asin acos sinh cosh asinh acosh atanh exp10 log
     normcdfinv lgamma tgamma j0 j1 y0 y1 cyl_bessel_i0 cyl_bessel_i1";
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn the_math_librarys_true_values_are_mpmaths() {
-    let Some(_) = tool("CUDA_HOME") else { return };
     let points = "1e-30 0.001 0.3 0.5 0.999 1.5 2.404825557695773 -0.7 -2.4570247382208006 7.25 -19.5 40.1 170.3 700.7 1e10";
     let mut cases = Vec::new();
     for (name, x) in SPECIAL_FUNCTIONS

@@ -278,12 +278,9 @@ mod copied {
 /// `tests/run` installs lavapipe, a Vulkan driver that runs on the CPU, and sets `LAVAPIPE`.
 #[cfg(feature = "wgpu")]
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn wgpu_runs_on_lavapipe() {
-    let Some(prefix) =
-        crate::common::optional(std::env::var_os("LAVAPIPE").map(Into::into), "lavapipe")
-    else {
-        return;
-    };
+    let prefix = crate::common::tool("LAVAPIPE");
     let mut command = gpufloat("validate --backend wgpu --json");
     command
         .env("LD_LIBRARY_PATH", prefix.join("lib"))

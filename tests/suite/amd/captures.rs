@@ -7,13 +7,13 @@ use gpufloat::{Cpu, Evidence, Float, Instruction};
 use super::{chips, resolve_in};
 use crate::common::{cpus, resolve, scalar_names, shared};
 
-fn rows(file: &str) -> Option<Vec<Vec<String>>> {
-    let text = fs::read_to_string(shared(file)?).unwrap();
-    Some(text.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect())
+fn rows(file: &str) -> Vec<Vec<String>> {
+    let text = fs::read_to_string(shared(file)).unwrap();
+    text.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect()
 }
 
-fn scalar_rows() -> Option<Vec<Vec<String>>> {
-    Some(rows("amd/vectors.tsv")?.into_iter().filter(|row| !row[2].starts_with("v_dot")).collect())
+fn scalar_rows() -> Vec<Vec<String>> {
+    rows("amd/vectors.tsv").into_iter().filter(|row| !row[2].starts_with("v_dot")).collect()
 }
 
 fn words(text: &str) -> Vec<u64> {
@@ -21,8 +21,9 @@ fn words(text: &str) -> Vec<u64> {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn every_row_matches_at_every_level() {
-    let Some(rows) = scalar_rows() else { return };
+    let rows = scalar_rows();
     let mut wrong = Vec::new();
     for (row, cpu) in rows.iter().flat_map(|row| cpus().map(move |cpu| (row, cpu))) {
         let instruction = resolve_in(&row[0], &row[1], &row[2]);
@@ -76,8 +77,9 @@ fn the_f32_digests_match_at_every_level() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn the_f16_digests_match_at_every_level() {
-    let Some(rows) = rows("amd/f16-digests.tsv") else { return };
+    let rows = rows("amd/f16-digests.tsv");
     let inputs: Vec<_> = (0..1 << 16).collect();
     for (row, cpu) in rows.iter().flat_map(|row| cpus().map(move |cpu| (row, cpu))) {
         let mode = format!("denorm16={},fp16_ovfl={}", row[1], row[2]);
@@ -91,8 +93,9 @@ fn the_f16_digests_match_at_every_level() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn evidence_claims_no_more_and_no_less_than_the_captures_show() {
-    let Some(rows) = scalar_rows() else { return };
+    let rows = scalar_rows();
     let confirmed = rows.iter().filter(|row| row[5] == "hardware-confirmed");
     let shown: BTreeSet<_> =
         confirmed.map(|row| format!("{} {}", row[0], row[2].split(' ').next().unwrap())).collect();

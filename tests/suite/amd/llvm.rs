@@ -6,11 +6,7 @@ use std::{collections::BTreeSet, fmt::Write, path::PathBuf, process::Command};
 use gpufloat::{Chip, Format, Type};
 
 use super::chips;
-use crate::common::{case, columns, is_said_to_have, optional, resolve};
-
-fn tool(name: &str) -> Option<PathBuf> {
-    optional(std::env::var_os("LLVM_BIN").map(|folder| PathBuf::from(folder).join(name)), name)
-}
+use crate::common::{case, columns, is_said_to_have, resolve, tool};
 
 /// Standard output and standard error.
 fn run(tool: &PathBuf, arguments: &[&str], input: &str) -> [String; 2] {
@@ -21,8 +17,9 @@ fn run(tool: &PathBuf, arguments: &[&str], input: &str) -> [String; 2] {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_chip_has_just_the_instructions_that_llvm_knows_for_it() {
-    let Some(assembler) = tool("llvm-mc") else { return };
+    let assembler = tool("LLVM_BIN").join("llvm-mc");
     let is_mnemonic = |name: &String| name.starts_with("v_") && !name.contains('.');
     let all: BTreeSet<_> = chips().flat_map(Chip::instruction_names).filter(is_mnemonic).collect();
     let source = Vec::from_iter(all.iter().map(String::as_str)).join("\n");
@@ -81,8 +78,9 @@ fn folded(opt: &PathBuf, chip: &str, name: &str, intrinsic: &str) -> Vec<(Vec<u6
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn llvms_constant_folder_agrees() {
-    let Some(opt) = tool("opt") else { return };
+    let opt = tool("LLVM_BIN").join("opt");
     let pairs = [
         ("gfx900", "v_fract_f16", "fract.f16"),
         ("gfx900", "v_fract_f32", "fract.f32"),
@@ -116,8 +114,9 @@ fn llvms_constant_folder_agrees() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn llvms_constant_folder_misses_only_the_bug_on_gfx600() {
-    let Some(opt) = tool("opt") else { return };
+    let opt = tool("LLVM_BIN").join("opt");
     let cases = folded(&opt, "gfx600", "v_fract_f32", "fract.f32");
     let differing = cases
         .iter()

@@ -15,12 +15,13 @@ use super::{
 };
 use crate::common::{resolve, setting};
 
-static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = concat!(env!("CARGO_TARGET_TMPDIR"), "/blackwell");
     _ = fs::remove_dir_all(folder);
     fs::create_dir_all(folder).unwrap();
     let [count, seed] = [setting("PRODUCTS", 0), setting("SEED", 1)].map(|it| it.to_string());
-    script("triton_blackwell.py", &[folder, &count, &seed]).map(|_| folder.into())
+    script("triton_blackwell.py", &[folder, &count, &seed]);
+    folder.into()
 });
 
 struct Built {
@@ -31,12 +32,12 @@ struct Built {
 
 /// Those whose name begins so, for each of their chips.
 fn each(prefix: &str) -> impl Iterator<Item = Built> {
-    let files = FOLDER.iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    let files = FOLDER.read_dir().unwrap();
     let mut paths = Vec::from_iter(files.map(|file| file.unwrap().path()));
     let name = |path: &PathBuf| path.file_stem().unwrap().to_str().unwrap().to_owned();
     paths.retain(|path| name(path).starts_with(prefix) && path.extension().unwrap() == "ptx");
     paths.sort();
-    assert!(FOLDER.is_none() || !paths.is_empty());
+    assert!(!paths.is_empty());
     paths.into_iter().map(move |path| {
         let (name, facts) = (name(&path), fs::read(path.with_extension("json")).unwrap());
         let chip = name.split_once('.').unwrap().1;
@@ -171,6 +172,7 @@ fn whole_product(
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn products_equal_the_matrix_model_of_their_chip() {
     let mut compared = 0;
     for built in each("").filter(|built| built.facts.get("formats").is_some()) {
@@ -229,6 +231,7 @@ fn products_equal_the_matrix_model_of_their_chip() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn attention() {
     const LENGTH: usize = 256;
     let halves = |values: Vec<f32>| Vec::from_iter(values.into_iter().map(f16::from_f32));
@@ -264,6 +267,7 @@ fn attention() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn each_shape_of_access_to_tensor_memory_has_the_layout_that_triton_counts_on() {
     let x = noise(128 * 16, 24);
     for built in each("shape") {
@@ -275,6 +279,7 @@ fn each_shape_of_access_to_tensor_memory_has_the_layout_that_triton_counts_on() 
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn maxima_across_a_warp() {
     let mut x = noise(4 * 32, 25);
     x[32..64].fill(-0.0);
@@ -290,6 +295,7 @@ fn maxima_across_a_warp() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_box_beyond_every_edge_is_added_to_a_smaller_tensor() {
     let (x, before) = (noise(3 * 5 * 20, 26), noise(2 * 7 * 12, 27));
     let source = |[layer, row, column]: [usize; 3]| {
@@ -311,6 +317,7 @@ fn a_box_beyond_every_edge_is_added_to_a_smaller_tensor() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn rows_are_gathered_and_scattered() {
     let (x, rows) = (noise(20 * 40, 28), Vec::from_iter((0..32).map(|i| i * 7 % 23 - 1)));
     let wanted = (0..32 * 32).map(|i| match (rows[31 - i / 32], 16 + i % 32) {

@@ -141,19 +141,19 @@ fn on_pairs(middle: &str) -> String {
     )
 }
 
-fn ptxas_fuses(chip: &str, ptx: &str) -> Option<bool> {
-    let (ptxas, nvdisasm, folder) =
-        (tool("PTXAS")?, tool("NVDISASM")?, tempfile::tempdir().unwrap());
+fn ptxas_fuses(chip: &str, ptx: &str) -> bool {
+    let (ptxas, nvdisasm, folder) = (tool("PTXAS"), tool("NVDISASM"), tempfile::tempdir().unwrap());
     let [source, cubin] = ["k.ptx", "k.cubin"].map(|name| folder.path().join(name));
     fs::write(&source, ptx).unwrap();
     let made =
         Command::new(ptxas).args(["-arch", chip, "-o"]).args([&cubin, &source]).output().unwrap();
     assert!(made.status.success(), "{}\n{ptx}", String::from_utf8_lossy(&made.stderr));
     let listing = Command::new(nvdisasm).arg("-c").arg(&cubin).output().unwrap().stdout;
-    Some(String::from_utf8(listing).unwrap().contains(" FFMA"))
+    String::from_utf8(listing).unwrap().contains(" FFMA")
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn pairs_of_f32_are_fused_where_ptxas_fuses_them() {
     let x = [0.1, 0.3, 0.7, 0.9, -0.07, -0.27_f32];
     let product = "mul.f32x2 d3, d0, d1;";
@@ -195,8 +195,8 @@ fn pairs_of_f32_are_fused_where_ptxas_fuses_them() {
                 bits(if fuses { &fused } else { &apart }),
                 "{chip}: {middle}"
             );
-            assert_ne!(ptxas_fuses(chip, &ptx), Some(!fuses), "{chip}: {middle}");
-            assert!(!fuses || ptxas_fuses(chip, kernel.explicit_ptx()) != Some(false));
+            assert_eq!(ptxas_fuses(chip, &ptx), fuses, "{chip}: {middle}");
+            assert!(!fuses || ptxas_fuses(chip, kernel.explicit_ptx()));
         }
     }
 }
@@ -209,13 +209,14 @@ fn a_line_of_assembly_on_pairs_is_left_whole() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn where_versions_of_ptxas_differ_on_pairs_none_confirms_the_guess() {
     let named = text(&on_pairs("mul.rn.f32x2 d3, d0, d1; add.rn.f32x2 d4, d3, d2;"));
     let plain = named.replace(".rn.f32x2", ".f32x2");
     let repacked = plain
         .replace("add.f32x2", "mov.b64 {r0, r1}, d3; mov.b64 d5, {r0, r1}; add.f32x2")
         .replace("d4, d3", "d4, d5");
-    assert_ne!(ptxas_fuses("sm_100a", &named), Some(false));
+    assert!(ptxas_fuses("sm_100a", &named));
     for (ptx, contract, doubt) in [
         (named.clone(), None, Some("13.0 may fuse it")),
         (plain, Some(false), Some("13.0 may fuse it")),
@@ -227,7 +228,7 @@ fn where_versions_of_ptxas_differ_on_pairs_none_confirms_the_guess() {
         let source = Source::ptx(&ptx, None).unwrap();
         let mut kernel = Kernel::new("B200".parse().unwrap(), &source, &options).unwrap();
         if doubt != Some("may see through") {
-            kernel.confirm(tool("PTXAS").as_deref());
+            kernel.confirm(Some(&tool("PTXAS")));
         }
         let mut memory = [0.1, 0.3, 0.7, 0.9, -0.07, -0.27_f32];
         let report = run(&kernel, &launch(1, 1), vec![A::buffer(&mut memory)]);

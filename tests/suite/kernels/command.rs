@@ -92,8 +92,9 @@ fn a_size_alone_leaves_the_type_to_the_number() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_structure_and_a_variable_come_from_files() {
-    let (Some((_, ptx)), folder) = (BUILDS.last(), tempfile::tempdir().unwrap()) else { return };
+    let ((_, ptx), folder) = (BUILDS.last().unwrap(), tempfile::tempdir().unwrap());
     let (here, at) = (folder.path().display(), |name: &str| folder.path().join(name));
     fs::write(at("grids.ptx"), ptx).unwrap();
     let fields = "[('scale', '<f8'), ('offset', '<f4'), ('repeats', '<i2'), ('', '|V2')]";

@@ -13,8 +13,8 @@ use super::{AMD, bits, compiled, from_source, kernel_of, launch, noise, nvcc, on
 use crate::common::{cpus, resolve};
 
 pub static BUILDS: LazyLock<Vec<(&str, String)>> = LazyLock::new(|| {
-    let build = |chip| Some((chip, nvcc("grids.cu", &[&format!("-arch={chip}"), "-lineinfo"])?));
-    ["sm_80", "sm_90"].into_iter().filter_map(build).collect()
+    let build = |chip| (chip, nvcc("grids.cu", &[&format!("-arch={chip}"), "-lineinfo"]));
+    ["sm_80", "sm_90"].map(build).into()
 });
 
 pub fn each(entry: &str) -> impl Iterator<Item = Kernel> {
@@ -37,6 +37,7 @@ fn by_halves(values: &[f32]) -> f32 {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_reduction_is_exact_at_every_vector_level() {
     let (x, mut launch) = (noise(20_000, 1), launch(79, 256));
     let padded = [&x[..], &[0.0; 224]].concat();
@@ -54,6 +55,7 @@ fn a_reduction_is_exact_at_every_vector_level() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_scan() {
     let x = noise(256 * 40, 2);
     let mut wanted = x.clone();
@@ -68,6 +70,7 @@ fn a_scan() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_tiled_sgemm() {
     let (n, a, b) = (100, noise(10_000, 3), noise(10_000, 4));
     let wanted = Vec::from_iter(
@@ -77,7 +80,7 @@ fn a_tiled_sgemm() {
     // Left to itself, clang packs some products in pairs, and then does not fuse them.
     let mut unpacked = Options::default();
     unpacked.flags.push("-fno-slp-vectorize".into());
-    let of_amd = AMD.iter().filter_map(|chip| from_source(chip, "grids.cu", "sgemm", &unpacked));
+    let of_amd = AMD.iter().map(|chip| from_source(chip, "grids.cu", "sgemm", &unpacked));
     for kernel in each("sgemm").chain(of_amd) {
         let mut c = vec![0.0_f32; n * n];
         run(
@@ -90,6 +93,7 @@ fn a_tiled_sgemm() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_kahan_sum() {
     let x = noise(50_001, 5);
     let add = |(sum, lost): (f32, f32), x: &f32| {
@@ -110,6 +114,7 @@ fn a_kahan_sum() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_histogram() {
     let x = Vec::from_iter(noise(100_000, 6).iter().map(|x| (x * x * 255.0) as u8));
     let wanted =
@@ -126,6 +131,7 @@ fn a_histogram() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_transpose_in_three_dimensions() {
     let (rows, columns, x) = (70, 45, Vec::from_iter((0..3 * 70 * 45).map(f64::from)));
     let wanted = Vec::from_iter(
@@ -183,6 +189,7 @@ fn check_wmma<F: gpufloat::Element + bytemuck::Pod, S: gpufloat::Element + bytem
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn wmma_in_each_shape_layout_and_format() {
     let (half, single): (Made<f16>, Made<f32>) = (f16::from_f32, |x| x);
     check_wmma(("wmma_f16", "mma.m16n8k16.f32.f16"), [16, 16], [true, false], (half, single));
@@ -223,6 +230,7 @@ fn wmma_in_each_shape_layout_and_format() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn cubs_block_algorithms() {
     let x = noise(128 * 20, 10);
     // Each warp adds neighbours in a tree, and the first thread adds the warps' sums in order.
@@ -256,6 +264,7 @@ fn cubs_block_algorithms() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn warps_vote_shuffle_part_and_meet_again() {
     let x = bits(&noise(64, 11));
     for kernel in each("warps") {
@@ -283,6 +292,7 @@ fn warps_vote_shuffle_part_and_meet_again() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn every_space_and_kind_of_call() {
     let (x, coefficients) = (noise(32, 12), [0.25_f32, -7.0, 11.5]);
     let map = [1.1_f64.to_bits(), u64::from(0.3_f32.to_bits()) | 3 << 32];
@@ -334,6 +344,7 @@ fn every_space_and_kind_of_call() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn blocks_and_threads_can_wait_for_each_other_in_memory() {
     for kernel in everywhere("last_block") {
         let (x, mut parts, mut total, mut arrivals) =
@@ -354,6 +365,7 @@ fn blocks_and_threads_can_wait_for_each_other_in_memory() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn atomics_go_in_ascending_order_unless_a_seed_says_otherwise() {
     let x = noise(64_000, 13);
     for kernel in everywhere("atomic_sum") {
@@ -388,6 +400,7 @@ fn atomics_go_in_ascending_order_unless_a_seed_says_otherwise() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn the_birth_of_each_nan_infinity_and_flush_is_found() {
     for kernel in each("naive_softmax") {
         let (mut x, mut y, mut launch) = ([1.0_f32; 32], [0.0_f32; 32], launch(1, 32));

@@ -19,8 +19,9 @@ fn compile(chip: &str, ptx: &str, entry: &str) -> gpufloat::Result<Instruction> 
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn cudas_math_library_matches_the_card() {
-    let Some(ptx) = nvcc("libm.cu", &["-arch=sm_90"]) else { return };
+    let ptx = nvcc("libm.cu", &["-arch=sm_90"]);
     let capture = decompress(&in_repository("tests/captures/sm90/libm.tsv.xz"));
     let rows: Vec<Vec<_>> = capture.lines().map(|line| line.split('\t').collect()).collect();
     let column = |i: usize| {
@@ -35,18 +36,25 @@ fn cudas_math_library_matches_the_card() {
     }
 }
 
-/// The captures hold few corners. On others, every path must at least run to a sane end.
+/// The captures hold few corners. On others, every path must end within CUDA's widest bound, 4 ulp.
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn cudas_math_library_runs_on_corners_and_from_other_compiler_options() {
     let options: [&[&str]; 3] =
         [&["-arch=sm_90", "-lineinfo"], &["-arch=sm_100a"], &["-arch=sm_75", "-G"]];
-    let Some(builds) =
-        options.iter().map(|flags| nvcc("libm.cu", flags)).collect::<Option<Vec<_>>>()
-    else {
-        return;
-    };
+    let builds = options.map(|flags| nvcc("libm.cu", flags));
     let inputs = columns(&resolve("sm_90", "abs.f32"), 500);
-    for name in ["expf", "logf", "sinf", "tanf", "erfcf", "cbrtf", "roundf", "pow25"] {
+    let functions: [(_, fn(f64) -> f64); _] = [
+        ("expf", f64::exp),
+        ("logf", f64::ln),
+        ("sinf", f64::sin),
+        ("tanf", f64::tan),
+        ("erfcf", libm::erfc),
+        ("cbrtf", f64::cbrt),
+        ("roundf", f64::round),
+        ("pow25", |x| x.powf(2.5)),
+    ];
+    for (name, function) in functions {
         let results = builds.iter().map(|ptx| {
             let kernel = compile("sm_100a", ptx, &format!("k_{name}")).unwrap();
             cpus().last().unwrap().map_bits(&kernel, &inputs).unwrap().remove(0)
@@ -56,19 +64,23 @@ fn cudas_math_library_runs_on_corners_and_from_other_compiler_options() {
         if ["logf", "roundf", "sinf"].contains(&name) {
             assert!(results[0] == results[1] && results[0] == results[2], "{name}");
         }
-        assert!(results.iter().all(|column| column.len() == 500));
+        for (x, ours) in results.iter().flat_map(|column| inputs[0].iter().zip(column)) {
+            let [x, ours] = [x, ours].map(|bits| f32::from_bits(*bits as u32));
+            let wanted = function(x.into()) as f32;
+            let is_near = ours.to_bits().abs_diff(wanted.to_bits()) <= 4;
+            assert!(is_near || ours.is_nan() && wanted.is_nan(), "{name}({x:e}) = {ours:e}");
+        }
     }
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn trunc_runs_from_old_and_new_ptx() {
     let old = fs::read_to_string(in_repository("tests/kernels/old.ptx")).unwrap();
     let mut kernels =
         vec![("sm_60", old.clone(), ["f", "g"]), ("h100", old, ["_Z1ffRf", "_Z1gdRd"])];
     for (chip, flag) in [("h100", "-arch=sm_90"), ("b200", "-arch=sm_100a")] {
-        kernels.extend(
-            nvcc("shapes.cu", &[flag]).map(|ptx| (chip, ptx, ["truncate", "truncate_wide"])),
-        );
+        kernels.push((chip, nvcc("shapes.cu", &[flag]), ["truncate", "truncate_wide"]));
     }
     for (chip, ptx, entries) in kernels {
         for (entry, name) in entries.iter().zip(["cvt.rzi.f32.f32", "cvt.rzi.f64.f64"]) {
@@ -84,9 +96,10 @@ fn trunc_runs_from_old_and_new_ptx() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn operands_and_results_follow_the_parameters() {
     for flag in ["-arch=sm_75", "-arch=sm_100a"] {
-        let Some(ptx) = nvcc("shapes.cu", &[flag]) else { return };
+        let ptx = nvcc("shapes.cu", &[flag]);
         let run = |entry: &str, operands: &[&str]| -> gpufloat::Result<String> {
             let kernel = compile("b200", &ptx, entry)?;
             let outcome = kernel.eval_bits(&kernel.parse_operands(operands)?)?;
@@ -193,9 +206,10 @@ fn a_batch_keeps_the_results_before_a_case_that_fails_and_names_its_line() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn guesses_at_operands_follow_what_the_code_does_with_them() {
     for flag in ["-arch=sm_75", "-arch=sm_100a"] {
-        let Some(ptx) = nvcc("shapes.cu", &[flag]) else { return };
+        let ptx = nvcc("shapes.cu", &[flag]);
         let program = |entry| {
             Program::new(
                 "b200".parse().unwrap(),
@@ -238,8 +252,9 @@ fn guesses_at_operands_follow_what_the_code_does_with_them() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_case_that_stores_nothing_has_no_result() {
-    let Some(ptx) = nvcc("shapes.cu", &["-arch=sm_90"]) else { return };
+    let ptx = nvcc("shapes.cu", &["-arch=sm_90"]);
     let file = tempfile::Builder::new().suffix(".ptx").tempfile().unwrap();
     fs::write(&file, &ptx).unwrap();
     let kernel = format!("'{}:if_negative'", file.path().display());

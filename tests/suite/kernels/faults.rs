@@ -17,6 +17,7 @@ pub fn says(text: &str, parts: &[&str]) {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_fault_names_its_line_block_and_thread() {
     let mut y = vec![0.0_f32; 1000];
     for kernel in each("stray") {
@@ -87,6 +88,7 @@ fn a_fault_names_its_line_block_and_thread() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn what_is_left_open_is_conspicuous() {
     let mut y = [0_u32; 32];
     for kernel in each("unwritten") {
@@ -110,6 +112,7 @@ fn what_is_left_open_is_conspicuous() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_launch_is_checked_as_a_driver_would() {
     let x = [0.0_f32; 4];
     for kernel in each("kahan") {

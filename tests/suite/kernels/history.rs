@@ -6,10 +6,7 @@ use gpufloat::{
 };
 
 use super::{cuda, launch, noise, run, triton};
-use crate::{
-    command::{output, refuses},
-    common::tool,
-};
+use crate::command::{output, refuses};
 
 fn history(kernel: &Kernel, launch: &Launch, arguments: Vec<A>) -> History {
     let history = run(kernel, launch, arguments).history.unwrap();
@@ -26,6 +23,7 @@ fn watched<'a>(y: &'a mut [f32], shape: &[usize], index: &[usize]) -> A<'a> {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_short_history_lists_each_step_with_its_inputs() {
     let x = noise(256 * 3, 1);
     for kernel in cuda::everywhere("scan") {
@@ -55,6 +53,7 @@ fn a_short_history_lists_each_step_with_its_inputs() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_reduction_has_its_shape_told() {
     let (x, mut grid) = (noise(256 * 200, 2), launch(200, 256));
     grid.shared = 1024;
@@ -102,6 +101,7 @@ fn a_reduction_has_its_shape_told() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_product_is_followed_through_shared_memory_to_its_row_and_its_column() {
     let [a, b] =
         [3, 4].map(|seed| Vec::from_iter(noise(128 * 32, seed).into_iter().map(f16::from_f32)));
@@ -138,6 +138,7 @@ fn a_product_is_followed_through_shared_memory_to_its_row_and_its_column() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_history_too_long_to_keep_says_so() {
     let x = noise(1 << 23, 5);
     for kernel in cuda::each("kahan").take(1) {
@@ -176,8 +177,8 @@ fn the_command_takes_an_element_by_its_name() {
 
 /// JuliaGPU/CUDA.jl 1773 asks why a GPU's sum differs from a CPU's.
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn one_command_shows_the_order_of_a_sum() {
-    let Some(_) = tool("CUDA_HOME") else { return };
     let told = output(
         "run tests/kernels/grids.cu:reduction --chip h100 --grid 1 --block 256 --shared 1024 x=f32[256] sum=f32[1] 256 --why sum[0]",
         "",

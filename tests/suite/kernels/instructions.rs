@@ -66,6 +66,7 @@ fn forms() -> Vec<(String, Vec<String>)> {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn integer_instructions_give_what_ptxas_folds_them_to() {
     let (random, forms) = (&mut TestRng::from_seed(RngAlgorithm::ChaCha, &[1; 32]), forms());
     let mut texts = Vec::new();
@@ -107,11 +108,8 @@ fn integer_instructions_give_what_ptxas_folds_them_to() {
             texts.len()
         ));
     }
-    let Some(codes) =
-        machine_code("sm_90", &format!("{}{}", HEADING.replace("80", "90"), texts.concat()))
-    else {
-        return;
-    };
+    let codes =
+        machine_code("sm_90", &format!("{}{}", HEADING.replace("80", "90"), texts.concat()));
     let (mut unfolded, mut wrong) = (Vec::new(), Vec::new());
     for (text, (name, _)) in texts.iter().zip(&forms) {
         let (kernel, mut ours, mut theirs) =

@@ -41,12 +41,12 @@ fn launches() -> Vec<String> {
 }
 
 /// With so many random kernels in each of three formats.
-fn write_into(kit: &Path, count: usize) -> Option<()> {
+fn write_into(kit: &Path, count: usize) {
     let write = |name: &str, text: String| fs::write(kit.join(name), text).unwrap();
     for file in ["grids", "softmax", "planted"].map(|stem| format!("{stem}.cu")) {
         // Nothing in it is newer, and so a driver of CUDA 12 takes it.
         let ptx =
-            nvcc(&file, &["-arch=sm_80", "-lineinfo"])?.replace(".version 9.0", ".version 8.0");
+            nvcc(&file, &["-arch=sm_80", "-lineinfo"]).replace(".version 9.0", ".version 8.0");
         write(&file.replace(".cu", ".ptx"), ptx);
         fs::copy(in_repository("tests/kernels").join(&file), kit.join(&file)).unwrap();
     }
@@ -80,21 +80,21 @@ fn write_into(kit: &Path, count: usize) -> Option<()> {
         ));
     }
     write("kernels.txt", lines.join("\n") + "\n");
-    Some(())
 }
 
 #[test]
 #[ignore = "it is a step of tests/card/prepare"]
 fn write() {
-    write_into(&tool("KIT").unwrap(), 100).unwrap();
+    write_into(&tool("KIT"), 100);
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn the_script_gets_all_that_a_stand_in_can_give() {
-    let Some(host) = Host::with("sm_90a") else { return };
+    let host = Host::with("sm_90a");
     let kit = host.path("a kit");
     fs::create_dir(&kit).unwrap();
-    let Some(()) = write_into(&kit, 2) else { return };
+    write_into(&kit, 2);
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_gpufloat"), kit.join("gpufloat")).unwrap();
     let mut script = Command::new(kit.join("run"));
     host.prepare(script.arg(host.path("the results")).env("ONLY", "cvt.r*i.s32.f16"));
@@ -116,8 +116,9 @@ fn the_script_gets_all_that_a_stand_in_can_give() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn the_forms_with_no_model_assemble() {
-    let (Some(ptxas), folder) = (tool("PTXAS"), tempfile::tempdir().unwrap()) else { return };
+    let (ptxas, folder) = (tool("PTXAS"), tempfile::tempdir().unwrap());
     let script = in_repository("tests/card/unmodelled.py");
     let printed =
         Command::new("python3").arg(script).args(["--print", "90"]).output().unwrap().stdout;

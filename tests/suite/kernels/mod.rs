@@ -29,8 +29,8 @@ use crate::common::{in_repository, tool};
 
 pub const HEADING: &str = ".version 8.8\n.target sm_80\n.address_size 64\n";
 
-pub fn nvcc(file: &str, flags: &[&str]) -> Option<String> {
-    let nvcc = tool("NVCC")?;
+pub fn nvcc(file: &str, flags: &[&str]) -> String {
+    let nvcc = tool("NVCC");
     let folder = tempfile::tempdir().unwrap();
     let (source, ptx) = (in_repository("tests/kernels").join(file), folder.path().join("k.ptx"));
     let made = Command::new(nvcc)
@@ -42,7 +42,7 @@ pub fn nvcc(file: &str, flags: &[&str]) -> Option<String> {
         .output()
         .unwrap();
     assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
-    Some(fs::read_to_string(ptx).unwrap())
+    fs::read_to_string(ptx).unwrap()
 }
 
 fn compiled(chip: &str, ptx: &str, entry: Option<&str>) -> gpufloat::Result<Kernel> {
@@ -56,19 +56,16 @@ fn kernel_of(chip: &str, ptx: &str, entry: Option<&str>) -> Kernel {
 const AMD: [&str; 4] = ["gfx942", "gfx1100", "gfx90a", "gfx1201"];
 
 /// A kernel of a file in `tests/kernels`, through the chip's own compiler.
-fn from_source(chip: &str, file: &str, entry: &str, options: &Options) -> Option<Kernel> {
-    tool(if chip.starts_with("gfx") { "ROCM_PATH" } else { "CUDA_HOME" })?;
+fn from_source(chip: &str, file: &str, entry: &str, options: &Options) -> Kernel {
     let source =
         Source::open(&format!("{}:{entry}", in_repository("tests/kernels").join(file).display()))
             .unwrap();
-    Some(
-        Kernel::new(chip.parse().unwrap(), &source, options)
-            .unwrap_or_else(|error| panic!("{entry} on {chip}: {error}")),
-    )
+    Kernel::new(chip.parse().unwrap(), &source, options)
+        .unwrap_or_else(|error| panic!("{entry} on {chip}: {error}"))
 }
 
 fn on_amd(file: &str, entry: &str) -> impl Iterator<Item = Kernel> {
-    AMD.into_iter().filter_map(move |chip| from_source(chip, file, entry, &Options::default()))
+    AMD.into_iter().map(move |chip| from_source(chip, file, entry, &Options::default()))
 }
 
 /// Along x alone.

@@ -8,10 +8,7 @@ use gpufloat::{
 };
 
 use super::{bits, from_source, launch, noise, run, triton};
-use crate::{
-    command::{differences, output, refuses},
-    common::tool,
-};
+use crate::command::{differences, output, refuses};
 
 fn compared(sides: [(&Kernel, &Launch); 2], arguments: &[A]) -> Comparison {
     compare(Cpu::detect().unwrap(), sides, arguments, |_| true).unwrap()
@@ -24,6 +21,7 @@ fn options(change: impl FnOnce(&mut Options)) -> Options {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn each_planted_difference_is_found_on_its_line() {
     let (plain, apart) = (Options::default, || options(|it| it.contract = Some(false)));
     let (flushing, fast) =
@@ -51,11 +49,8 @@ fn each_planted_difference_is_found_on_its_line() {
     ];
     let (x, launch, mut misses) = (noise(514, 1), launch(4, 128), Vec::new());
     for (name, cause, first, second) in cases {
-        let [Some(a), Some(b)] =
-            [first, second].map(|(chip, options)| from_source(chip, "planted.cu", name, &options))
-        else {
-            return;
-        };
+        let [a, b] =
+            [first, second].map(|(chip, options)| from_source(chip, "planted.cu", name, &options));
         let [ours, theirs] = [&a, &b].map(|kernel| {
             let mut y = [0.0_f32; 512];
             run(kernel, &launch, vec![A::read_only(&x), A::buffer(&mut y)]);
@@ -94,6 +89,7 @@ fn each_planted_difference_is_found_on_its_line() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn matrix_units_part_at_the_first_product() {
     let [a, b] =
         [2, 3].map(|seed| Vec::from_iter(noise(128 * 64, seed).into_iter().map(f16::from_f32)));
@@ -125,12 +121,9 @@ fn matrix_units_part_at_the_first_product() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn the_command_compares_chips_files_and_options() {
-    let (Some(_), Some(_), folder) =
-        (tool("ROCM_PATH"), tool("CUDA_HOME"), tempfile::tempdir().unwrap())
-    else {
-        return;
-    };
+    let folder = tempfile::tempdir().unwrap();
     let (here, question) = (
         folder.path().display(),
         "run tests/kernels/planted.cu:fusion --grid 1 --block 254 x=docs/logits.npy y=f32[254]",

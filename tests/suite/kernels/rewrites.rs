@@ -22,9 +22,8 @@ use crate::common::{setting, tool};
 
 const THREADS: usize = 24;
 
-pub fn machine_code(chip: &str, ptx: &str) -> Option<HashMap<String, Sass>> {
-    let (ptxas, nvdisasm, folder) =
-        (tool("PTXAS")?, tool("NVDISASM")?, tempfile::tempdir().unwrap());
+pub fn machine_code(chip: &str, ptx: &str) -> HashMap<String, Sass> {
+    let (ptxas, nvdisasm, folder) = (tool("PTXAS"), tool("NVDISASM"), tempfile::tempdir().unwrap());
     let [source, cubin] = ["k.ptx", "k.cubin"].map(|name| folder.path().join(name));
     fs::write(&source, ptx).unwrap();
     let made = Command::new(ptxas)
@@ -36,7 +35,7 @@ pub fn machine_code(chip: &str, ptx: &str) -> Option<HashMap<String, Sass>> {
         .unwrap();
     assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
     let listing = Command::new(nvdisasm).arg("-c").arg(&cubin).output().unwrap().stdout;
-    Some(Sass::all(&String::from_utf8(listing).unwrap(), &fs::read(cubin).unwrap()))
+    Sass::all(&String::from_utf8(listing).unwrap(), &fs::read(cubin).unwrap())
 }
 
 /// Ordinary values with full significands, and a count from 1 to 7.
@@ -71,6 +70,7 @@ struct Tally {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn random_kernels_give_the_bits_of_their_machine_code() {
     let (count, mut tally, mut models) =
         (setting("KERNELS", 50), Tally::default(), Models::default());
@@ -87,10 +87,8 @@ fn random_kernels_give_the_bits_of_their_machine_code() {
         );
         let explicit =
             String::from_iter(kernels.iter().map(|kernel| &kernel.explicit_ptx()[HEADING.len()..]));
-        let Some(code) = machine_code(chip, &format!("{HEADING}{}", texts.concat())) else {
-            return;
-        };
-        let codes = [code, machine_code(chip, &format!("{HEADING}{explicit}")).unwrap()];
+        let code = machine_code(chip, &format!("{HEADING}{}", texts.concat()));
+        let codes = [code, machine_code(chip, &format!("{HEADING}{explicit}"))];
         for (kernel, text) in kernels.iter().zip(&texts) {
             let before = memory(kind, random);
             let (ours, notes) = launched(kernel, &before);
@@ -211,6 +209,7 @@ fn nothing_is_fused_in_a_debug_build_or_without_contraction() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_doubt_names_its_line_until_ptxas_confirms_the_guess() {
     let ptx = around(
         "ex2.approx.f32 a, a; ex2.approx.f32 b, b; mul.f32 t, a, b; mov.f32 y, d; setp.lt.f32 p, a, b; @p bra over;\nadd.f32 y, t, c; over:",
@@ -223,7 +222,7 @@ fn a_doubt_names_its_line_until_ptxas_confirms_the_guess() {
         "{report}"
     );
 
-    let (Some(ptxas), Some(old)) = (tool("PTXAS"), tool("OLD_PTXAS")) else { return };
+    let (ptxas, old) = (tool("PTXAS"), tool("OLD_PTXAS"));
     kernel.confirm(Some(&old));
     let report = result_of(&kernel, [1.0; 4]).1;
     assert!(

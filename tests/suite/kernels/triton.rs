@@ -16,8 +16,8 @@ use crate::common::{cpus, in_repository, resolve, tool};
 const WORK: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/triton");
 
 /// What a script in `tests/kernels` prints.
-pub fn script(name: &str, arguments: &[&str]) -> Option<Vec<u8>> {
-    let mut command = Command::new(tool("TRITON_PYTHON")?);
+pub fn script(name: &str, arguments: &[&str]) -> Vec<u8> {
+    let mut command = Command::new(tool("TRITON_PYTHON"));
     fs::create_dir_all(WORK).unwrap();
     command
         .arg(in_repository("tests/kernels").join(name))
@@ -25,25 +25,26 @@ pub fn script(name: &str, arguments: &[&str]) -> Option<Vec<u8>> {
         .env("TRITON_CACHE_DIR", format!("{WORK}/cache"));
     let made = command.output().unwrap();
     assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
-    Some(made.stdout)
+    made.stdout
 }
 
-pub static FOLDER: LazyLock<Option<&Path>> =
-    LazyLock::new(|| script("triton_kernels.py", &[WORK]).map(|_| Path::new(WORK)));
+pub static FOLDER: LazyLock<&Path> = LazyLock::new(|| {
+    script("triton_kernels.py", &[WORK]);
+    Path::new(WORK)
+});
 
 /// The PTX of a kernel for each expression in a and b.
-pub fn elementwise(expressions: &[&str]) -> Option<Vec<String>> {
-    script("triton_expressions.py", expressions)
-        .map(|printed| serde_json::from_slice(&printed).unwrap())
+pub fn elementwise(expressions: &[&str]) -> Vec<String> {
+    serde_json::from_slice(&script("triton_expressions.py", expressions)).unwrap()
 }
 
-pub fn built(name: &str, chip: &str, grid: [usize; 2]) -> Option<(Kernel, Launch)> {
+pub fn built(name: &str, chip: &str, grid: [usize; 2]) -> (Kernel, Launch) {
     let file = if chip.starts_with("sm_") {
         format!("{name}.{}.ptx", &chip[..5])
     } else {
         format!("{name}.{chip}.s")
     };
-    let path = FOLDER.as_ref()?.join(file);
+    let path = FOLDER.join(file);
     let numbers = Vec::from_iter(
         fs::read_to_string(&path)
             .unwrap()
@@ -56,18 +57,18 @@ pub fn built(name: &str, chip: &str, grid: [usize; 2]) -> Option<(Kernel, Launch
     launch.shared = numbers[1] as usize;
     let kernel = Kernel::new(
         chip.parse().unwrap(),
-        &Source::open(path.to_str()?).unwrap(),
+        &Source::open(path.to_str().unwrap()).unwrap(),
         &Options::default(),
     );
-    Some((kernel.unwrap_or_else(|error| panic!("{name} on {chip}: {error}")), launch))
+    (kernel.unwrap_or_else(|error| panic!("{name} on {chip}: {error}")), launch)
 }
 
 fn on_nvidia(name: &str, grid: [usize; 2]) -> impl Iterator<Item = (Kernel, Launch)> {
-    ["sm_80", "sm_90a"].into_iter().filter_map(move |chip| built(name, chip, grid))
+    ["sm_80", "sm_90a"].into_iter().map(move |chip| built(name, chip, grid))
 }
 
 pub fn each(name: &str, grid: [usize; 2]) -> impl Iterator<Item = (Kernel, Launch)> {
-    on_nvidia(name, grid).chain(AMD.into_iter().filter_map(move |chip| built(name, chip, grid)))
+    on_nvidia(name, grid).chain(AMD.into_iter().map(move |chip| built(name, chip, grid)))
 }
 
 pub fn assert_close(ours: &[f32], wanted: impl IntoIterator<Item = f64>, bound: f64) {
@@ -77,12 +78,13 @@ pub fn assert_close(ours: &[f32], wanted: impl IntoIterator<Item = f64>, bound: 
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_matmul_gives_the_bits_of_pytorch_on_an_h200() {
     let folder = tempfile::tempdir().unwrap();
     let archive = fs::File::open(in_repository("tests/captures/sm90/torch-mm.npz")).unwrap();
     zip::ZipArchive::new(archive).unwrap().extract(&folder).unwrap();
     for case in ["bf16", "bf16_f32", "f16", "tf32", "e4m3", "e4m3_fast"] {
-        let Some((kernel, launch)) = built(case, "sm_90a", [1, 1]) else { return };
+        let (kernel, launch) = built(case, "sm_90a", [1, 1]);
         let [mut a, mut b, mut card] = ["a", "b", "d"]
             .map(|part| Array::read(&folder.path().join(format!("{case}_{part}.npy"))).unwrap());
         // PyTorch rounds to tf32 first, and Triton leaves that to its user.
@@ -107,6 +109,7 @@ fn a_matmul_gives_the_bits_of_pytorch_on_an_h200() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn matmuls_of_many_tiles_equal_whole_products() {
     let (m, n, k) = (272, 144, 128);
     let (a, b) = (noise(m * k, 1), noise(k * n, 2));
@@ -153,6 +156,7 @@ fn matmuls_of_many_tiles_equal_whole_products() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_sum_of_vectors_in_place() {
     let (x, y) = (noise(50_000, 3), noise(50_000, 4));
     for (kernel, launch) in each("add", [49, 1]) {
@@ -167,6 +171,7 @@ fn a_sum_of_vectors_in_place() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn softmax() {
     // With 64 equal largest values and the rest far below, each share is exactly 1/64 or 0.
     let plain =
@@ -188,6 +193,7 @@ fn softmax() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn layernorm() {
     // The mean is 5 and the deviation 2, with no rounding in any order.
     let plain = Vec::from_iter(
@@ -230,6 +236,7 @@ fn layernorm() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn scan_sort_and_an_atomic_sum() {
     let whole = Vec::from_iter(noise(1024, 9).iter().map(|x| (x * 1000.0).round()));
     let x = [whole, noise(1024, 10)].concat();
@@ -260,6 +267,7 @@ fn scan_sort_and_an_atomic_sum() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn flash_attention() {
     let halves = |values: Vec<f32>| Vec::from_iter(values.into_iter().map(f16::from_f32));
     let attend = |(kernel, launch): &(Kernel, Launch), [q, k, v]: [&[f16]; 3], scale: f32| {

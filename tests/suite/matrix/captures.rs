@@ -13,9 +13,9 @@ use crate::{
 /// A chip, an instruction, and a line with its operands and then its result.
 type Row = (String, String, String);
 
-fn published_for_nvidia() -> Option<Vec<Row>> {
+fn published_for_nvidia() -> Vec<Row> {
     let mut rows = Vec::new();
-    let folders = [shared("nvidia-public")?, shared("nvidia-public/a2")?];
+    let folders = [shared("nvidia-public"), shared("nvidia-public/a2")];
     let entries = folders.iter().flat_map(|folder| folder.read_dir().unwrap());
     for path in entries.map(|entry| entry.unwrap().path()) {
         let Some(stem) = path.file_name().unwrap().to_str().unwrap().strip_suffix(".tsv.xz") else {
@@ -32,17 +32,17 @@ fn published_for_nvidia() -> Option<Vec<Row>> {
             ));
         }
     }
-    Some(rows)
+    rows
 }
 
-fn published_for_amd() -> Option<Vec<Row>> {
-    let text = fs::read_to_string(shared("amd/matrix.tsv")?).unwrap();
+fn published_for_amd() -> Vec<Row> {
+    let text = fs::read_to_string(shared("amd/matrix.tsv")).unwrap();
     let row = |line: &str| {
         <[String; 3]>::try_from(Vec::from_iter(line.splitn(3, '\t').map(String::from)))
             .unwrap()
             .into()
     };
-    Some(text.lines().skip(1).map(row).collect())
+    text.lines().skip(1).map(row).collect()
 }
 
 fn check(rows: &[Row]) {
@@ -83,22 +83,25 @@ fn every_tile_from_the_h200_matches_at_every_level() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn every_published_row_from_nvidias_cards_matches_at_every_level() {
-    let Some(rows) = published_for_nvidia() else { return };
+    let rows = published_for_nvidia();
     assert_eq!(rows.len(), 26_000);
     check(&rows);
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn every_published_row_from_amds_cards_matches_at_every_level() {
-    let Some(rows) = published_for_amd() else { return };
+    let rows = published_for_amd();
     assert_eq!(rows.len(), 468);
     check(&rows);
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn dot2_takes_its_three_registers() {
-    let Some(path) = shared("amd/vectors.tsv") else { return };
+    let path = shared("amd/vectors.tsv");
     let text = fs::read_to_string(path).unwrap();
     let rows: Vec<Vec<_>> = text
         .lines()
@@ -136,8 +139,9 @@ fn every_element_of_pytorchs_products_matches_at_every_level() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn evidence_claims_no_more_and_no_less_than_the_captures_show() {
-    let (Some(nvidia), Some(amd)) = (published_for_nvidia(), published_for_amd()) else { return };
+    let (nvidia, amd) = (published_for_nvidia(), published_for_amd());
     let files = in_repository("tests/captures/sm90/mma").read_dir().unwrap();
     let own = files.map(|file| {
         ("h200".into(), file.unwrap().file_name().to_str().unwrap().replace(".tsv.xz", ""))

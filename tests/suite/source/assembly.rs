@@ -79,6 +79,7 @@ fn a_name_is_suggested_only_when_it_is_near() {
 
 /// ptxas turns each form into one line, which must then give that form's bits.
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_line_of_sass_is_the_instruction_that_it_came_from() {
     let forms = "add.rz.ftz.f32 sub.rn.sat.f32 mul.rp.f32 fma.rm.ftz.sat.f32 add.rm.f64 mul.rn.f64 fma.rz.f64 add.rn.f16x2 mul.rn.ftz.f16x2 \
         fma.rn.relu.f16x2 fma.rn.sat.f16x2 fma.rn.bf16x2 min.f32 max.ftz.NaN.f32 max.f16x2 min.NaN.bf16x2 rcp.approx.ftz.f32 \
@@ -106,16 +107,14 @@ fn a_line_of_sass_is_the_instruction_that_it_came_from() {
             String::from_iter(loads)
         )
     };
-    let Some(code) = machine_code(
+    let code = machine_code(
         "sm_90",
         &format!(
             "{}{}",
             HEADING.replace("sm_80", "sm_90"),
             String::from_iter(forms.iter().enumerate().map(kernel))
         ),
-    ) else {
-        return;
-    };
+    );
     for (index, form) in forms.iter().enumerate() {
         let lines = Vec::from_iter(code[&format!("k{index}")].text.split("; "));
         let line = lines
@@ -188,7 +187,15 @@ fn a_sequence_shows_its_steps() {
         steps("div.full.f32 180 180 --chip h100"),
         ["rcp.approx.ftz.f32 0x3bb60b61", "mul.rn.f32 0x3f800000"]
     );
-    assert_eq!(steps("div.full.f32 2^127 2^127 --chip h100").len(), 4);
+    assert_eq!(
+        steps("div.full.f32 2^127 2^127 --chip h100"),
+        [
+            "mul.rn.f32 0x7e000000",
+            "mul.rn.f32 0x7e000000",
+            "rcp.approx.ftz.f32 0x01000000",
+            "mul.rn.f32 0x3f800000"
+        ]
+    );
     assert_eq!(
         steps("seq_div_f32 1 3 --chip mi300x").last().unwrap(),
         "v_div_fixup_f32 0x3eaaaaab"

@@ -5,7 +5,7 @@ use gpufloat::program::{Options, Program, Source};
 use super::{compiled, first_difference, results};
 use crate::{
     command::{json, refuses},
-    common::{columns, tool},
+    common::columns,
     kernels::triton,
 };
 
@@ -106,8 +106,8 @@ fn source_is_read_as_its_owner_reads_it() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn the_standard_librarys_names_are_cudas() {
-    let Some(_) = tool("CUDA_HOME") else { return };
     for (ours, theirs) in [
         ("std::exp(x)", "expf(x)"),
         ("std::pow(x, y)", "powf(x, y)"),
@@ -126,12 +126,13 @@ fn the_standard_librarys_names_are_cudas() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn tritons_names_give_the_bits_of_tritons_own_code() {
     let texts = "tl.exp(a); tl.exp2(a); tl.log(a); tl.log2(a); tl.cos(a); tl.sqrt(a); tl.rsqrt(a); tl.sqrt_rn(a); tl.floor(a); tl.ceil(a); \
         tl.sigmoid(a); tl.abs(a); tl.fdiv(a, b); tl.div_rn(a, b); tl.minimum(a, b); tl.maximum(a, b); tl.clamp(a, b, 3.0); tl.fma(a, b, a); \
         tl.abs(a) % b; tl.abs(a) / b; a * tl.sigmoid(a); tl.where(a > b, a * b - 1.0, a / 3.0); tl.exp(a) * b - a";
     let texts = Vec::from_iter(texts.split("; "));
-    let (Some(_), Some(kernels)) = (tool("CUDA_HOME"), triton::elementwise(&texts)) else { return };
+    let kernels = triton::elementwise(&texts);
     let mut wrong = Vec::new();
     for (text, ptx) in texts.iter().zip(kernels) {
         let ours = compiled("sm_90a", text, &Options::default());

@@ -17,10 +17,10 @@ const HOST_CODE: &str =
 struct Folder(TempDir);
 
 impl Folder {
-    fn with(files: &[(&str, &str)]) -> Option<Self> {
-        let folder = Self(tool("CUDA_HOME").map(|_| tempfile::tempdir().unwrap())?);
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
         files.iter().for_each(|(name, text)| folder.write(name, text));
-        Some(folder)
+        folder
     }
 
     fn path(&self) -> &Path {
@@ -54,6 +54,7 @@ impl Folder {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn both_compilers_find_names_and_take_flags() {
     for (compiler, more) in [("NVRTC 13.0.88", ""), ("nvcc 13.0.88", HOST_CODE)] {
         let text = format!("#include \"own.h\"\n#include <far.h>\n{SCALE}{more}");
@@ -62,7 +63,7 @@ fn both_compilers_find_names_and_take_flags() {
             ("my src/own.h", "#define FACTOR (OWN * FAR)"),
             ("inc/far.h", "#define FAR 2"),
         ];
-        let Some(folder) = Folder::with(&files) else { return };
+        let folder = Folder::with(&files);
         let on =
             |entry: &str, rest: &str| format!("'my src/k.cu:{entry}' {rest} -DOWN=1.5f -I inc");
         assert_eq!(folder.value(&on("ns::scale<double, 3>", "0.1")), "0.30000000000000004");
@@ -78,10 +79,11 @@ fn both_compilers_find_names_and_take_flags() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn the_function_that_is_named_is_the_one_that_runs() {
     let text = "__device__ float only(float x) { return x + 1; } namespace r { __global__ void only(float x, float* y) { *y = x + 100; } }
         __device__ bool less(float a, float b) { return a < b; } __device__ float twice(float x) { return 2 * x; } __device__ int twice(int x) { return x + x; }";
-    let Some(folder) = Folder::with(&[("k.cu", text)]) else { return };
+    let folder = Folder::with(&[("k.cu", text)]);
     for compiler in ["nvrtc", "nvcc"] {
         for (question, value) in [
             ("only' 1", "2.0"),
@@ -99,23 +101,23 @@ fn the_function_that_is_named_is_the_one_that_runs() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_whole_grid_runs_from_source_and_reports_the_users_lines() {
     let text = "#include <cub/cub.cuh>\n__global__ void total(float x, float* y) {\n  using Sum = cub::BlockReduce<float, 64>;\n\
         __shared__ Sum::TempStorage room;\n  float sum = Sum(room).Sum(x);\n  if (!threadIdx.x) *y = sum * 1e38f;\n}\n";
-    let Some(folder) = Folder::with(&[("k.cu", text)]) else { return };
+    let folder = Folder::with(&[("k.cu", text)]);
     let report =
         &folder.ask("run k.cu --chip a100 --grid 1 --block 64 2.0 f32[1] --births").unwrap()[0];
     assert_eq!([&report["compiler"], &report["births"][0]["source"]], ["nvcc 13.0.88", "k.cu:6"]);
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn the_compilers_errors_are_shown_as_they_are() {
-    let Some(folder) = Folder::with(&[
+    let folder = Folder::with(&[
         ("k.cu", "\n__global__ void k(float* y) { *y = missing; }\n"),
         ("f.cu", SCALE),
-    ]) else {
-        return;
-    };
+    ]);
     for compiler in ["nvrtc", "nvcc"] {
         let errors = folder.ask(&format!("eval k.cu --compiler {compiler}")).unwrap_err();
         assert!(
@@ -140,16 +142,15 @@ fn the_compilers_errors_are_shown_as_they_are() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn what_is_cached_follows_every_header_and_flag() {
     let text = "#include \"a.h\"\n__global__ void k(float* y) { *y = VALUE + MORE; }";
-    let Some(folder) = Folder::with(&[
+    let folder = Folder::with(&[
         ("k.cu", text),
         ("a.h", "#include \"deep/b.h\""),
         ("deep/b.h", "#include \"c.h\""),
         ("deep/c.h", "#define VALUE 1"),
-    ]) else {
-        return;
-    };
+    ]);
     assert_eq!(
         (folder.value("k.cu -DMORE=0.5f"), folder.value("k.cu -DMORE=0.5f"), folder.cached()),
         ("1.5".into(), "1.5".into(), 1)
@@ -165,17 +166,16 @@ fn what_is_cached_follows_every_header_and_flag() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn the_users_text_reaches_no_shell() {
     let odd = "a $(touch hit) `touch hit` ;b";
-    let Some(folder) = Folder::with(&[
+    let folder = Folder::with(&[
         (
             &format!("{odd}/{odd}.cu"),
             "#include <h.h>\n__global__ void k(float* y) { *y = sizeof TEXT; }",
         ),
         (&format!("{odd}/i/h.h"), ""),
-    ]) else {
-        return;
-    };
+    ]);
     let mark = folder.path().join("hit");
     let text = format!("$(touch {})", mark.display());
     let question = format!("'{odd}/{odd}.cu' -I '{odd}/i' '-DTEXT=\"{text}\"' --compiler nvcc");
@@ -190,9 +190,10 @@ fn the_users_text_reaches_no_shell() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_file_as_people_save_it_reads_like_a_clean_one() {
     let text = "// \u{e9}\n#define HALF \\\n 0.5f\n__global__ void k(float* y) { *y = HALF; } // no newline";
-    let Some(folder) = Folder::with(&[]) else { return };
+    let folder = Folder::with(&[]);
     let in_utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let in_latin1 = text.chars().map(|it| it as u8).collect();
     for bytes in [
@@ -208,8 +209,9 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_compiler_is_found_in_a_toolkit_on_the_path_or_among_pythons_packages() {
-    let Some((home, nvcc)) = tool("CUDA_HOME").zip(tool("NVCC")) else { return };
+    let (home, nvcc) = (tool("CUDA_HOME"), tool("NVCC"));
     let found = |variable: &str, value: &Path| {
         let mut command = gpufloat("compilers --json");
         let listed = command

@@ -14,8 +14,8 @@ use crate::{
 };
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn every_captured_function_matches_the_card_as_it_is_typed() {
-    let Some(_) = tool("CUDA_HOME") else { return };
     let capture = decompress(&in_repository("tests/captures/sm90/libm.tsv.xz"));
     let rows = Vec::from_iter(capture.lines().map(|line| Vec::from_iter(line.split('\t'))));
     let column = |place: usize| {
@@ -108,8 +108,8 @@ const SHORT: &str =
 const ROUNDINGS: &str = "_rn _rz _ru _rd";
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn the_librarys_functions_are_the_compilers_own() {
-    let Some(_) = tool("CUDA_HOME") else { return };
     assert_eq!(check("sm_90", &joined(LIBRARY, "f"), &Options::default()), joined(LIBRARY, "f"));
     let in_f64 = Vec::from_iter(words(LIBRARY).chain(["exp2"]).map(String::from));
     assert_eq!(check("sm_90", &in_f64, &of_type("f64")), in_f64);
@@ -120,8 +120,8 @@ fn the_librarys_functions_are_the_compilers_own() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn intrinsics_are_the_compilers_own_and_need_none() {
-    let Some(_) = tool("CUDA_HOME") else { return };
     let typed = [
         joined("__", "expf exp10f logf log2f log10f powf sinf cosf tanf tanhf fdividef saturatef frsqrt_rn"),
         joined(SHORT, "f"),
@@ -200,8 +200,8 @@ fn the_released_names_stay_the_fast_forms_and_say_so() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn an_answer_names_its_compiler_and_its_parts() {
-    let Some(_) = tool("CUDA_HOME") else { return };
     let answer = &json("eval 'e4m3(tan(x)) + sinf(100000)' 1 --chip a100")[0];
     assert_eq!([&answer["compiler"], &answer["evidence"]], ["NVRTC 13.0.88", "inferred"]);
     assert_eq!(answer["steps"][0]["place"], "tan(x)");
@@ -214,8 +214,9 @@ fn an_answer_names_its_compiler_and_its_parts() {
 
 /// NVIDIA/CUDALibrarySamples 201.
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn two_versions_of_the_library_are_set_against_each_other() {
-    let Some(old) = tool("OLD_CUDA") else { return };
+    let old = tool("OLD_CUDA");
     let question = |name| {
         format!(
             "diff '{name}(x)@compiler={}' @compiler=13.0 --chip a100 --samples 20000",
@@ -230,8 +231,8 @@ fn two_versions_of_the_library_are_set_against_each_other() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn operators_and_intrinsics_are_typed_as_in_the_source() {
-    let Some(_) = tool("CUDA_HOME") else { return };
     for (question, value) in [
         ("'x % y' -5.5 3", "0.5"),
         ("'x % y' 1e10 0.1", "0.08839028"),

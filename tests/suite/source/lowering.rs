@@ -155,6 +155,7 @@ fn seeded() -> TestRng {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn random_expressions_give_the_bits_of_nvcc() {
     let (count, mut tally, mut models, random) =
         (setting("EXPRESSIONS", 80), Tally::default(), Models::default(), &mut seeded());
@@ -176,12 +177,9 @@ fn random_expressions_give_the_bits_of_nvcc() {
             tempfile::Builder::new().suffix(".cu").tempfile().unwrap(),
         );
         fs::write(&file, kernels(&texts, in_c, "#include <cuda_fp16.h>", "threadIdx.x")).unwrap();
-        let Some(ptx) =
-            nvcc(file.path().to_str().unwrap(), &[&[&*format!("-arch={chip}")], flags].concat())
-        else {
-            return;
-        };
-        let (code, mut options) = (machine_code(chip, &ptx).unwrap(), of_type(kind));
+        let ptx =
+            nvcc(file.path().to_str().unwrap(), &[&[&*format!("-arch={chip}")], flags].concat());
+        let (code, mut options) = (machine_code(chip, &ptx), of_type(kind));
         options.fast_math = flags.len() == 1;
         options.division = if flags.len() == 2 { "fast" } else { "precise" }.parse().unwrap();
         for (index, text) in texts.iter().enumerate() {
@@ -300,10 +298,10 @@ impl Lane<'_> {
     }
 }
 
-fn clang(chip: &str, source: &str, flags: &[&str]) -> Option<String> {
+fn clang(chip: &str, source: &str, flags: &[&str]) -> String {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, source).unwrap();
-    let made = Command::new(tool("CLANG")?)
+    let made = Command::new(tool("CLANG"))
         .args([
             "-x",
             "hip",
@@ -321,7 +319,7 @@ fn clang(chip: &str, source: &str, flags: &[&str]) -> Option<String> {
         .output()
         .unwrap();
     assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
-    Some(String::from_utf8(made.stdout).unwrap())
+    String::from_utf8(made.stdout).unwrap()
 }
 
 fn functions(expressions: &[String], kind: &str) -> String {
@@ -338,6 +336,7 @@ fn functions(expressions: &[String], kind: &str) -> String {
 
 /// Where clang packs products, it follows no rule; so that is turned off here, and a note warns of it.
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn random_expressions_give_the_bits_of_clang() {
     let (count, mut tally, random) =
         (setting("EXPRESSIONS", 80) / 2, Tally::default(), &mut seeded());
@@ -349,9 +348,7 @@ fn random_expressions_give_the_bits_of_clang() {
             continue;
         }
         let texts = expressions(count, &["fabs(#)", "fma(#, #, #)"], random);
-        let Some(assembly) = clang(chip, &functions(&texts, in_c), &["-fno-slp-vectorize"]) else {
-            return;
-        };
+        let assembly = clang(chip, &functions(&texts, in_c), &["-fno-slp-vectorize"]);
         let mut lane = Lane {
             chip,
             options: Options::default(),
@@ -383,6 +380,7 @@ fn random_expressions_give_the_bits_of_clang() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn each_of_amds_chips_flushes_and_fuses_as_under_clang() {
     let source = "extern \"C\" __attribute__((global)) void k(float* p) { p += __builtin_amdgcn_workitem_id_x(); p[0] = p[1] * p[2] + p[3]; }";
     for chip in Chip::all().filter(|chip| chip.vendor() == Vendor::Amd) {
@@ -391,7 +389,7 @@ fn each_of_amds_chips_flushes_and_fuses_as_under_clang() {
             ("-fgpu-flush-denormals-to-zero", true, None),
             ("-fno-gpu-flush-denormals-to-zero", false, Some("compute")),
         ] {
-            let Some(assembly) = clang(chip.name(), source, &[flag]) else { return };
+            let assembly = clang(chip.name(), source, &[flag]);
             let mut options = Options::default();
             (options.ftz, options.mode) = (ftz, mode.map(String::from));
             let ours = compiled(chip.name(), "a*b + c", &options);

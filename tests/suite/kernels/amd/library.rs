@@ -7,7 +7,7 @@ use gpufloat::{
 
 use crate::{
     command::{json, output},
-    common::{setting, tool},
+    common::setting,
     kernels::{bits, launch, noise, run},
 };
 
@@ -24,7 +24,6 @@ const BOUNDS: [(&str, f64); 32] = [
 
 /// On samples of all bit patterns, and of the values where most happens.
 fn check(chip: &str, kind: &str, samples: usize) {
-    let Some(_) = tool("ROCM_PATH") else { return };
     for ((call, bound), range) in
         BOUNDS.into_iter().flat_map(|row| [(row, ""), (row, "x=0.01..40")])
     {
@@ -46,6 +45,7 @@ fn check(chip: &str, kind: &str, samples: usize) {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn ocml_stays_within_opencls_bounds_in_f32() {
     ["gfx942", "gfx1100"]
         .into_iter()
@@ -53,18 +53,17 @@ fn ocml_stays_within_opencls_bounds_in_f32() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn ocml_stays_within_opencls_bounds_in_f64() {
     check("gfx942", "f64", setting("SAMPLES", 1 << 16) / 128);
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_function_in_an_expression_is_the_one_in_a_kernel() {
     let (x, options) = (noise(200, 1), Options::default());
     let text = r#"extern "C" __global__ void k(float* x) { x[threadIdx.x] = 1 / (1 + expf(-x[threadIdx.x])) + logf(3 + x[threadIdx.x]); }"#;
-    for chip in ["gfx942", "gfx1100", "gfx90a", "gfx1201", "gfx803", "gfx600"]
-        .into_iter()
-        .filter(|_| tool("ROCM_PATH").is_some())
-    {
+    for chip in ["gfx942", "gfx1100", "gfx90a", "gfx1201", "gfx803", "gfx600"] {
         let (chip, mut wanted, mut ours) = (chip.parse().unwrap(), x.clone(), x.clone());
         let kernel = Kernel::new(chip, &Source::cuda(text, None).unwrap(), &options).unwrap();
         run(&kernel, &launch(1, 200), vec![Argument::buffer(&mut wanted)]);
@@ -79,6 +78,5 @@ fn a_function_in_an_expression_is_the_one_in_a_kernel() {
         );
     }
     // Each step is told once, though a whole wave runs.
-    let Some(_) = tool("ROCM_PATH") else { return };
     assert_eq!(output("explain 'expf(x)' 0.5 --chip mi300x", "").matches("v_exp_f32(").count(), 1);
 }

@@ -12,13 +12,14 @@ use gpufloat::{
 };
 
 use super::{bits, from_source, launch, noise, on_amd, run, triton};
-use crate::common::{resolve, tool};
+use crate::common::resolve;
 
 fn wave_of(kernel: &Kernel) -> usize {
     if kernel.chip().name().len() == 6 { 64 } else { 32 }
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_kernel_reads_back_the_flags_that_its_wave_raised() {
     for kernel in on_amd("amd.hip", "flags") {
         let wave = wave_of(&kernel);
@@ -45,6 +46,7 @@ fn a_kernel_reads_back_the_flags_that_its_wave_raised() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn mode_is_live_and_each_wave_has_its_own() {
     for kernel in on_amd("amd.hip", "roundings") {
         let (mut y, mut modes) = ([0.0_f32; 64], [0_u32; 64]);
@@ -61,10 +63,11 @@ fn mode_is_live_and_each_wave_has_its_own() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn an_enabled_exception_is_a_fault() {
     let mut options = Options::default();
     options.mode = Some("dx10_clamp=0,excp_en=overflow".into());
-    let Some(kernel) = from_source("gfx942", "amd.hip", "twice<float>", &options) else { return };
+    let kernel = from_source("gfx942", "amd.hip", "twice<float>", &options);
     let mut x = [1.5_f32, 3e38];
     run(&kernel, &launch(1, 1), vec![A::buffer(&mut x)]);
     assert_eq!(x, [3.0, 3e38]);
@@ -80,6 +83,7 @@ fn an_enabled_exception_is_a_fault() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn hidden_arguments_tell_the_launch() {
     for kernel in on_amd("amd.hip", "sizes") {
         let (mut y, mut launch) = ([0_u32; 8], Launch::new([2, 3, 4], [5, 6, 7]));
@@ -90,6 +94,7 @@ fn hidden_arguments_tell_the_launch() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn values_move_between_lanes() {
     for kernel in on_amd("amd.hip", "lanes") {
         let (wave, mut y) = (wave_of(&kernel) as i32, [[-7_i32; 8]; 64]);
@@ -113,6 +118,7 @@ fn values_move_between_lanes() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_division_in_f64_is_bounded_and_says_where_that_cannot_matter() {
     let [a, b] =
         [1, 2].map(|seed| Vec::from_iter(noise(1024, seed).iter().map(|x| f64::from(*x) / 3.0)));
@@ -137,19 +143,16 @@ fn a_division_in_f64_is_bounded_and_says_where_that_cannot_matter() {
     }
 }
 
-fn on_gfx600(entry: &str) -> Option<Kernel> {
+fn on_gfx600(entry: &str) -> Kernel {
     from_source("gfx600", "southern_islands.cl", entry, &Options::default())
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn the_fract_of_gfx600_reaches_one_and_llvm_goes_round_that() {
     let x = [-1e-30_f32, -0.25, 2.75];
     for (chip, first) in [("gfx600", 1.0), ("gfx700", 1.0_f32.next_down())] {
-        let Some(kernel) =
-            from_source(chip, "southern_islands.cl", "fractions", &Options::default())
-        else {
-            return;
-        };
+        let kernel = from_source(chip, "southern_islands.cl", "fractions", &Options::default());
         let [mut raw, mut safe] = [[0.0_f32; 3]; 2];
         run(
             &kernel,
@@ -158,11 +161,7 @@ fn the_fract_of_gfx600_reaches_one_and_llvm_goes_round_that() {
         );
         assert_eq!([raw, safe], [[first, 0.75, 0.75], [1.0_f32.next_down(), 0.75, 0.75]], "{chip}");
     }
-    let (Some(kernel), x, mut y) =
-        (on_gfx600("floors"), [2.5, -2.5, -1e-30, -0.0, 1e300], [0.0_f64; 5])
-    else {
-        return;
-    };
+    let (kernel, x, mut y) = (on_gfx600("floors"), [2.5, -2.5, -1e-30, -0.0, 1e300], [0.0_f64; 5]);
     run(&kernel, &launch(1, 5), vec![A::read_only(&x), A::buffer(&mut y)]);
     assert!(kernel.explicit_ptx().contains("v_fract_f64"));
     assert_eq!(
@@ -172,8 +171,9 @@ fn the_fract_of_gfx600_reaches_one_and_llvm_goes_round_that() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn the_fast_reciprocal_of_gfx600_is_one_instruction() {
-    let (Some(kernel), x) = (on_gfx600("reciprocals"), noise(256, 3)) else { return };
+    let (kernel, x) = (on_gfx600("reciprocals"), noise(256, 3));
     let [mut fast, mut quotients, mut wanted] = [[0.0_f32; 256]; 3];
     run(
         &kernel,
@@ -190,8 +190,9 @@ fn the_fast_reciprocal_of_gfx600_is_one_instruction() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_local_parameter_of_opencl_takes_a_size() {
-    for kernel in on_amd("southern_islands.cl", "reversed").chain(on_gfx600("reversed")) {
+    for kernel in on_amd("southern_islands.cl", "reversed").chain([on_gfx600("reversed")]) {
         let mut x = [1.0_f32, 2.0, 3.0, 4.0, 5.0, 6.0];
         let [size, offset] = [(1, "12"), (2, "-1")]
             .map(|(place, text)| kernel.parameters()[place].parse(text).unwrap());
@@ -201,6 +202,7 @@ fn a_local_parameter_of_opencl_takes_a_size() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_function_may_call_itself() {
     for kernel in on_amd("grids.cu", "recursive") {
         let mut y = [0_u32; 12];
@@ -210,13 +212,14 @@ fn a_function_may_call_itself() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_code_object_runs_as_its_assembly_does() {
-    let (Some(folder), Some(_)) = (*triton::FOLDER, tool("LLVM_BIN")) else { return };
     let x = noise(400 * 3, 4);
     for (kernel, launch) in triton::each("softmax", [3, 1]).skip(2) {
-        let source =
-            Source::open(folder.join(format!("softmax.{}.hsaco", kernel.chip())).to_str().unwrap())
-                .unwrap();
+        let source = Source::open(
+            triton::FOLDER.join(format!("softmax.{}.hsaco", kernel.chip())).to_str().unwrap(),
+        )
+        .unwrap();
         let [ours, wanted] =
             [&Kernel::new(kernel.chip(), &source, &Options::default()).unwrap(), &kernel].map(
                 |kernel| {

@@ -23,9 +23,7 @@ fn check<F: Element + Pod, S: Element + Pod>(
     order: &[usize],
     factor: impl Fn(f32) -> F,
 ) {
-    let Some((kernel, launch)) = built(name, chip, [M.div_ceil(tile), N.div_ceil(tile)]) else {
-        return;
-    };
+    let (kernel, launch) = built(name, chip, [M.div_ceil(tile), N.div_ceil(tile)]);
     assert!(kernel.explicit_ptx().contains(instruction), "{name} on {chip}");
     let [a, b] = [(M, 1), (N, 2)]
         .map(|(size, seed)| Vec::from_iter(noise(size * K, seed).into_iter().map(&factor)));
@@ -63,6 +61,7 @@ fn check<F: Element + Pod, S: Element + Pod>(
 const ASCENDING: &[usize] = &[0];
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn products_in_16_bits() {
     let of_f16 = [
         ("gfx942", "v_mfma_f32_32x32x8_f16"),
@@ -81,6 +80,7 @@ fn products_in_16_bits() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn products_in_the_other_formats() {
     check::<_, f32>(("tf32", 64), ("gfx942", "v_mfma_f32_32x32x4_xf32"), ASCENDING, |x| x);
     check::<_, f32>(("tf32_by_rows", 64), ("gfx90a", "v_mfma_f32_32x32x2f32"), ASCENDING, |x| x);
@@ -93,6 +93,7 @@ fn products_in_the_other_formats() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn products_of_integers() {
     let [a, b] = [(M, 3), (N, 4)].map(|(size, seed)| {
         Vec::from_iter(noise(size * K, seed).iter().map(|x| (x * 128.0) as i8))
@@ -100,9 +101,7 @@ fn products_of_integers() {
     let wanted = Vec::from_iter((0..M * N).map(|i| {
         (0..K).map(|k| i32::from(a[i / N * K + k]) * i32::from(b[i % N * K + k])).sum::<i32>()
     }));
-    for (kernel, launch) in
-        crate::kernels::AMD.into_iter().filter_map(|chip| built("i8", chip, [2, 1]))
-    {
+    for (kernel, launch) in crate::kernels::AMD.into_iter().map(|chip| built("i8", chip, [2, 1])) {
         let mut ours = vec![0_i32; M * N];
         let buffers = [A::read_only(&a), A::read_only(&b), A::buffer(&mut ours)];
         crate::kernels::run(

@@ -9,7 +9,7 @@ use gpufloat::{
 };
 
 use crate::{
-    common::{setting, tool},
+    common::setting,
     kernels::{bits, launch, noise, run},
 };
 
@@ -232,8 +232,8 @@ __device__ U bits(double x) { return x == x ? __double_as_longlong(x) : 1; }
 ";
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn random_kernels_agree_with_nvidias() {
-    let (Some(_), Some(_)) = (tool("ROCM_PATH"), tool("CUDA_HOME")) else { return };
     let (mut writer, count) =
         (Writer { state: setting("SEED", 1) as u64, is_uniform: false }, setting("KERNELS", 6));
     let text = String::from_iter(

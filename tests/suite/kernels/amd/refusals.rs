@@ -8,7 +8,6 @@ use gpufloat::{
 
 use crate::{
     command::{output, refuses},
-    common::tool,
     kernels::{launch, on_amd},
 };
 
@@ -146,6 +145,7 @@ fn what_cannot_run_is_refused_by_its_line() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn faults_name_the_users_own_line() {
     for kernel in on_amd("grids.cu", "stray") {
         let fault = kernel
@@ -172,8 +172,9 @@ fn faults_name_the_users_own_line() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn source_with_host_code_compiles_and_errors_are_the_compilers_own() {
-    let (Some(_), folder) = (tool("ROCM_PATH"), tempfile::tempdir().unwrap()) else { return };
+    let folder = tempfile::tempdir().unwrap();
     let file = |name: &str, text: &str| {
         std::fs::write(folder.path().join(name), text).unwrap();
         format!("run '{}' --grid 1 --block 1", folder.path().join(name).display())
