@@ -206,6 +206,7 @@ pub(super) const ROWS: &[Row] = &[
     row(89, "cvt rn {relu} satfinite : e4m3x2|e5m2x2 f32|f16x2", convert),
     row(89, "cvt rn {relu} : f16x2 e4m3x2|e5m2x2", convert),
     row(100, "cvt rn {relu} satfinite : e2m1x2|e2m3x2|e3m2x2 f32", convert).microscaling(),
+    row(100, "cvt rn {relu} satfinite : e2m1x2 f16x2", convert).microscaling(),
     row(100, "cvt rn {relu} : f16x2 e2m1x2|e2m3x2|e3m2x2", convert).microscaling(),
     row(100, "cvt rz|rp {satfinite} : ue8m0x2 f32|bf16x2", convert).microscaling(),
     row(100, "cvt rn : bf16x2 ue8m0x2", convert).microscaling(),

@@ -7,7 +7,7 @@ use pci_ids::FromId;
 
 use crate::{
     command::{json, refuses},
-    common::{optional, resolve},
+    common::{resolve, tool},
 };
 
 #[test]
@@ -146,6 +146,7 @@ fn nvidias_products_are_the_chips_that_the_pci_ids_say() {
 
 /// libdrm's `amdgpu.ids` gives the name that ROCm prints for each device, and the PCI IDs its die.
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn amds_products_are_the_chips_that_the_pci_ids_say() {
     #[rustfmt::skip]
     let dies = [
@@ -161,9 +162,7 @@ fn amds_products_are_the_chips_that_the_pci_ids_say() {
         ("Phoenix, HawkPoint", "gfx1103"), ("Strix Halo", "gfx1151"), ("Strix", "gfx1150"),
         ("Krackan", "gfx1152"), ("Navi 44", "gfx1200"), ("Navi 48", "gfx1201"),
     ];
-    let path = std::env::var_os("LAVAPIPE")
-        .map(|prefix| std::path::Path::new(&prefix).join("share/libdrm/amdgpu.ids"));
-    let Some(path) = optional(path, "amdgpu.ids") else { return };
+    let path = tool("LAVAPIPE").join("share/libdrm/amdgpu.ids");
     let product = |line: &str| {
         let [device, _, name] = Vec::from_iter(line.split(",\t"))[..] else { return None };
         let device = pci_ids::Device::from_vid_pid(0x1002, u16::from_str_radix(device, 16).ok()?)?;
@@ -230,13 +229,12 @@ fn what_a_chip_has_is_never_said_to_be_lacking() {
         ("gfx906", "v_dot2_f32_f16"),
         ("gfx908", "v_mfma_f32_32x32x8f16"),
         ("gfx950", "v_mfma_f32_32x32x8_bf16"),
-        ("sm_80", "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32"),
     ] {
         let error = chip(name).unwrap().instruction(instruction).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Unsupported);
         assert!(error.to_string().contains(&format!("not modelled on {name}")), "{error}");
     }
-    for instruction in ["v_cubeid_f32", "v_dot2_f16_f16", "slct.f32.f32", "fma.rn.oob.f16"] {
+    for instruction in ["v_cubeid_f32", "v_dot2_f16_f16", "atom.global.add.f32"] {
         refuses(&format!("eval {instruction} 1 2 3"), "", &["is not modelled"]);
     }
     refuses("eval v_dot2_f32_f16 1 2 3 --chip gfx900", "", &["gfx900 lacks"]);

@@ -17,6 +17,7 @@ mod fuzz;
 mod kernels;
 mod matrix;
 mod neutral;
+mod nvidia;
 mod oracle;
 mod patterns;
 mod ptx_lacking;

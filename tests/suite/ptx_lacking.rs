@@ -13,7 +13,7 @@ use gpufloat::Chip;
 use crate::{
     common::{in_repository, tool},
     docs::keep_current,
-    ptxas::{refused, scalar_statement},
+    ptxas::{complaints, refused, scalar_statement},
 };
 
 const FLOATS: &str = "f64 f32 f32x2 f16 f16x2 bf16 bf16x2";
@@ -102,8 +102,8 @@ impl Stem {
     }
 }
 
-/// It tries no modifier and each one alone, and then adds one at a time to whatever was accepted.
-fn scalar_forms(ptxas: &Path, chip: Chip) -> Vec<String> {
+/// Each statement that is accepted, with its name. It tries no modifier and each one alone, and then adds one at a time to whatever was accepted.
+fn scalar_forms(ptxas: &Path, chip: Chip) -> Vec<(String, String)> {
     let (stems, mut found) = (stems(), Vec::new());
     let mut known = BTreeSet::from_iter(stems.iter().map(|stem| (stem, BTreeSet::new())));
     let mut fresh = known.clone();
@@ -116,17 +116,18 @@ fn scalar_forms(ptxas: &Path, chip: Chip) -> Vec<String> {
         let texts =
             Vec::from_iter(fresh.iter().zip(&names).map(|((stem, _), it)| stem.statement(it)));
         let refused = refused(ptxas, chip, &Vec::from_iter(texts.iter().map(String::as_str)));
-        let accepted = std::mem::take(&mut fresh).into_iter().zip(names).enumerate();
-        let (forms, names): (_, Vec<_>) =
+        let accepted =
+            std::mem::take(&mut fresh).into_iter().zip(texts.into_iter().zip(names)).enumerate();
+        let (forms, tries): (_, Vec<_>) =
             accepted.filter(|(place, _)| !refused.contains(place)).map(|(_, form)| form).unzip();
         known = forms;
-        found.extend(names);
+        found.extend(tries);
     }
     found
 }
 
 /// The registers of each matrix are found by trying, since ptxas takes only the right number.
-fn matrix_forms(ptxas: &Path, chip: Chip) -> Vec<String> {
+fn matrix_forms(ptxas: &Path, chip: Chip) -> Vec<(String, String)> {
     const SUMS: &str = "f16 f32 f64";
     const FACTORS: &str = "f16.f16 bf16.bf16 tf32.tf32 f64.f64 e4m3.e5m2 e3m2.e2m1";
     let list = |count: usize, name: &str| {
@@ -164,25 +165,28 @@ fn matrix_forms(ptxas: &Path, chip: Chip) -> Vec<String> {
     let refused =
         refused(ptxas, chip, &Vec::from_iter(tries.iter().map(|(text, _)| text.as_str())));
     let accepted = tries.into_iter().enumerate().filter(|(place, _)| !refused.contains(place));
-    accepted.map(|(_, (_, name))| name).collect()
+    accepted.map(|(_, form)| form).collect()
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn the_list_of_what_has_no_model_is_current_and_gives_a_reason_for_each() {
-    let Some(ptxas) = tool("PTXAS") else { return };
+    let ptxas = tool("PTXAS");
     let mut lacking = BTreeMap::<String, BTreeSet<String>>::new();
     let mut seen = HashSet::new();
     for chip in ["sm_90a", "sm_100a", "sm_120a"].map(|name| gpufloat::chip(name).unwrap()) {
         let forms = [scalar_forms(&ptxas, chip), matrix_forms(&ptxas, chip)].concat();
         let listed = HashSet::<_>::from_iter(chip.instruction_names());
-        assert!(forms.iter().filter(|name| listed.contains(*name)).count() > 400);
-        for name in forms.into_iter().filter(|name| !listed.contains(name)) {
-            if let Some(error) =
-                seen.insert(name.clone()).then(|| chip.instruction(&name).err()).flatten()
-            {
+        assert!(forms.iter().filter(|(_, name)| listed.contains(name)).count() > 400);
+        for (statement, name) in forms {
+            if listed.contains(&name) || !seen.insert(name.clone()) {
+                continue;
+            }
+            // Some faults show only in a module that has no others.
+            let exists = || complaints(&ptxas, chip, &[&statement]).is_none();
+            if let Some(error) = chip.instruction(&name).err().filter(|_| exists()) {
                 let message = error.to_string();
-                let reason =
-                    message.split_once("is not modelled: ").map_or("", |(_, reason)| reason);
+                let reason = message.split_once("is not modelled: ").map_or("", |(_, it)| it);
                 lacking.entry(reason.into()).or_default().insert(name);
             }
         }

@@ -3,20 +3,16 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::{Path, PathBuf},
+    path::Path,
     process::Command,
 };
 
 use gpufloat::{Chip, DotShape, Format, Instruction, Type, Vendor};
 
-use crate::common::{is_said_to_have, optional};
+use crate::common::{is_said_to_have, tool};
 
 fn chips() -> impl Iterator<Item = Chip> {
     Chip::all().filter(|chip| chip.vendor() == Vendor::Nvidia)
-}
-
-fn tool(variable: &str) -> Option<PathBuf> {
-    optional(std::env::var_os(variable).map(Into::into), variable)
 }
 
 fn register(kind: &Type) -> String {
@@ -87,8 +83,11 @@ fn is_legible(name: &str, is_old: bool) -> bool {
     !is_old || !recent.iter().any(|word| name.contains(word))
 }
 
-/// The places of the statements that ptxas refuses for this target.
-pub fn refused(ptxas: &Path, chip: Chip, statements: &[&str]) -> BTreeSet<usize> {
+/// The lines that `complaints` puts before the statements.
+const HEADING_LINES: usize = 5;
+
+/// Nothing, if it assembles them.
+pub fn complaints(ptxas: &Path, chip: Chip, statements: &[&str]) -> Option<String> {
     let version = if chip.compute_capability() < Some(75) { "7.8" } else { "9.0" };
     let heading = format!(
         ".version {version}\n.target {chip}\n.address_size 64\n.visible .entry k() {{\n\
@@ -100,17 +99,23 @@ pub fn refused(ptxas: &Path, chip: Chip, statements: &[&str]) -> BTreeSet<usize>
     // It makes no code below sm_35, but still holds older PTX to its own target.
     let target = if chip.compute_capability() < Some(35) { "sm_35" } else { chip.name() };
     let output = Command::new(ptxas).current_dir(&folder).args(["-arch", target, "k.ptx"]).output();
-    let complaints = String::from_utf8(output.unwrap().stderr).unwrap();
+    output.map(|it| (!it.status.success()).then(|| String::from_utf8(it.stderr).unwrap())).unwrap()
+}
+
+/// The places of the statements that ptxas refuses for this target.
+pub fn refused(ptxas: &Path, chip: Chip, statements: &[&str]) -> BTreeSet<usize> {
+    let complaints = complaints(ptxas, chip, statements).unwrap_or_default();
     assert!(!complaints.contains("Parsing error"), "{:?}", complaints.lines().rev().nth(1));
     let line = |complaint: &str| {
         complaint.split_once("; error")?.0.rsplit(' ').next()?.parse::<usize>().ok()
     };
-    complaints.lines().filter_map(line).map(|n| n - heading.lines().count() - 1).collect()
+    complaints.lines().filter_map(line).map(|n| n - HEADING_LINES - 1).collect()
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn a_target_has_just_the_forms_that_ptxas_accepts() {
-    let (Some(ptxas), Some(old_ptxas)) = (tool("PTXAS"), tool("OLD_PTXAS")) else { return };
+    let (ptxas, old_ptxas) = (tool("PTXAS"), tool("OLD_PTXAS"));
     let mut statements = BTreeMap::new();
     for (chip, name) in
         chips().flat_map(|chip| chip.instruction_names().into_iter().map(move |name| (chip, name)))
@@ -150,8 +155,9 @@ const VERSIONS: [&str; 17] = [
 ];
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn every_kernel_assembles_and_asks_for_no_later_version_than_it_needs() {
-    let Some(ptxas) = tool("PTXAS") else { return };
+    let ptxas = tool("PTXAS");
     let (folder, mut assembled) = (tempfile::tempdir().unwrap(), BTreeSet::new());
     for chip in chips() {
         let assemble = |module: &str| {

@@ -110,9 +110,7 @@ impl Target {
 
     /// Every matrix instruction that ptxas takes for this target.
     fn matrix_rows(self) -> impl Iterator<Item = &'static (String, &'static Row)> {
-        NAMES.iter().filter(move |(_, row)| {
-            row.chips.contains(&self.sm) && (self.specific || !row.specific)
-        })
+        NAMES.iter().filter(move |(_, row)| row.chips.contains(&self.sm) && (row.is_on)(self))
     }
 
     fn matrix_row(self, text: &str) -> Option<(Spelling, &'static String, &'static Row)> {

@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 
 use Path::*;
 
+use super::Target;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Path {
     /// So many bits of each side in a step, and so many bits kept below the largest exponent.
@@ -21,18 +23,24 @@ pub(super) enum Path {
 
 pub(super) struct Row {
     pub chips: RangeInclusive<u32>,
-    /// Whether only the targets that end in `a` or `f` have it.
-    pub specific: bool,
+    /// Which targets of those chips have it.
+    pub is_on: fn(Target) -> bool,
     pub names: &'static str,
     pub path: Path,
 }
 
 const fn row(chips: RangeInclusive<u32>, path: Path, names: &'static str) -> Row {
-    Row { chips, specific: false, names, path }
+    Row { chips, is_on: |_| true, names, path }
 }
 
+/// Only the targets that end in `a` or `f` have it.
 const fn specific(chips: RangeInclusive<u32>, path: Path, names: &'static str) -> Row {
-    Row { chips, specific: true, names, path }
+    Row { chips, is_on: |target| target.specific, names, path }
+}
+
+/// Only the targets that end in `a` have it.
+const fn of_one_chip(chips: RangeInclusive<u32>, path: Path, names: &'static str) -> Row {
+    Row { chips, is_on: |target| target.is_of_one_chip, names, path }
 }
 
 const VOLTA: Path = Core { width: 64, kept_bits: 23 };
@@ -103,9 +111,11 @@ pub(super) const ROWS: &[Row] = &[
     row(120..=121, HOPPER, SPARSE_FP8),
     specific(90..=90, HOPPER, "WGSPARSE.m64n8k32.{f16.f16.f16,f32.f16.f16,f32.bf16.bf16} WGSPARSE.m64n8k16.f32.tf32.tf32"),
     specific(90..=90, HOPPER_FP8, "WGSPARSE.m64n8k64.{f16,f32}.FP8.FP8"),
+    specific(100..=110, Widened, "SPARSE.m16n8k64.row.col.kind::f8f6f4.f32.FP8.FP8.f32"),
+    specific(120..=121, HOPPER, "SPARSE.m16n8k64.row.col.f16.FP8.FP8.f16"),
     specific(120..=121, HOPPER, "SPARSE.m16n8k64.row.col.kind::f8f6f4.f16.NARROW.NARROW.f16"),
     specific(120..=121, HOPPER, "SPARSE.m16n8k64.row.col.kind::f8f6f4.f32.NARROW.NARROW.f32"),
     specific(120..=121, HOPPER, "SPARSE.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.NARROW.NARROW.f32.ue8m0"),
-    specific(120..=121, Grouped, "SPARSE.m16n8k128.row.col.kind::{mxf4,mxf4nvf4}.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0"),
-    specific(120..=121, Grouped, "SPARSE.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3"),
+    of_one_chip(120..=121, Grouped, "SPARSE.m16n8k128.row.col.kind::{mxf4,mxf4nvf4}.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0"),
+    of_one_chip(120..=121, Grouped, "SPARSE.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3"),
 ];
