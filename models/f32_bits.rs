@@ -33,7 +33,15 @@ pub fn compose(exponent: i32, significand: u32) -> u32 {
 #[inline(always)]
 pub fn truncate(high: u32, low: u32, scale: i32) -> u32 {
     let (high, low, scale) = if high == 0 { (low, 0, scale - 32) } else { (high, low, scale) };
-    let zeros = (high | 1).leading_zeros();
+    let zeros = leading_zeros(high | 1);
     let significand = (high << zeros | low >> 1 >> (31 - zeros)) >> 8;
     select(high == 0, 0, (((scale + 157 - zeros as i32) as u32) << 23) + significand)
+}
+
+/// Of a word that is not zero. Few vector units count zeros, but all convert to f32, which is exact for 24 bits.
+#[inline(always)]
+pub fn leading_zeros(x: u32) -> u32 {
+    let is_wide = x >> 24 != 0;
+    let leading = select(is_wide, x >> 8, x) as i32 as f32;
+    select(is_wide, 150, 158) - (leading.to_bits() >> 23)
 }

@@ -10,6 +10,7 @@ const REASONS: &[(&str, &str)] = &[
     ("redux", "it folds a whole warp by `min` or `max`; kernels run it"),
     ("fma.oob.{rz,rm,rp}", "the PTX manual has only `.rn`: ptxas takes other roundings, and then drops them or emits f16 code"),
     ("mma.m16n8k16.kind::f8f6f4", "the PTX manual has no such shape of this kind; name it without the kind"),
+    ("mma.m8n8k4.{bf16,tf32}", "the PTX manual has no such form, though ptxas takes it"),
     ("mma.m8n8k4.f32.f16", "an instruction's model has c in the format of its result; name the form in which both are f32"),
     ("wmma", "ptxas makes it of `mma.sync`, so name that of the same formats; kernels run it"),
 ];

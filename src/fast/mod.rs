@@ -7,6 +7,7 @@ mod convert;
 mod exceptions;
 mod integers;
 mod logic;
+mod mostly;
 mod rules;
 mod saturating;
 pub(crate) mod scalar;
@@ -16,6 +17,7 @@ pub(crate) mod vector;
 
 pub(crate) use any_unit::AnyUnit;
 pub(crate) use logic::FastLogic;
+pub(crate) use mostly::{Mostly, RARE};
 use scalar::Ready;
 use vector::{HostLoop, Lanes, Settings};
 

@@ -68,21 +68,53 @@ fn finish_all<const N: usize>(
 impl<const N: usize> Columns<N> {
     #[inline(never)]
     fn fetch(&self, arguments: &[u32], fetched: &mut [[i32; BLOCK]; N], simd: Simd) {
-        let permutes = simd.min(Simd::best()) == Simd::Avx512;
-        let permuted = if permutes { arguments.len() / 16 * 16 } else { 0 };
-        #[cfg(target_arch = "x86_64")]
-        if permutes {
-            let permute = match self.height {
-                ..=32 => Self::permute::<32>,
-                33..=64 => Self::permute::<64>,
-                _ => Self::permute::<{ crate::unit::ROWS }>,
-            };
-            // SAFETY: AVX-512 was detected.
-            unsafe { permute(self, arguments, fetched) };
+        let done = match simd.min(Simd::best()) {
+            #[cfg(target_arch = "x86_64")]
+            Simd::Avx512 => {
+                let permute = match self.height {
+                    ..=32 => Self::permute::<32>,
+                    33..=64 => Self::permute::<64>,
+                    _ => Self::permute::<{ crate::unit::ROWS }>,
+                };
+                // SAFETY: AVX-512 was detected.
+                unsafe { permute(self, arguments, fetched) };
+                arguments.len() / 16 * 16
+            }
+            #[cfg(target_arch = "x86_64")]
+            Simd::Avx2 => {
+                // SAFETY: AVX2 was detected.
+                unsafe { self.transpose(arguments, fetched) };
+                arguments.len() / 8 * 8
+            }
+            _ => 0,
+        };
+        for i in done..arguments.len().min(BLOCK) {
+            let row = &self.rows[self.row(arguments[i])];
+            (0..N).for_each(|column| fetched[column][i] = row[column]);
         }
-        for i in permuted..arguments.len().min(BLOCK) {
-            let row = self.row(arguments[i]);
-            (0..N).for_each(|column| fetched[column][i] = self.words[column][row]);
+    }
+
+    /// Loads eight whole rows and turns them into columns, which is faster than gathering.
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2")]
+    fn transpose(&self, arguments: &[u32], fetched: &mut [[i32; BLOCK]; N]) {
+        use std::arch::x86_64::*;
+
+        for (arguments, start) in arguments.as_chunks::<8>().0.iter().zip((0..BLOCK).step_by(8)) {
+            let row = |lane: usize| bytemuck::cast(self.rows[self.row(arguments[lane])]);
+            let two = |lane| _mm256_set_m128i(row(lane + 4), row(lane));
+            let (a, b, c, d) = (two(0), two(1), two(2), two(3));
+            let (low_ab, low_cd) = (_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d));
+            let (high_ab, high_cd) = (_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d));
+            let columns: [[i32; 8]; 4] = bytemuck::cast([
+                _mm256_unpacklo_epi64(low_ab, low_cd),
+                _mm256_unpackhi_epi64(low_ab, low_cd),
+                _mm256_unpacklo_epi64(high_ab, high_cd),
+                _mm256_unpackhi_epi64(high_ab, high_cd),
+            ]);
+            for (words, column) in fetched.iter_mut().zip(&columns) {
+                words[start..][..8].copy_from_slice(column);
+            }
         }
     }
 

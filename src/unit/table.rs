@@ -39,7 +39,10 @@ where
     /// The row is `argument >> shift`, which the table must have.
     pub fn new(rows: &[[i32; N]], shift: u32, reduce: Reduce, finish: Finish) -> Self {
         let column = |i| std::array::from_fn(|row| rows.get(row).map_or(0, |row| row[i]));
-        let columns = Columns { words: std::array::from_fn(column), shift, height: rows.len() };
+        let words: [[i32; ROWS]; N] = std::array::from_fn(column);
+        let padded = |row| std::array::from_fn(|i| words.get(i).map_or(0, |column| column[row]));
+        let columns =
+            Columns { words, rows: std::array::from_fn(padded), shift, height: rows.len() };
         Self { columns, reduce, finish }
     }
 }
@@ -51,8 +54,8 @@ where
 {
     fn eval(&self, [x, ..]: Inputs, _: &mut Flags) -> u64 {
         let argument = (self.reduce)(x as u32);
-        let row = self.columns.words.each_ref().map(|column| column[self.columns.row(argument)]);
-        (self.finish)(x as u32, argument, row, Host::Integers).into()
+        let row = self.columns.rows[self.columns.row(argument)];
+        (self.finish)(x as u32, argument, std::array::from_fn(|i| row[i]), Host::Integers).into()
     }
 
     fn observe(&self, inputs: Inputs, log: &mut Log) -> u64 {
@@ -63,6 +66,8 @@ where
 
 pub(crate) struct Columns<const N: usize> {
     pub words: [[i32; ROWS]; N],
+    /// The same words, a row in each 16 bytes.
+    pub rows: [[i32; 4]; ROWS],
     pub shift: u32,
     pub height: usize,
 }

@@ -24,6 +24,8 @@ pub enum Function {
     /// With an inexact result rounded to odd, so that a second rounding to f16 is correct.
     ExpToOdd,
     Log,
+    /// The same with less work, for an operand that is not close to 1.
+    LogAwayFromOne,
 }
 
 use Function::*;
@@ -40,14 +42,18 @@ impl Function {
             Rsq => split(with_parity, 18),
             Sqrt => split(with_parity, 19),
             Exp | ExpToOdd => split(complement_if_negative(x, fixed_point(x, 29)) % (1 << 29), 24),
-            Log => {
+            Log | LogAwayFromOne => {
                 let (segment, distance) = ((x & FRACTION) >> 18, ONE.wrapping_sub(x));
-                let k = select(is_just_below_one(x), distance, x % (1 << 18));
+                let k = select(self.is_just_below_one(x), distance, x % (1 << 18));
                 let (past_quarter, past_half) = (u32::from(k >= 1 << 16), u32::from(k >= 1 << 17));
                 let general = select((segment == 1) & (past_half == 1), LOG_SPLIT_ROW, segment);
-                let row =
-                    select(is_just_above_one(x), LOG_ABOVE_ONE + past_quarter + past_half, general);
-                select(is_just_below_one(x), LOG_BELOW_ONE + past_half, row) << ROW_SHIFT | k << 6
+                let row = select(
+                    self.is_just_above_one(x),
+                    LOG_ABOVE_ONE + past_quarter + past_half,
+                    general,
+                );
+                select(self.is_just_below_one(x), LOG_BELOW_ONE + past_half, row) << ROW_SHIFT
+                    | k << 6
             }
         }
     }
@@ -61,9 +67,9 @@ impl Function {
             Rsq => -near24(c1, u, 19, host) >> 2,
             Sqrt => near24(c1, u, 21, host) >> 1,
             Exp | ExpToOdd => near24(c1, u, 23, host) >> 1,
-            Log => {
-                let near_one = argument >> ROW_SHIFT >= LOG_ABOVE_ONE;
-                (product(c1, select(near_one, u << extra_bits(argument), u >> 3)) >> 19) as i32
+            Log | LogAwayFromOne => {
+                let near_one = self.row_of_log(argument) >= LOG_ABOVE_ONE;
+                (product(c1, select(near_one, u << self.extra_bits(argument), u >> 3)) >> 19) as i32
             }
         }
     }
@@ -77,8 +83,8 @@ impl Function {
             Rsq => (c2 << 9) - nearest(slope(), 11),
             Sqrt => (c2 << 8) - nearest(slope(), 11),
             Exp | ExpToOdd => nearest((c2 << 7) + c3 * (u >> 6), 7),
-            Log => {
-                let below = argument >> ROW_SHIFT >= LOG_BELOW_ONE;
+            Log | LogAwayFromOne => {
+                let below = self.row_of_log(argument) >= LOG_BELOW_ONE;
                 let slope = jammed(c3, select(below, (u >> 6).wrapping_sub(1), (u >> 5) + 1), 20);
                 nearest(
                     select(below, (c2 << 2).wrapping_add(slope), (c2 << 2).wrapping_sub(slope)),
@@ -95,11 +101,11 @@ impl Function {
         match self {
             Rcp | Rsq | Sqrt => near24(inner, squared(u >> 7, 5), 23, host),
             Exp | ExpToOdd => near24(inner, squared(u >> 6, 6), 23, host),
-            Log => {
-                let square = (product(u >> 6, u >> 6 << extra_bits(argument)) >> 12) as u32;
+            Log | LogAwayFromOne => {
+                let square = (product(u >> 6, u >> 6 << self.extra_bits(argument)) >> 12) as u32;
                 let ceiling = (jammed(inner, square, 21) + 31) >> 5;
                 select(
-                    argument >> ROW_SHIFT >= LOG_BELOW_ONE,
+                    self.row_of_log(argument) >= LOG_BELOW_ONE,
                     ceiling,
                     near24(inner, square, 23, host) as u32,
                 ) as i32
@@ -144,63 +150,74 @@ impl Function {
                 let in_range = select(x > (-126f32).to_bits(), 0, select(e < -24, ONE, power));
                 select(e >= 7, select(negative, 0, INFINITY), in_range)
             }
-            Log => {
-                let logarithm = select(x == ONE, 0, logarithm(x, [c0, linear, quadratic]));
+            Log | LogAwayFromOne => {
+                let logarithm = select(x == ONE, 0, self.logarithm(x, [c0, linear, quadratic]));
                 select(negative, INVALID, or_special(SIGN | INFINITY, INFINITY, logarithm))
             }
         };
         select(x & !SIGN > INFINITY, x | quiet, result)
     }
-}
 
-/// The exponent joins the sum, which is rounded down; just above 1, it is cut and then stepped up.
-#[inline(always)]
-fn logarithm(x: u32, [c0, linear, quadratic]: [i32; 3]) -> u32 {
-    let (above, below) = (is_just_above_one(x), is_just_below_one(x));
-    let extra = select(above | below, extra_bits_at(x.abs_diff(ONE)), 0);
-    // Close to 1 the sum fits a word, in units of 2^-(35 + extra) above and twice that below.
-    let c0_scaled = c0 << extra;
-    let close = select(
-        below,
-        ((linear + quadratic - c0_scaled) << 1) as u32,
-        (c0_scaled + (linear << 2) - quadratic) as u32,
-    );
-    // Elsewhere it is a signed word in units of 2^-24, and 11 more bits.
-    let fraction = c0 + linear + (-quadratic >> 5);
-    let whole = (exponent(x) << 24).wrapping_add(fraction >> 6);
-    let rest = (fraction << 26 | (-quadratic & 31) << 21) as u32;
-    // Cutting the complement of a negative sum, and stepping up, rounds its magnitude up.
-    let flip = select(below, !0, select(above, 0, (whole >> 31) as u32));
-    let high = select(above | below, close.wrapping_add(flip), whole as u32 ^ flip);
-    let scale = select(above | below, (-35 - extra as i32) as u32, -24i32 as u32) as i32;
-    flip & SIGN
-        | (truncate(high, select(above | below, 0, rest) ^ flip, scale)
-            + u32::from(above | (flip != 0)))
-}
+    /// The exponent joins the sum, which is rounded down; just above 1, it is cut and then stepped up.
+    #[inline(always)]
+    fn logarithm(self, x: u32, [c0, linear, quadratic]: [i32; 3]) -> u32 {
+        let (above, below) = (self.is_just_above_one(x), self.is_just_below_one(x));
+        let extra = select(above | below, extra_bits_at(x.abs_diff(ONE)), 0);
+        // Close to 1 the sum fits a word, in units of 2^-(35 + extra) above and twice that below.
+        let c0_scaled = c0 << extra;
+        let close = select(
+            below,
+            ((linear + quadratic - c0_scaled) << 1) as u32,
+            (c0_scaled + (linear << 2) - quadratic) as u32,
+        );
+        // Elsewhere it is a signed word in units of 2^-24, and 11 more bits.
+        let fraction = c0 + linear + (-quadratic >> 5);
+        let whole = (exponent(x) << 24).wrapping_add(fraction >> 6);
+        let rest = (fraction << 26 | (-quadratic & 31) << 21) as u32;
+        // Cutting the complement of a negative sum, and stepping up, rounds its magnitude up.
+        let flip = select(below, !0, select(above, 0, (whole >> 31) as u32));
+        let high = select(above | below, close.wrapping_add(flip), whole as u32 ^ flip);
+        let scale = select(above | below, (-35 - extra as i32) as u32, -24i32 as u32) as i32;
+        flip & SIGN
+            | (truncate(high, select(above | below, 0, rest) ^ flip, scale)
+                + u32::from(above | (flip != 0)))
+    }
 
-#[inline(always)]
-fn is_just_above_one(x: u32) -> bool {
-    x.wrapping_sub(ONE) < 1 << 18
-}
+    #[inline(always)]
+    fn is_just_above_one(self, x: u32) -> bool {
+        (self == Log) & (x.wrapping_sub(ONE) < 1 << 18)
+    }
 
-#[inline(always)]
-fn is_just_below_one(x: u32) -> bool {
-    (ONE - 1).wrapping_sub(x) < 1 << 18
-}
+    #[inline(always)]
+    fn is_just_below_one(self, x: u32) -> bool {
+        (self == Log) & ((ONE - 1).wrapping_sub(x) < 1 << 18)
+    }
 
-/// Close to 1, log keeps more bits the closer it gets.
-#[inline(always)]
-fn extra_bits(argument: u32) -> u32 {
-    select(
-        argument >> ROW_SHIFT >= LOG_ABOVE_ONE,
-        extra_bits_at((argument % (1 << ROW_SHIFT)) >> 6),
-        0,
-    )
+    #[inline(always)]
+    pub fn is_close_to_one(x: u32) -> bool {
+        Log.is_just_above_one(x) | Log.is_just_below_one(x)
+    }
+
+    /// Only to tell the rows close to 1 from the rest.
+    #[inline(always)]
+    fn row_of_log(self, argument: u32) -> u32 {
+        select(self == Log, argument >> ROW_SHIFT, 0)
+    }
+
+    /// Close to 1, log keeps more bits the closer it gets.
+    #[inline(always)]
+    fn extra_bits(self, argument: u32) -> u32 {
+        select(
+            self.row_of_log(argument) >= LOG_ABOVE_ONE,
+            extra_bits_at((argument % (1 << ROW_SHIFT)) >> 6),
+            0,
+        )
+    }
 }
 
 #[inline(always)]
 fn extra_bits_at(distance: u32) -> u32 {
-    (distance.leading_zeros().saturating_sub(14) & !3).min(16)
+    (leading_zeros(distance | 1).saturating_sub(14) & !3).min(16)
 }
 
 #[inline(always)]
@@ -215,26 +232,26 @@ fn product(a: u32, b: u32) -> u64 {
 
 /// `(x / 2^shift)^2`, cut, without a product of more than 32 bits.
 #[inline(always)]
-fn squared(x: u32, shift: u32) -> u32 {
+pub fn squared(x: u32, shift: u32) -> u32 {
     let (high, low) = (x >> shift, x % (1 << shift));
     high * high + ((low * (2 * x - low)) >> (2 * shift))
 }
 
 /// `a * b / 2^shift`, with the lowest bit set if that is inexact.
 #[inline(always)]
-fn jammed(a: u32, b: u32, shift: u32) -> u32 {
+pub fn jammed(a: u32, b: u32, shift: u32) -> u32 {
     (product(a, b) >> shift) as u32 | u32::from(a.wrapping_mul(b) << (32 - shift) != 0)
 }
 
 /// `x / 2^shift`, to nearest even.
 #[inline(always)]
-fn nearest(x: u32, shift: u32) -> u32 {
+pub fn nearest(x: u32, shift: u32) -> u32 {
     x.wrapping_add((1 << (shift - 1)) - 1 + (x >> shift & 1)) >> shift
 }
 
 /// `a * b / 2^shift`, to nearest even, and to at most 24 significant bits.
 #[inline(always)]
-fn near24(a: u32, b: u32, shift: u32, host: Host) -> i32 {
+pub fn near24(a: u32, b: u32, shift: u32, host: Host) -> i32 {
     if host == Host::Fma {
         return near24_by_fma(a as i32 as f32, b as i32 as f32 / (1 << shift) as f32);
     }

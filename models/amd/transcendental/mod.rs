@@ -13,6 +13,7 @@ use crate::{
     Format::{self, F16, F32, F64},
     Rounding,
     arith::{Rounder, Rule},
+    fast::{Mostly, RARE},
     format::Bits,
     isa::{Circuit, Wire},
     models::remarks::approximation,
@@ -102,28 +103,25 @@ fn in_f32(valu: &mut Valu, name: &str, x: Wire) -> Wire {
 
 fn piecewise_cubic(circuit: &mut Circuit, function: Function, quiet: u32, x: Wire) -> Wire {
     // A loop of its own for each function, with no other function's work in it.
-    macro_rules! step {
+    macro_rules! unit {
         ($function:ident, $rows:ident) => {{
             const F: Function = Function::$function;
-            let unit = table!(
-                tables::$rows,
-                ROW_SHIFT,
-                |x| F.reduce(x),
-                |x, u, [c0, c1, c2, c3], host| {
-                    let quadratic = F.quadratic(u, F.inner(u, c2 as u32, c3 as u32), host);
-                    F.assemble(x, [c0, F.linear(u, c1 as u32, host), quadratic], quiet)
-                }
-            );
-            circuit.step(unit, &[x])
+            table!(tables::$rows, ROW_SHIFT, |x| F.reduce(x), |x, u, [c0, c1, c2, c3], host| {
+                let quadratic = F.quadratic(u, F.inner(u, c2 as u32, c3 as u32), host);
+                let y = F.assemble(x, [c0, F.linear(u, c1 as u32, host), quadratic], quiet);
+                if F == Function::LogAwayFromOne && Function::is_close_to_one(x) { RARE } else { y }
+            })
         }};
     }
     let y = match function {
-        Function::Rcp => step!(Rcp, RCP),
-        Function::Rsq => step!(Rsq, RSQ),
-        Function::Sqrt => step!(Sqrt, SQRT),
-        Function::Exp => step!(Exp, EXP),
-        Function::ExpToOdd => step!(ExpToOdd, EXP),
-        Function::Log => step!(Log, LOG),
+        Function::Rcp => circuit.step(unit!(Rcp, RCP), &[x]),
+        Function::Rsq => circuit.step(unit!(Rsq, RSQ), &[x]),
+        Function::Sqrt => circuit.step(unit!(Sqrt, SQRT), &[x]),
+        Function::Exp => circuit.step(unit!(Exp, EXP), &[x]),
+        Function::ExpToOdd => circuit.step(unit!(ExpToOdd, EXP), &[x]),
+        Function::Log | Function::LogAwayFromOne => {
+            circuit.step(Mostly { common: unit!(LogAwayFromOne, LOG), any: unit!(Log, LOG) }, &[x])
+        }
     };
     approximation(circuit, x, y, matches!(function, Function::Rcp | Function::Exp));
     y

@@ -2,16 +2,17 @@
 
 use super::{
     super::Valu,
-    cubic::ROW_SHIFT,
+    cubic::{ROW_SHIFT, jammed, near24, nearest, squared},
     tables::{COS, SIN},
 };
 use crate::{
     Format::F32,
     Rounding::NearestEven,
     arith::Rule,
+    fast::{Mostly, RARE},
     isa::Wire,
     models::f32_bits::*,
-    unit::{Operation::Mul, rule, table},
+    unit::{Host, Operation::Mul, rule, table},
 };
 
 /// Below this magnitude, sin is a product with [`ALMOST_TWO_PI`].
@@ -30,13 +31,34 @@ pub(super) fn sine_or_cosine(valu: &mut Valu, cosine: bool, x: Wire) -> Wire {
     multiply.rounder.rounding = NearestEven;
     let product = valu.step(multiply, &[angle, factor]);
 
-    let unit = table!(
-        &[SIN, COS].concat(),
+    let rows = [SIN, COS].concat();
+    let any = table!(
+        &rows,
         ROW_SHIFT,
         |x| Angle::new(cosine, x).row() << ROW_SHIFT,
-        |x, _, row, _| { Angle::new(cosine, x).interpolate(row) }
+        |x, _, row, host| {
+            let angle = Angle::new(cosine, x);
+            angle.signed(select(
+                angle.is_near_zero(),
+                angle.near_zero(row),
+                angle.away_from_zero(row, host),
+            ))
+        }
     );
-    let tabled = valu.step(unit, &[x]);
+    let common = table!(
+        &rows,
+        ROW_SHIFT,
+        |x| Angle::new(cosine, x).row() << ROW_SHIFT,
+        |x, _, row, host| {
+            let angle = Angle::new(cosine, x);
+            select(
+                angle.is_near_zero() & is_tabled(x),
+                RARE,
+                angle.signed(angle.away_from_zero(row, host)),
+            )
+        }
+    );
+    let tabled = valu.step(Mostly { common, any }, &[x]);
     let text = "So near a peak, the unit gives exactly 1.";
     valu.circuit.remark(Rule::Approximation, text, &[x], move |[x, ..]| {
         is_tabled(x as u32) && Angle::new(cosine, x as u32).is_flat()
@@ -78,50 +100,72 @@ impl Angle {
         self.near_peak & (self.reduced < FLAT_TOP)
     }
 
+    /// In the first two rows, more bits are kept.
     #[inline(always)]
-    fn interpolate(self, row: [i32; 4]) -> u32 {
-        let (magnitude, fraction_bits) = polynomial(self, row);
-        let magnitude = select(self.is_flat(), ONE, truncate(magnitude as u32, 0, -fraction_bits));
+    fn is_near_zero(self) -> bool {
+        self.row() < 2
+    }
+
+    /// An exact zero is positive.
+    #[inline(always)]
+    fn signed(self, magnitude: u32) -> u32 {
         let is_zero = (self.reduced == 0) & !self.mirrored & !self.near_peak;
         select(is_zero, 0, select(self.negative, SIGN, 0) | magnitude)
     }
-}
 
-/// The magnitude, and its number of fraction bits. Toward a zero, more of them are kept.
-#[inline(always)]
-fn polynomial(angle: Angle, [c0, c1, c2, c3]: [i32; 4]) -> (i64, i32) {
-    let Angle { reduced, mirrored, near_peak, .. } = angle;
-    let [c0, c1, c2, c3] = [c0 as i64, c1 as i64, c2 as i64, c3 as i64];
-    let (row, v) = (reduced >> 24, i64::from(reduced % (1 << 24)));
-    let (t, square) = (v + i64::from(mirrored), (v >> 7) * (v >> 7));
-    let inner = match near_peak {
-        true => nearest((-(c2 + c3) << 24) + c3 * (((1 << 24) - 1 - v) & !63), 17),
-        false => nearest((-c2 << 24) - c3 * (v & !63), 17),
-    };
-    // v to a multiple of 2^s; the rounding never carries beyond 20 bits.
-    let rounded = |s: u32| ((v + (1 << (s - 1))) >> s).min(v >> s | 0xf_ffff) << s;
-    if near_peak || row >= 2 {
-        let product = c1.abs() * rounded(4);
-        let linear =
-            if product < 1 << 45 { nearest(product, 21) } else { 2 * nearest(product, 22) };
-        let product = inner * (square >> 10);
-        let bias = if product < 1 << 47 { 1 << 22 } else { 1 << 23 };
-        let quadratic = ((product - bias).max(0) + (1 << 29) - 1) >> 29;
-        (8 * c0 + linear * c1.signum() - 2 * quadratic, 29)
-    } else if row == 1 {
-        (256 * c0 + 16 * ((c1 * rounded(2)) >> 20) - nearest(inner * (square >> 10), 23), 34)
-    } else {
-        let width = 64 - t.leading_zeros();
-        let (extra, lift) = (24u32.saturating_sub(width) & !3, (25 - width) & !3);
-        let lifted = (t << lift) - i64::from(mirrored && (t << extra) % (1 << 20) == 0);
-        let kept = extra.min(10);
-        let quadratic = nearest(inner * (square >> (10 - kept)), 23 + kept - extra);
-        (4 * ((c1 * lifted) >> (18 + lift - extra)) - quadratic, 34 + extra as i32)
+    /// The offset within the row.
+    #[inline(always)]
+    fn offset(self) -> u32 {
+        self.reduced % (1 << 24)
+    }
+
+    /// The offset to a multiple of `2^shift`; the rounding never carries beyond 20 bits.
+    #[inline(always)]
+    fn rounded(self, shift: u32) -> u32 {
+        let v = self.offset();
+        ((v + (1 << (shift - 1))) >> shift).min(v >> shift | 0xf_ffff) << shift
+    }
+
+    /// The factor of the offset's square. c2 is never positive, and c3 only near a peak.
+    #[inline(always)]
+    fn inner(self, c2: i32, c3: i32) -> u32 {
+        let start = -c2 - if self.near_peak { c3 } else { 0 };
+        let along = select(self.near_peak, !self.offset() % (1 << 24), self.offset()) >> 6;
+        ((start as u32) << 7) + nearest(c3.unsigned_abs() * along, 11)
+    }
+
+    #[inline(always)]
+    fn away_from_zero(self, [c0, c1, c2, c3]: [i32; 4], host: Host) -> u32 {
+        let linear = near24(c1.unsigned_abs(), self.rounded(4), 21, host);
+        let product = jammed(self.inner(c2, c3), squared(self.offset() >> 7, 5), 21);
+        // The product loses half of its 24th bit, and is then rounded up.
+        let quadratic = (product + select(product < 1 << 26, 255 - 2, 255 - 4)) >> 8;
+        let sum = 8 * c0 + if self.near_peak { -linear } else { linear } - 2 * quadratic as i32;
+        select(self.is_flat(), ONE, truncate(sum as u32, 0, -29))
+    }
+
+    #[inline(always)]
+    fn near_zero(self, [c0, c1, c2, c3]: [i32; 4]) -> u32 {
+        let (inner, c0, c1) = (i64::from(self.inner(c2, c3)), i64::from(c0), i64::from(c1));
+        let square = i64::from(self.offset() >> 7).pow(2);
+        let (magnitude, fraction_bits) = if self.row() == 1 {
+            let linear = (c1 * i64::from(self.rounded(2))) >> 20;
+            (256 * c0 + 16 * linear - nearest_wide(inner * (square >> 10), 23), 34)
+        } else {
+            let t = self.offset() + u32::from(self.mirrored);
+            let width = 32 - t.leading_zeros();
+            let (extra, lift) = (24u32.saturating_sub(width) & !3, (25 - width) & !3);
+            let lifted = (t << lift) - u32::from(self.mirrored && (t << extra) % (1 << 20) == 0);
+            let kept = extra.min(10);
+            let quadratic = nearest_wide(inner * (square >> (10 - kept)), 23 + kept - extra);
+            (4 * ((c1 * i64::from(lifted)) >> (18 + lift - extra)) - quadratic, 34 + extra as i32)
+        };
+        truncate(magnitude as u32, 0, -fraction_bits)
     }
 }
 
 /// `x / 2^shift`, to nearest even.
 #[inline(always)]
-fn nearest(x: i64, shift: u32) -> i64 {
+fn nearest_wide(x: i64, shift: u32) -> i64 {
     (x + (1 << (shift - 1)) - 1 + (x >> shift & 1)) >> shift
 }

@@ -53,10 +53,12 @@ pub struct Sum {
 #[inline(always)]
 pub fn powers(argument: u32) -> [u32; 2] {
     let k = argument % (1 << OFFSET_BITS);
-    let (high, low) = (k >> 10, k & 0x3ff);
-    // The high bits' products with each other all count, and the low bits' never do.
-    let cross = |bit: u32| select(high >> bit & 1 == 1, low >> (8 - bit), 0);
-    let crosses = (cross(0) + cross(1)) + (cross(2) + cross(3)) + (cross(4) + cross(5)) + cross(6);
+    let (high, low) = (k >> 10, k >> 2 & 0xff);
+    // The high bits' products with each other all count, and the low bits' never do. Each high bit's
+    // product with the low ones loses what lies below 64; a word holds two of those at a time.
+    let cross = |bits: u32| (((high << 16 | high) & bits) * low) & 0xffc0_ffc0;
+    let both = cross(0x01_0002) + cross(0x04_0008) + cross(0x10_0060);
+    let crosses = (both + (both << 16)) >> 22;
     [k, 2 * high * high + crosses]
 }
 

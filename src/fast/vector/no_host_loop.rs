@@ -1,6 +1,6 @@
-//! On hosts other than x86-64, no loop sets the floating-point environment itself.
+//! On hosts other than x86-64 and AArch64, no loop sets the floating-point environment itself.
 
-use super::{Lanes, Settings};
+use super::Settings;
 use crate::{Flags, unit::Arithmetic};
 
 /// There is never one.
@@ -11,15 +11,15 @@ pub(crate) struct HostLoop {
 }
 
 impl HostLoop {
+    pub fn rounds_as<W>(_: &Arithmetic, _: Settings) -> bool {
+        false
+    }
+
     pub fn new<const SATURATES: bool>(_: &Arithmetic, _: Settings) -> Option<Self> {
         None
     }
 
     pub fn run(&self, _: [&[u8]; 3], _: &mut [u8]) -> Option<(Flags, bool)> {
-        match self.never {}
-    }
-
-    pub fn fill<W>(&self, _: &mut Lanes<W>) -> Option<(Flags, bool)> {
         match self.never {}
     }
 }
