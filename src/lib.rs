@@ -101,3 +101,7 @@ const SPECIALISES: bool = cfg!(not(target_family = "wasm"));
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct ReadmeExamples;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct RustPageExamples;

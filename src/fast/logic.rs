@@ -104,7 +104,13 @@ impl FastLogic for Compare {
         let (as_f32, as_f64) =
             (|x: W| f32::from_bits(x.into() as u32), |x: W| f64::from_bits(x.into()));
         match (self.layout.format, W::BITS) {
-            _ if self.flush || lanes.settings.wants_flags => return false,
+            _ if lanes.settings.wants_flags => return false,
+            (Format::F32 | Format::Tf32, 32) if self.flush || self.layout.padding != 0 => {
+                let (flush, kept) = (self.flush, W::cut(self.layout.sign | self.layout.magnitude));
+                let read = move |x: W| as_f32(Format::F32.layout().flush_if(flush, x & kept));
+                each!(lanes, |[a, b, ..]| self.between(read(a), read(b)))
+            }
+            _ if self.flush => return false,
             (Format::F32, 32) => each!(lanes, |[a, b, ..]| self.between(as_f32(a), as_f32(b))),
             (Format::F64, 64) => each!(lanes, |[a, b, ..]| self.between(as_f64(a), as_f64(b))),
             _ => return false,

@@ -7,6 +7,7 @@ use super::{
 use crate::{
     Flags, Simd,
     format::Word,
+    simd::Prefetch,
     unit::{Columns, Host, Table},
 };
 
@@ -29,8 +30,9 @@ where
     Finish: Fn(u32, u32, [i32; N], Host) -> u32 + Copy,
 {
     fn map_32(&self, Lanes { inputs, output, settings, .. }: Lanes<u32>) -> Flags {
-        let mut fetched = [[0; BLOCK]; N];
+        let (mut fetched, mut ahead) = ([[0; BLOCK]; N], Prefetch::take());
         for (operands, output) in inputs[0].chunks(BLOCK).zip(output.chunks_mut(BLOCK)) {
+            ahead.iter_mut().for_each(|ahead| ahead.advance(BLOCK));
             let (reduce, finish) = (self.reduce, self.finish);
             each!(settings.lanes(&[operands], output), |[x, ..]| reduce(x));
             self.columns.fetch(output, &mut fetched, settings.simd);

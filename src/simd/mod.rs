@@ -21,7 +21,7 @@ pub enum Simd {
     Scalar,
     /// The vectors that the build's target always has: NEON, SSE2 or simd128.
     Portable,
-    /// AVX2 with FMA.
+    /// AVX2 with FMA and F16C.
     Avx2,
     /// AVX-512 F, BW, CD, DQ and VL.
     Avx512,
@@ -90,7 +90,7 @@ mod host {
 
     pub fn detect() -> Simd {
         use std::is_x86_feature_detected as has;
-        if !(has!("avx2") && has!("fma")) {
+        if !(has!("avx2") && has!("fma") && has!("f16c")) {
             Simd::Portable
         } else if has!("avx512bw") && has!("avx512cd") && has!("avx512dq") && has!("avx512vl") {
             Simd::Avx512

@@ -46,6 +46,18 @@ pub(in crate::fast) fn widen_all<W: Word>(
     output: &mut [W],
     settings: Settings,
 ) {
+    #[cfg(target_arch = "x86_64")]
+    if from.format == crate::Format::F16 && super::f16c::widen(input, output, settings.simd) {
+        let least = W::cut(W::HOST.power_of_two(from.min_exponent));
+        if flush {
+            each!(settings.lanes(&[], output), |_, x| if W::HOST.magnitude_of(x) < least {
+                W::HOST.sign_of(x)
+            } else {
+                x
+            });
+        }
+        return;
+    }
     let (mut lanes, binary32) = (settings.lanes(&[input], output), F32.layout());
     if from.format == W::HOST.format {
         each!(lanes, |[x, ..]| W::HOST.flush_if(flush, x));

@@ -2,6 +2,8 @@
 
 pub(super) mod direction;
 pub(super) mod error_term;
+#[cfg(target_arch = "x86_64")]
+mod f16c;
 pub(super) mod host_float;
 #[cfg_attr(target_arch = "x86_64", path = "mxcsr.rs")]
 #[cfg_attr(target_arch = "aarch64", path = "fpcr.rs")]

@@ -32,6 +32,12 @@ fn narrow_with<W: Word>(
     lanes: &mut Lanes<W>,
 ) -> (Flags, bool) {
     let (settings, to) = (lanes.settings, &rounder.layout);
+    #[cfg(target_arch = "x86_64")]
+    if !settings.wants_flags
+        && let Some(has_nans) = super::f16c::narrow(rounder, input, lanes.output, settings.simd)
+    {
+        return (Flags::NONE, has_nans);
+    }
     let mut pass = settings.lanes(&[input, lanes.inputs[RANDOM]], lanes.output);
     let (rounding, has_flags) = (rounder.rounding, settings.wants_flags);
     let is_bare = !has_flags && !rounder.flush;
@@ -60,6 +66,9 @@ fn narrow_with<W: Word>(
     let flags = match rounding {
         _ if to.is_scale() => {
             with_flags!(|x, random, flags| narrower.narrow_to_scale(x, random, flags))
+        }
+        _ if shares_range && is_bare && rounder.overflow != Overflow::Saturate => {
+            each!(long pass, |[x, random, ..]| narrower.narrow_by_carrying(x, random))
         }
         _ if shares_range => {
             each!(long pass, |[x, random, ..]| narrower.narrow(Case::SameRange, x, random, &mut Flags::default()))

@@ -139,6 +139,16 @@ impl<W: Word> Narrower<W> {
         code.min(self.infinity) | x >> (W::BITS - self.to.bits) & W::cut(self.to.sign)
     }
 
+    /// Into a format with the host float's exponents, where nothing is flushed, and an overflow is
+    /// treated as an infinity is. Then a carry out of the fraction is all that can happen.
+    #[inline(always)]
+    pub fn narrow_by_carrying(&self, x: W, random: W) -> W {
+        let (host, surplus) = (W::HOST, W::HOST.fraction_bits - self.to.fraction_bits);
+        let parts = [host.magnitude_of(x) >> surplus, x << 1 << (W::BITS - 1 - surplus)];
+        let code = self.direction.round(host.is_negative(x), parts, random);
+        if host.is_nan(x) { x } else { self.signed(x, code << self.to.padding) }
+    }
+
     /// To nearest even, in a third of the work. It needs [`Self::is_simple`], a host float that is
     /// far more precise than the format, and an x that is no NaN.
     ///
