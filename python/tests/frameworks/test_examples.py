@@ -3,6 +3,7 @@
 import doctest
 import re
 import runpy
+import subprocess
 import sys
 from pathlib import Path
 
@@ -24,8 +25,20 @@ def test_a_language_model_parts_on_an_h100_and_an_mi300x(monkeypatch, capsys):
     assert "v_mfma" in said
 
 
-@pytest.mark.parametrize("page", ["pytorch.md", "triton.md"])
-def test_every_example_is_current(page, monkeypatch):
+def test_every_example_is_current(monkeypatch):
     monkeypatch.chdir(ROOT)
-    outcome = doctest.testfile(str(ROOT / "docs" / page), module_relative=False, encoding="utf-8")
+    page = ROOT / "docs/pytorch.md"
+    outcome = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert outcome.attempted > 0 == outcome.failed
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/triton.md"])
+def test_every_script_prints_what_the_page_shows(page, tmp_path):
+    """A script is a block that begins with an import. The next block is the end of its output."""
+    text = (ROOT / page).read_text(encoding="utf-8")
+    scripts = re.findall(r"^```python\n(import .*?)^```$.*?^```text\n(.*?)^```$", text, re.M | re.S)
+    assert len(scripts) == text.count("```python\nimport ") > 0
+    for script, shown in scripts:
+        (tmp_path / "example.py").write_text(script, encoding="utf-8")
+        printed = subprocess.check_output([sys.executable, "example.py"], cwd=tmp_path, text=True)
+        assert printed[-len(shown) :] == shown
