@@ -58,14 +58,17 @@ def _steer_inductor(card: Card, stack: ExitStack) -> None:
         # These need a card, to launch on or to time.
         "torch._inductor.config:use_static_cuda_launcher": False,
         "torch._inductor.config:dynamic_scale_rblock": False,
+        "torch._inductor.config:bundle_triton_into_fx_graph_cache": False,
         f"{_HEURISTICS}:unique_configs": lambda configs: configs[:1],
         "torch._inductor.runtime.hints:DeviceProperties.create": lambda device: properties,
         "torch._inductor.runtime.triton_helpers:set_driver_to_cpu": lambda: None,
         "torch._inductor.runtime.triton_helpers:set_driver_to_gpu": lambda: None,
         # Only so does Dynamo trace a launch of the user's own kernel.
-        "torch.utils._triton:has_triton": lambda: True,
+        "torch.utils._triton:has_triton": lambda **_: True,
         f"{_LOWERING}:div_prim": _dividing_as_on_a_card(hook(f"{_LOWERING}:div_prim")),
     }
+    if hasattr(hook(f"{_HEURISTICS}:"), "_resolve_load_device"):  # It would ask CUDA's driver.
+        replacements[f"{_HEURISTICS}:_resolve_load_device"] = lambda device, kind: None
     hook("torch._inductor.compile_fx:")  # Or it would be imported later, and keep our replacements.
     for path, value in replacements.items():
         is_setting = path.partition(":")[0].endswith("config")
