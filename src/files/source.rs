@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::read_text;
-use crate::{Result, program::Source, ptx::MAX_PTX_BYTES};
+use crate::{Chip, Result, program::Source, ptx::MAX_PTX_BYTES};
 
 /// How the names of such files end.
 const ENDINGS: &[&str] = match cfg!(feature = "compiler") {
@@ -18,7 +18,7 @@ fn ending(path: &str) -> Option<&'static str> {
 
 impl Source {
     /// Reads `FILE[:ENTRY]` from its file if that ends in `.ptx`; in `.s`, `.amdgcn`, `.hsaco` or `.co`; or in
-    /// `.cu`, `.cuh`, `.hip` or `.cl`. It parses anything else.
+    /// `.cu`, `.cuh`, `.hip` or `.cl`. It parses anything else, and Arm's `fadd.s` and its like.
     pub fn open(text: &str) -> Result<Self> {
         let Some((path, entry)) = file_and_entry(text) else { return text.parse() };
         Self::read(path.as_ref(), ending(path), entry).map_err(|error| error.at(path))
@@ -44,6 +44,11 @@ impl Source {
 
 /// Nothing, if the text names no file.
 pub(crate) fn file_and_entry(text: &str) -> Option<(&str, Option<&str>)> {
+    // Arm's instructions on singles end as AMD's assembly does.
+    let is_on = |chip: Chip| matches!(chip.find(text, None), Ok(Some(_)));
+    if ending(text) == Some("s") && crate::chip("arm").is_ok_and(is_on) {
+        return None;
+    }
     // Both a path and a name in C++ can hold colons.
     match text
         .rmatch_indices(':')

@@ -23,6 +23,9 @@ pub(crate) enum Text {
     Amdgcn(crate::amdgcn::Entry),
 }
 
+// It never changes, so a panic cannot leave it broken. A line's instruction hides that from the compiler.
+impl std::panic::RefUnwindSafe for Text {}
+
 impl Source {
     /// A kernel or a device function, by its name in PTX or in C++. The name may be left out if
     /// there is only one.

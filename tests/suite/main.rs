@@ -19,6 +19,7 @@ mod matrix;
 mod neutral;
 mod oracle;
 mod patterns;
+mod promises;
 mod ptxas;
 mod quantize;
 mod searches;

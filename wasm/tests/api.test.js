@@ -83,7 +83,10 @@ test("flags stay set until they are cleared", () => {
 });
 
 test("every choice of every MODE field reads back", () => {
-  assert.equal(gpufloat.readMode("gfx1201").fields.length, 5);
+  assert.deepEqual(
+    gpufloat.readMode("gfx1201").fields.map((field) => field.name),
+    ["round32", "round64", "denorm32", "denorm64", "fp16_ovfl"],
+  );
   for (const { name, choices } of gpufloat.readMode("gfx1100").fields) {
     for (const choice of choices) {
       const { fields } = gpufloat.readMode("gfx1100", `${name}=${choice}`);

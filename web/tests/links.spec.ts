@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { fromFragment } from "../src/state/link";
 import { expect, Playground, test } from "./playground";
 
 // People keep links. Never change this one: it sets every field of version 1.
@@ -65,6 +67,20 @@ test("a link of version 1 keeps its options, its patterns and its plot", async (
   expect(await app.copy("Command")).toBe(
     "gpufloat error 'x / y' x=1..=333 y=180 --samples 131072 --chip sm_90a,gfx942,x86 --division fast",
   );
+});
+
+// `tests/promises/record` had the release make these: one for each example, and for each choice.
+const RELEASED = JSON.parse(
+  readFileSync(new URL("../../tests/promises/released/links.json", import.meta.url), "utf8"),
+) as { blank: object; links: Record<string, object> };
+
+test("each link that the release made is read as it read it, and opens", async ({ app, page }) => {
+  for (const [link, given] of Object.entries(RELEASED.links)) {
+    expect(fromFragment(link)).toMatchObject({ ...RELEASED.blank, ...given });
+    await app.open(link);
+    await expect(async () => expect(new URL(await app.copy("Copy link")).hash).toBe(link)).toPass();
+    await expect(page.getByRole("alert")).toHaveText([]);
+  }
 });
 
 test("the address follows the page, and shows another visitor the same", async ({

@@ -149,7 +149,10 @@ impl<'a> Parser<'a> {
             None => rest.strip_prefix('(')?.split_once(')')?,
         };
         let begins_operand = |first: char| first.is_alphanumeric() || "_.(-+'\"".contains(first);
-        let cast = cast_named(name).filter(|_| after.trim_start().starts_with(begins_operand))?;
+        // In `(half) - x`, it is a variable.
+        let is_sum = ["- ", "+ "].iter().any(|sign| after.trim_start().starts_with(sign));
+        let cast = cast_named(name)
+            .filter(|_| after.trim_start().starts_with(begins_operand) && !is_sum)?;
         self.advance(rest.len() - after.len());
         Some(format!("({cast})"))
     }
