@@ -8,7 +8,8 @@ from pathlib import Path
 
 from rust_syntax import Crate, Node, listed, tagged
 
-HEADING = """//! Made by tests/promises/record: a use of every public item of the release. It only has to compile.
+HEADING = """\
+//! Made by tests/promises/record: a use of every public item of the release.
 #![allow(dead_code, unused, clippy::all)]"""
 UNSTABLE = ("Freeze", "StructuralPartialEq", "UnsafeUnpin")
 
@@ -29,7 +30,8 @@ def call(crate: Crate, path: str, function: Node, *outer: Node) -> str:
     # Callers may name the type parameters, so their order counts.
     named = [it.split(":")[0] for it in crate.parameters(function["generics"]) if it[0] != "'"]
     body = f"{path}{listed(named, '::<')}({', '.join(names)})"
-    return f"{'const ' * function['header']['is_const']}fn f{listed(parameters)}({declared}){output} {{ {body} }}"
+    keyword = "const fn" if function["header"]["is_const"] else "fn"
+    return f"{keyword} f{listed(parameters)}({declared}){output} {{ {body} }}"
 
 
 def fields(crate: Crate, kind: Node) -> tuple[dict[str, str], bool]:
@@ -56,7 +58,8 @@ def shapes(crate: Crate, path: str, item: Node, generics: str) -> Iterator[str]:
         elif found:
             arms.insert(0, f"{name} {{ {', '.join(bound)}, .. }} => {{ {checks}loop {{}} }}")
     if arms:
-        yield f"fn f{generics}(a: {crate.own_type}) -> {crate.own_type} {{ match a {{ {', '.join(arms)} }} }}"
+        own = crate.own_type
+        yield f"fn f{generics}(a: {own}) -> {own} {{ match a {{ {', '.join(arms)} }} }}"
     if tag == "enum":
         variants = [crate.item(it) for it in inner["variants"]]
         if all(it["inner"]["variant"]["kind"] == "plain" for it in variants):

@@ -1,4 +1,4 @@
-//! Made by tests/promises/record: a use of every public item of the release. It only has to compile.
+//! Made by tests/promises/record: a use of every public item of the release.
 #![allow(dead_code, unused, clippy::all)]
 
 #[rustfmt::skip]

@@ -44,8 +44,8 @@ fn cudas_math_library_runs_on_corners_and_from_other_compiler_options() {
         [&["-arch=sm_90", "-lineinfo"], &["-arch=sm_100a"], &["-arch=sm_75", "-G"]];
     let builds = options.map(|flags| nvcc("libm.cu", flags));
     let inputs = columns(&resolve("sm_90", "abs.f32"), 500);
-    let functions: [(_, fn(f64) -> f64); _] = [
-        ("expf", f64::exp),
+    let functions = [
+        ("expf", f64::exp as fn(f64) -> f64),
         ("logf", f64::ln),
         ("sinf", f64::sin),
         ("tanf", f64::tan),
