@@ -20,6 +20,7 @@ mod neutral;
 mod nvidia;
 mod oracle;
 mod patterns;
+mod promises;
 mod ptx_lacking;
 mod ptxas;
 mod quantize;
