@@ -36,8 +36,7 @@ impl Chip {
     fn has_unmodelled(self, text: &str) -> bool {
         match self.0.family {
             Family::Nvidia(target) => target.has_matrix_instruction(text),
-            Family::Amd(_) => amd::unmodelled::is_on(self.name(), text),
-            Family::Ieee | Family::Cpu(_) => false,
+            Family::Amd(_) | Family::Ieee | Family::Cpu(_) => false,
         }
     }
 

@@ -91,9 +91,21 @@ pub(super) fn unfused(valu: &mut Valu) {
     });
 }
 
+/// An fma of three f32, rounded once into this format.
+pub(super) fn fma_into(valu: &mut Valu, to: Format, x: &[Wire]) -> Wire {
+    let Convert { rounder, nans, .. } = valu.converter(to, F32);
+    let result = valu.step(Arithmetic { rounder, nans, ..valu.arithmetic_unit(Fma, F32) }, x);
+    valu.watch_denormals(F32, x, to, result);
+    result
+}
+
 /// An operand is an f32, or with `op_sel_hi` the half of an f16 pair that `op_sel` picks.
 pub(super) fn mix(valu: &mut Valu) {
     let (to, pair) = (valu.result_format(), Type::pair(F16));
+    // mad flushes its f16 operands and results too, as the compilers of Mesa and LLVM take it to.
+    if valu.operation() == "mad" {
+        valu.mode = always_flushing(valu.mode);
+    }
     let types = [0, 1, 2]
         .map(|i| if valu.modifiers.is_set("op_sel_hi", i) { pair } else { Type::Float(F32) });
     let mut x = valu.sources(&types);
@@ -103,15 +115,10 @@ pub(super) fn mix(valu: &mut Valu) {
         x[i] = valu.convert(F32, F16, None, modified);
     }
     let result = if valu.operation() == "fma" {
-        let Convert { rounder, nans, .. } = valu.converter(to, F32);
-        let result = valu.step(Arithmetic { rounder, nans, ..valu.arithmetic_unit(Fma, F32) }, &x);
-        valu.watch_denormals(F32, &x, to, result);
-        result
+        fma_into(valu, to, &x)
     } else {
-        let sum = valu.under(always_flushing(valu.mode), |valu| {
-            let product = valu.compute(Mul, F32, &x[..2]);
-            valu.compute(Add, F32, &[product, x[2]])
-        });
+        let product = valu.compute(Mul, F32, &x[..2]);
+        let sum = valu.compute(Add, F32, &[product, x[2]]);
         valu.convert(to, F32, None, sum)
     };
     valu.finish(to, result);

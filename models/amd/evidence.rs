@@ -13,6 +13,8 @@ pub(super) enum Basis {
     /// The rule of the matrix or dot unit, as captured from other instructions or chips.
     Matrix,
     Simulator,
+    /// What the simulator reports of all the matrix cores before this chip's.
+    EarlierCores,
     Bounded(&'static str),
 }
 
@@ -49,8 +51,24 @@ fn captured(target: &str) -> &'static str {
     }
 }
 
+/// The instructions whose tests hold a part of what rocjitsu and GoC captured.
+fn spot_checked(target: &str) -> &'static str {
+    match target {
+        "gfx1100" => "v_wmma_f16_16x16x16_f16.wave{32,64} v_wmma_bf16_16x16x16_bf16.wave32",
+        "gfx1201" => {
+            "v_wmma_{f16_16x16x16_f16,bf16_16x16x16_bf16}.wave{32,64} v_swmmac_f32_16x16x32_f16.wave64 \
+            v_cube{id,sc,tc,ma}_f32 v_interp_{p10,p2}{,_f16,_rtz_f16}_f32"
+        }
+        _ => "",
+    }
+}
+
 pub(super) fn of(target: &str, name: &str, basis: Basis) -> (Evidence, &'static str) {
     let measured = matches!(target, "gfx1100" | "gfx1201");
+    let is_among = |patterns| {
+        let is_it = |known: &String| known == name || known.strip_suffix(".wave32") == Some(name);
+        expand(patterns).iter().any(is_it)
+    };
     match (name, basis) {
         (_, Basis::Bounded(bound)) => (Evidence::Bounded, bound),
         ("v_rcp_f32", _) if measured => {
@@ -62,11 +80,11 @@ pub(super) fn of(target: &str, name: &str, basis: Basis) -> (Evidence, &'static 
         ("v_exp_f16" | "v_log_f16", _) if measured => {
             (Evidence::Exhaustive, "equals AMD's digests of every input")
         }
-        _ if expand(captured(target))
-            .iter()
-            .any(|known| known == name || known.strip_suffix(".wave32") == Some(name)) =>
-        {
+        _ if is_among(captured(target)) => {
             (Evidence::Sampled, "equals every result that AMD's rocjitsu captured")
+        }
+        _ if is_among(spot_checked(target)) => {
+            (Evidence::Sampled, "equals each published result of this chip that was compared")
         }
         (_, Basis::Manual) if measured => (
             Evidence::Documented,
@@ -85,6 +103,10 @@ pub(super) fn of(target: &str, name: &str, basis: Basis) -> (Evidence, &'static 
         (_, Basis::Simulator) => (
             Evidence::Inferred,
             "the rule that Microsoft's MMA-Sim reports, with no capture here; the bits of a NaN are a guess",
+        ),
+        (_, Basis::EarlierCores) => (
+            Evidence::Inferred,
+            "the chain of fma that Microsoft's MMA-Sim reports for CDNA1 to CDNA3; the bits of a NaN are a guess",
         ),
         (_, Basis::Sequence) => {
             (Evidence::Inferred, "what LLVM 22 emits, built from the models of its instructions")

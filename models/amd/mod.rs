@@ -5,11 +5,13 @@ mod arithmetic;
 mod chips;
 mod compare;
 mod convert;
+mod cube;
 mod denormal;
 mod division;
 mod evidence;
 mod exponent;
 mod fast_fmas;
+mod interpolation;
 mod language;
 mod matrix;
 mod microscaling;
@@ -76,7 +78,11 @@ impl Generation {
     pub(super) fn find(self, chip: Chip, text: &str, mode: Mode) -> Result<Option<Instruction>> {
         let text = text.trim().to_ascii_lowercase();
         let (mnemonic, modifiers) = split_mnemonic(&text);
-        let Some((name, row)) = self.mnemonics().find(|(name, _)| name == mnemonic) else {
+        let may_be_older =
+            matches!(self, Generation::Gfx942 | Generation::Gfx950) && mnemonic.contains("mfma");
+        let is_meant =
+            |name: &str| name == mnemonic || may_be_older && matrix::is_older_name(mnemonic, name);
+        let Some((name, row)) = self.mnemonics().find(|(name, _)| is_meant(name)) else {
             return Ok(None);
         };
         let place = || format!("`{name}` on {chip}");

@@ -1,5 +1,5 @@
 //! Which instructions exist, on which chips. A test holds this table to LLVM's assembler, whose
-//! aliases it includes. Matrix and dot instructions are here only where a source gives their rule.
+//! aliases it includes.
 
 use std::ops::RangeInclusive;
 
@@ -9,9 +9,11 @@ use super::{
     arithmetic::*,
     compare::*,
     convert::*,
+    cube::cube,
     division::*,
     evidence::Basis::{self, *},
     exponent::*,
+    interpolation::interpolate,
     matrix::*,
     microscaling::*,
     modifiers::Takes,
@@ -48,14 +50,17 @@ const FROM_GFX906: Chips = &[Gfx906..=Gfx1201];
 const GFX8_9: Chips = &[Gfx803..=Gfx950];
 const GFX9: Chips = &[Gfx900..=Gfx950];
 const FROM_CDNA2: Chips = &[Gfx90a..=Gfx950];
+const GFX908: Chips = &[Gfx908..=Gfx908];
 const GFX90A: Chips = &[Gfx90a..=Gfx90a];
+const CDNA1_2: Chips = &[Gfx908..=Gfx90a];
+const CDNA3_4: Chips = &[Gfx942..=Gfx950];
 const GFX942: Chips = &[Gfx942..=Gfx942];
 const GFX950: Chips = &[Gfx950..=Gfx950];
 const RDNA: Chips = &[Gfx1010..=Gfx1201];
 const GFX11: Chips = &[Gfx1100..=Gfx1150];
 const FROM_GFX11: Chips = &[Gfx1100..=Gfx1201];
 const GFX12: Chips = &[Gfx1201..=Gfx1201];
-const WITH_MAD: Chips = &[Gfx600..=Gfx90a, Gfx1010..=Gfx1010];
+const WITH_MAD: Chips = &[Gfx600..=Gfx90a, Gfx1010..=Gfx1011];
 const WITH_FP8: Chips = &[Gfx942..=Gfx950, Gfx1201..=Gfx1201];
 
 const NONE: Takes = "";
@@ -74,8 +79,23 @@ const LEGACY_BOUND: Basis =
 const DOT_BOUND: Basis = Bounded(
     "the manual's two multiply-adds stand in; how this chip aligns the terms is unknown, and on RDNA3 that costs up to 2^-22 of the largest",
 );
+const CDNA4_BOUND: Basis = Bounded(
+    "CDNA3's adder stands in, where a term loses up to 2^-24 of the largest; how this chip aligns the terms is unknown, and AMD promises no bound",
+);
+const SPARSE_BOUND: Basis = Bounded(
+    "CDNA3's adder for dense matrices stands in, where a term loses up to 2^-24 of the largest; how many products a step takes here, and in what order, is unknown",
+);
+const INTERPOLATION_BOUND: Basis = Bounded(
+    "an fma stands in; the manual leaves open whether the product is rounded first, which costs up to half an ulp of it, and whether subnormals are kept",
+);
 const RANDOM_BOUND: Basis =
     Bounded("it is one of the two neighbours, but which random bits choose is a guess");
+
+/// What CDNA3 and CDNA4 both have.
+const NARROW_MFMA: &str = "v_mfma_f32_{4x4x4_16b,32x32x4_2b,16x16x4_4b,32x32x8,16x16x16}_{f16,bf16} \
+    v_mfma_f32_{32x32x16,16x16x32}_{fp8,bf8}_{fp8,bf8}";
+const WIDE_MFMA: &str = "v_mfma_f32_{4x4x1_16b,32x32x1_2b,16x16x1_4b,32x32x2,16x16x4}_f32 \
+    v_mfma_f64_{4x4x4_4b,16x16x4}_f64";
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
@@ -99,7 +119,7 @@ pub(super) const ROWS: &[Row] = &[
     row(GFX11, "v_fmac_dx9_zero_f32", FLOAT, fused),
     row(WITH_MAD, "v_{mad,mac,mad_legacy}_f32", FLOAT, unfused),
     row(WITH_MAD, "v_mad{ak,mk}_f32", NONE, unfused),
-    row(&[Gfx600..=Gfx700, Gfx1010..=Gfx1010], "v_mac_legacy_f32", FLOAT, unfused),
+    row(&[Gfx600..=Gfx700, Gfx1010..=Gfx1011], "v_mac_legacy_f32", FLOAT, unfused),
     row(GFX8_9, "v_{mad,mac}_f16", FLOAT, unfused),
     row(GFX8_9, "v_mad{ak,mk}_f16", NONE, unfused),
     row(GFX9, "v_mad_legacy_f16", FLOAT, unfused),
@@ -158,6 +178,12 @@ pub(super) const ROWS: &[Row] = &[
     row(FROM_GFX8, "v_div_fixup_f16", FLOAT, div_fixup).on(Siblings),
     row(GFX9, "v_div_fixup_legacy_f16", FLOAT, div_fixup).on(Siblings),
 
+    row(ALL, "v_cube{id,sc,tc,ma}_f32", FLOAT, cube).on(Siblings),
+    row(&[Gfx600..=Gfx908, Gfx1010..=Gfx1030], "v_interp_{p1,p2}_f32", NONE, interpolate).on(INTERPOLATION_BOUND),
+    row(&[Gfx803..=Gfx908, Gfx1010..=Gfx1030], "v_interp_{p1ll,p1lv,p2}_f16", NONE, interpolate).on(INTERPOLATION_BOUND),
+    row(&[Gfx900..=Gfx908], "v_interp_p2_legacy_f16", NONE, interpolate).on(INTERPOLATION_BOUND),
+    row(FROM_GFX11, "v_interp_{p10,p2}{,_f16,_rtz_f16}_f32", "neg clamp", interpolate),
+
     row(ALL, "v_{rcp,rcp_iflag,rsq,sqrt,exp,log,sin,cos}_f32", FLOAT, transcendental).on(Siblings),
     row(FROM_GFX8, "v_{rcp,rsq,sqrt,exp,log,sin,cos}_f16", FLOAT, transcendental).on(Siblings),
     row(GFX12, "v_s_{rcp,rsq,sqrt,exp,log}_{f16,f32}", FLOAT, transcendental).on(Siblings),
@@ -198,17 +224,28 @@ pub(super) const ROWS: &[Row] = &[
     row(GFX950, "v_prng_b32", NONE, prng),
 
     // For given formats, the last that is listed is the widest.
-    row(FROM_CDNA2, "v_dot2{,c}_f32_f16", NONE, unaligned).on(DOT_BOUND),
+    row(&[Gfx906..=Gfx950, Gfx1011..=Gfx1030], "v_dot2_f32_f16", NONE, unaligned).on(DOT_BOUND),
+    row(&[Gfx908..=Gfx950, Gfx1011..=Gfx1030], "v_dot2c_f32_f16", NONE, unaligned).on(DOT_BOUND),
     row(GFX950, "v_dot2{,c}_f32_bf16", NONE, unaligned).on(DOT_BOUND),
     row(GFX11, "v_dot2{acc,c}_f32_f16", NONE, aligned).on(Matrix),
+    row(FROM_GFX11, "v_dot2_{f16_f16,bf16_bf16} v_wmma_{f16_16x16x16_f16,bf16_16x16x16_bf16}{.wave64,.wave32,}", NONE, aligned).on(Matrix),
     row(FROM_GFX11, "v_dot2_f32_{f16,bf16} v_wmma_f32_16x16x16_{f16,bf16}{.wave64,.wave32,}", NONE, aligned).on(Matrix),
     row(GFX12, "v_dot4_f32_{fp8,bf8}_{fp8,bf8} v_wmma_f32_16x16x16_{fp8,bf8}_{fp8,bf8}{.wave64,.wave32,}", NONE, aligned).on(Matrix),
+    row(GFX12, "v_swmmac_{f16_16x16x32_f16,bf16_16x16x32_bf16}{.wave64,.wave32,}", NONE, aligned).on(Matrix),
+    row(GFX12, "v_swmmac_f32_16x16x32_{f16,bf16,fp8_fp8,fp8_bf8,bf8_fp8,bf8_bf8}{.wave64,.wave32,}", NONE, aligned).on(Matrix),
+    row(GFX908, "v_mfma_f32_{4x4x2,32x32x2,16x16x2,32x32x4,16x16x8}bf16 v_mfma_f32_{4x4x4,32x32x4,16x16x4,32x32x8,16x16x16}f16", NONE, exact).on(Simulator),
     row(GFX90A, "v_mfma_f32_{4x4x2,32x32x2,16x16x2,32x32x4,16x16x8}bf16", NONE, pairwise).on(Simulator),
     row(GFX90A, "v_mfma_f32_{4x4x4,32x32x4,16x16x4,32x32x8,16x16x16}{f16,bf16_1k}", NONE, pairwise).on(Simulator),
-    row(GFX90A, "v_mfma_f32_{4x4x1,32x32x1,16x16x1,32x32x2,16x16x4}f32 v_mfma_f64_{4x4x4,16x16x4}f64", NONE, chained).on(Simulator),
-    row(GFX942, "v_mfma_f32_{4x4x4_16b,32x32x4_2b,16x16x4_4b,32x32x8,16x16x16}_{f16,bf16}", NONE, aligned).on(Matrix),
-    row(GFX942, "v_mfma_f32_{32x32x4,16x16x8}_xf32 v_mfma_f32_{32x32x16,16x16x32}_{fp8,bf8}_{fp8,bf8}", NONE, aligned).on(Matrix),
-    row(GFX942, "v_mfma_f32_{4x4x1_16b,32x32x1_2b,16x16x1_4b,32x32x2,16x16x4}_f32 v_mfma_f64_{4x4x4_4b,16x16x4}_f64", NONE, chained).on(Simulator),
+    row(CDNA1_2, "v_mfma_f32_{4x4x1,32x32x1,16x16x1,32x32x2,16x16x4}f32", NONE, chained).on(Simulator),
+    row(GFX90A, "v_mfma_f64_{4x4x4,16x16x4}f64", NONE, chained).on(Simulator),
+    row(GFX942, "v_mfma_f32_{32x32x4,16x16x8}_xf32", NONE, aligned).on(Matrix),
+    row(GFX942, NARROW_MFMA, NONE, aligned).on(Matrix),
+    row(GFX950, NARROW_MFMA, NONE, aligned).on(CDNA4_BOUND),
+    row(GFX950, "v_mfma_f32_{32x32x16,16x16x32}_{f16,bf16}", NONE, aligned).on(CDNA4_BOUND),
+    row(GFX942, WIDE_MFMA, NONE, chained).on(Simulator),
+    row(GFX950, WIDE_MFMA, NONE, chained).on(EarlierCores),
+    row(CDNA3_4, "v_smfmac_f32_{32x32x16,16x16x32}_{f16,bf16} v_smfmac_f32_{32x32x32,16x16x64}_{fp8,bf8}_{fp8,bf8}", NONE, aligned).on(SPARSE_BOUND),
+    row(GFX950, "v_smfmac_f32_{32x32x32,16x16x64}_{f16,bf16} v_smfmac_f32_{32x32x64,16x16x128}_{fp8,bf8}_{fp8,bf8}", NONE, aligned).on(SPARSE_BOUND),
 
     row(ALL, "seq_fract_{f32,f64}", NONE, safe_fract).on(Sequence),
     row(ALL, "seq_floor_f64", NONE, floor).on(Sequence),

@@ -186,7 +186,7 @@ def test_bad_input_names_its_cause(call, error, message):
 
 def test_a_product_that_rests_on_a_stand_in_warns():
     a = gf.cast(np.ones((2, 2)), "bf16")
-    with pytest.warns(gf.StandInWarning, match="v_dot2.*unknown") as caught:
+    with pytest.warns(gf.StandInWarning, match="v_mfma.*unknown") as caught:
         gf.matmul(a, a, chip="MI355X")
     assert caught[0].filename == __file__
     with warnings.catch_warnings(action="error"):

@@ -197,6 +197,8 @@ impl<'a> Linker<'a> {
             None if format == Format::F64 && text.starts_with("0.15915494") => {
                 Ok(0x3fc4_5f30_6dc9_c882)
             }
+            // In bf16 it is cut off, not rounded.
+            None if format == Format::Bf16 && text.starts_with("0.15915494") => Ok(0x3e22),
             None if is_float => Type::Float(format).parse(text),
             None => self.relocated(text),
         }

@@ -24,6 +24,7 @@ fn allowance(instruction: &Instruction, operands: &[u64], model: f64) -> Option<
             let largest = (a0 * b0).max(a1 * b1).max(c);
             Allowance::Absolute((largest * (-21_f64).exp2()).max(f32::MIN_POSITIVE.into()))
         }
+        _ if has("mfma") => return None,
         [angle] if has("sin") || has("cos") => {
             (angle <= std::f64::consts::PI).then_some(Allowance::Absolute((-20.19_f64).exp2()))?
         }

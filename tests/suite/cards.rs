@@ -107,7 +107,8 @@ fn every_kernel_for_nvidia_gives_the_models_bits() {
 
 #[test]
 fn every_kernel_for_amd_gives_the_models_bits_and_flags_and_assembles() {
-    for card in ["gfx900", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201"] {
+    for card in ["gfx900", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201"]
+    {
         let Some(host) = Host::with(card).map(Host::without_assembler) else { return };
         check_every_form(
             &host,

@@ -225,18 +225,12 @@ fn the_evidence_says_where_an_older_generation_differs() {
 
 #[test]
 fn what_a_chip_has_is_never_said_to_be_lacking() {
-    for (name, instruction) in [
-        ("gfx1030", "v_dot2_f32_f16"),
-        ("gfx906", "v_dot2_f32_f16"),
-        ("gfx908", "v_mfma_f32_32x32x8f16"),
-        ("gfx950", "v_mfma_f32_32x32x8_bf16"),
-        ("sm_80", "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32"),
-    ] {
+    for (name, instruction) in [("sm_80", "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32")] {
         let error = chip(name).unwrap().instruction(instruction).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Unsupported);
         assert!(error.to_string().contains(&format!("not modelled on {name}")), "{error}");
     }
-    for instruction in ["v_cubeid_f32", "v_dot2_f16_f16", "slct.f32.f32", "fma.rn.oob.f16"] {
+    for instruction in ["v_interp_mov_f32", "s_add_f32", "slct.f32.f32", "fma.rn.oob.f16"] {
         refuses(&format!("eval {instruction} 1 2 3"), "", &["is not modelled"]);
     }
     refuses("eval v_dot2_f32_f16 1 2 3 --chip gfx900", "", &["gfx900 lacks"]);

@@ -10,7 +10,7 @@ use crate::{
     matrix::command::save,
 };
 
-fn keep_current(path: &std::path::Path, current: &str) {
+pub fn keep_current(path: &std::path::Path, current: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(path, current).unwrap();
     }

@@ -1,11 +1,15 @@
-//! Dot, WMMA and MFMA instructions. They ignore MODE, and raise no flags.
+//! Dot, WMMA and MFMA instructions. They raise no flags, and of MODE heed only `fp16_ovfl`.
 
 mod cdna;
+mod exact;
 mod group;
 mod rdna;
+mod sums;
 
 use cdna::Cdna3;
+pub(super) use exact::exact;
 use rdna::{Rdna3, Rdna4};
+use sums::Sums;
 
 use super::{Generation::*, Valu};
 use crate::{
@@ -25,7 +29,20 @@ fn nans(format: Format) -> Nans {
     Nans { default: layout.sign | layout.nan, prefer: Prefer::A, quiet: true }
 }
 
-/// Before CDNA3, a name has no `_` between its shape and its format.
+/// Whether `older` spells this name of CDNA3's as CDNA2 would have: with no count of blocks, and
+/// no `_` after the shape.
+pub(super) fn is_older_name(older: &str, name: &str) -> bool {
+    let stem = older.strip_suffix("_1k").filter(|stem| stem.ends_with("bf16")).unwrap_or(older);
+    let mut words = name.split('_').filter(|word| !word.ends_with('b')).enumerate();
+    let rest = words.try_fold(stem, |rest, (place, word)| {
+        let rest = rest.strip_prefix(word)?;
+        if place < 3 { rest.strip_prefix('_') } else { Some(rest) }
+    });
+    rest == Some("")
+}
+
+/// Before CDNA3, a name has no `_` between its shape and its format. A sparse instruction has only
+/// the half of the products for which A stores a factor.
 fn shape(valu: &Valu) -> DotShape {
     let ([fp8, bf8], mut length) = (valu.generation.eight_bit_formats(), 0);
     let mut formats = Vec::new();
@@ -42,24 +59,27 @@ fn shape(valu: &Valu) -> DotShape {
             name => Format::named(name),
         });
     }
+    let length = if valu.has("smfmac") || valu.has("swmmac") { length / 2 } else { length };
     DotShape::new(length, [formats[1], formats[formats.len() - 1]], formats[0])
 }
 
 pub(super) fn aligned(valu: &mut Valu) {
     let shape @ DotShape { length, a, .. } = shape(valu);
     let per_register = 32 / a.bits() as usize;
+    let (flush, saturate) = (!valu.generation.is_gfx12(), valu.mode.fp16_ovfl());
+    let sums = Sums { format: shape.sum, flush, saturate };
     let unit = match valu.generation {
-        Gfx942 => DotUnit::new(
+        Gfx942 | Gfx950 => DotUnit::new(
             shape,
             Cdna3 { length, step: length.min(4 * per_register), is_split: a.bits() == 8 },
         ),
         Gfx1201 => {
             let is_wave64 = valu.words.iter().any(|word| word.ends_with("wave64"));
             let interleaved = length == 16 && a.bits() == 16 && !is_wave64;
-            DotUnit::new(shape, Rdna4 { length, group: per_register, interleaved })
+            DotUnit::new(shape, Rdna4 { length, group: per_register, interleaved, sums })
         }
         _ => {
-            let mut unit = DotUnit::new(shape, Rdna3 { length });
+            let mut unit = DotUnit::new(shape, Rdna3 { length, sums });
             unit.flush = a == Bf16;
             unit
         }
@@ -86,12 +106,14 @@ pub(super) fn chained(valu: &mut Valu) {
     valu.circuit = Circuit::chained(shape, nans, arithmetic(Operation::Fma, shape.sum, false));
 }
 
-/// The manual's dot2, for chips whose alignment is unknown. Before gfx950 it flushes in every mode.
+/// The manual's dot2, for chips whose alignment is unknown. In every mode, CDNA2 and CDNA3 flush
+/// the factors, and all but CDNA4 the sums.
 pub(super) fn unaligned(valu: &mut Valu) {
     let (shape, flush) = (shape(valu), valu.generation != Gfx950);
+    let flush_factors = matches!(valu.generation, Gfx90a | Gfx942);
     valu.circuit = Circuit::dot(shape, nans, |circuit, pairs, c| {
         pairs.iter().fold(c, |c, pair| {
-            let [a, b] = pair.map(|x| widen(circuit, shape.a, flush, x));
+            let [a, b] = pair.map(|x| widen(circuit, shape.a, flush_factors, x));
             circuit.step(arithmetic(Operation::Fma, F32, flush), &[a, b, c])
         })
     });

@@ -3,22 +3,25 @@
 use std::ops::Range;
 
 use super::{
-    F32_PRECISION, INVALID,
     group::{group_sum, top},
+    nans,
+    sums::{Sums, flushed},
 };
 use crate::{
-    Format::F32,
+    Format::{self, F16},
     Rounding::{Down, TowardZero},
     arith::{Kind, Observer, Rule, TermName, Value},
-    dot::{Adder, Grid, Number, Pairs, Precision, Term},
+    dot::{Adder, Grid, Number, Pairs, Term},
 };
 
-const FACTOR_NAN: u64 = 0xffc0_0a3d;
+/// What a NaN among the factors leaves in the result, as far as there is room.
+const PAYLOAD: u64 = 0xa3d;
 
 /// A step takes two products.
 #[derive(Clone, Copy)]
 pub(super) struct Rdna3 {
     pub length: usize,
+    pub sums: Sums,
 }
 
 impl Adder for Rdna3 {
@@ -34,6 +37,7 @@ impl Adder for Rdna3 {
                 (c.half_signed(true), [product(2 * step), product(2 * step + 1)]);
             c = flushed(c, "The subnormal accumulator counts as zero.", observer);
             let top = c.leading().max(p.value.leading()).max(q.value.leading());
+            let top = if self.sums.format == F16 { top.at_least(self.sums.lowest()) } else { top };
             let grid = Grid::new((p.exponent.max(q.exponent) - 24).max(top - 26));
             let mut sum = grid.align(TermName::accumulator(step), c, TowardZero, observer);
             for (k, term) in [(2 * step, p.value), (2 * step + 1, q.value)] {
@@ -52,13 +56,7 @@ impl Adder for Rdna3 {
                     observer,
                 ));
             }
-            let rounded =
-                Precision { lowest: -1000, ..F32_PRECISION }.round(grid.value(sum), observer);
-            c = flushed(
-                rounded,
-                "The sum is below the smallest normal value, so it becomes zero.",
-                observer,
-            );
+            c = self.sums.round(grid.value(sum), observer);
         }
         c
     }
@@ -68,18 +66,9 @@ impl Adder for Rdna3 {
     }
 
     fn nan(self, factors: Pairs, c: u64) -> u64 {
-        nan(factors, (0..self.length / 2).map(|step| 2 * step..2 * step + 2), c, INVALID)
+        let steps = (0..self.length / 2).map(|step| 2 * step..2 * step + 2);
+        nan(factors, steps, (self.sums.format, c), false)
     }
-}
-
-#[inline(always)]
-fn flushed<X: Number>(x: X, text: &'static str, observer: &mut impl Observer) -> X {
-    // What zeros alone add up to lies far below any product.
-    let is_lost = |value: Value| {
-        value.kind == Kind::Finite && (-500..F32_PRECISION.lowest).contains(&value.exponent)
-    };
-    observer.decided_if(x.scalar_value().is_some_and(is_lost), Rule::Flush, text);
-    x.zero_below(x.leading() - F32_PRECISION.lowest)
 }
 
 /// A step takes one or two groups, each of the products from one register.
@@ -89,6 +78,7 @@ pub(super) struct Rdna4 {
     pub group: usize,
     /// Whether the second and the third of four steps change places, as in a wave of 32.
     pub interleaved: bool,
+    pub sums: Sums,
 }
 
 impl Rdna4 {
@@ -112,7 +102,7 @@ impl Adder for Rdna4 {
         observer: &mut impl Observer,
     ) -> X {
         for step in 0..self.length / self.step_length() {
-            let (start, own) = (self.first_of(step), c.leading().at_least(F32_PRECISION.lowest));
+            let (start, own) = (self.first_of(step), c.leading().at_least(self.sums.lowest()));
             let unit = (top(&product, start, self.step_length(), 1) - 24).max(own - 26);
             let grid = Grid::new(unit);
             // An accumulator that lies wholly below the grid is not floored to minus one unit.
@@ -132,7 +122,7 @@ impl Adder for Rdna4 {
                     observer,
                 ));
             }
-            c = F32_PRECISION.round(grid.value(sum), observer).plus(X::ZERO);
+            c = self.sums.round(grid.value(sum), observer);
         }
         c
     }
@@ -144,7 +134,7 @@ impl Adder for Rdna4 {
     fn nan(self, factors: Pairs, c: u64) -> u64 {
         let steps = (0..self.length / self.step_length())
             .map(|step| self.first_of(step)..self.first_of(step) + self.step_length());
-        nan(factors, steps, c, if self.group == 4 { FACTOR_NAN } else { INVALID })
+        nan(factors, steps, (self.sums.format, c), self.group == 4)
     }
 }
 
@@ -152,23 +142,25 @@ impl Adder for Rdna4 {
 fn nan(
     factors: Pairs,
     steps: impl DoubleEndedIterator<Item = Range<usize>>,
-    c: u64,
-    invalid: u64,
+    (format, c): (Format, u64),
+    marks_invalid: bool,
 ) -> u64 {
+    let (layout, default) = (format.layout(), nans(format).default);
+    let marked = default | PAYLOAD & (layout.quiet - 1);
+    let invalid = if marks_invalid { marked } else { default };
     let of_step = |step: Range<usize>| {
         let mut infinities = Value::ZERO;
         for [a, b] in step.map(factors) {
             if a.kind == Kind::Nan || b.kind == Kind::Nan {
-                return Some(FACTOR_NAN);
+                return Some(marked);
             } else if a.kind == Kind::Infinite || b.kind == Kind::Infinite {
                 infinities = infinities.plus(a.times(b));
             }
         }
         (infinities.kind == Kind::Nan).then_some(invalid)
     };
-    let binary32 = F32.layout();
-    steps.rev().find_map(of_step).unwrap_or(if binary32.is_nan(c) {
-        c | binary32.quiet
+    steps.rev().find_map(of_step).unwrap_or(if layout.is_nan(c) {
+        c | layout.quiet
     } else {
         invalid
     })

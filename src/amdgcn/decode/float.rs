@@ -5,10 +5,13 @@ use std::sync::Arc;
 use crate::{
     Evidence, Format, Instruction, Mode, Result, Type,
     amdgcn::{
+        expression::integer,
         link::Linker,
-        operand::{Cell, Opcode, Operand},
+        operand::{Cell, Opcode, Operand, Place},
+        unsupported,
         values::{BOOL, U16, U32},
     },
+    error::Quoted,
     machine::{Action, Modal, Register},
 };
 
@@ -47,6 +50,21 @@ fn signs(sources: &[Operand]) -> String {
 
 fn accumulates(opcode: &Opcode) -> bool {
     ["fmac", "mac", "dot2c", "dot2acc", "pkaccum"].iter().any(|word| opcode.has(word))
+}
+
+/// From gfx11 on, a dot instruction may find an inline constant in both halves of a word, where others find zeros above it.
+fn check_upper_half(source: Operand) -> Result<()> {
+    match source.place {
+        Place::Constant(text)
+            if integer(text).is_none_or(|it| it != 0 && (-16..=64).contains(&it)) =>
+        {
+            Err(unsupported(format!(
+                "a dot instruction reads the upper half of the constant {}, which is not modelled",
+                Quoted(text)
+            )))
+        }
+        _ => Ok(()),
+    }
 }
 
 impl<'a> Linker<'a> {
@@ -102,6 +120,9 @@ impl<'a> Linker<'a> {
 
         let types = registers.map_or(bare.operands().to_vec(), |[a, b]| vec![a, b, result]);
         let selection = self.selection(opcode, &types, result)?;
+        if opcode.has("interp") {
+            opcode.take("wait_exp");
+        }
         let meaning = Meaning::of(
             [&[&*opcode.name.clone()], &opcode.take_all()[..]].concat().join(" ")
                 + &signs(&sources),
@@ -118,7 +139,12 @@ impl<'a> Linker<'a> {
         }
         let mut inputs = Vec::new();
         for (index, (source, kind)) in sources.iter().zip(&types).enumerate() {
-            let mut parts = vec![self.source(&selection, index, *source, *kind)?];
+            if registers.is_some() && self.major >= 11 && (index < 2 || selection.takes_part(index))
+            {
+                check_upper_half(*source)?;
+            }
+            let own = self.source(&selection, index, *source, *kind)?;
+            let mut parts = vec![self.of_attribute(opcode, index, own)];
             while registers.is_some() && parts.len() < kind.elements().count() {
                 parts = parts
                     .iter()
@@ -138,6 +164,18 @@ impl<'a> Linker<'a> {
         }
         self.deliver(&selection, operands[0], results[0])?;
         results.get(1).map_or(Ok(()), |mask| self.write_mask(operands[1].place, *mask))
+    }
+
+    /// Interpolation finds P0, P10 and P20 in the first three lanes of each four, active or not.
+    fn of_attribute(&mut self, opcode: &Opcode, source: usize, own: Register) -> Register {
+        let holder = match (opcode.has("interp"), opcode.has("p2"), source) {
+            (true, false, 2) => 0,
+            (true, false, 0) => 1,
+            (true, true, 0) => 2,
+            _ => return own,
+        };
+        let lane = self.values.of_lane(U32, |lane| lane / 4 * 4 + holder);
+        self.values.gather(own, lane)
     }
 
     /// Each half lies in a register of its own, so each runs as the instruction on one value.
@@ -167,7 +205,7 @@ impl<'a> Linker<'a> {
     pub(super) fn scalar_float(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
         let (name, operands) = (opcode.name.clone(), opcode.operands.clone());
         if self.major < 12 && !self.chip.name().starts_with("gfx115") {
-            return Err(crate::amdgcn::unsupported(format!(
+            return Err(unsupported(format!(
                 "the scalar unit of {} has no floating point",
                 self.chip
             )));

@@ -8,7 +8,7 @@ use crate::{
     Result, Type,
     amdgcn::{
         link::Linker,
-        operand::{Opcode, Operand},
+        operand::{Opcode, Operand, Place},
         values::{BOOL, U32},
     },
     machine::{Action, Adder, Fragment, Register, Source, TileProduct, WARP, unsigned},
@@ -100,7 +100,18 @@ impl<'a> Linker<'a> {
         for (operand, (fragment, kind)) in [a, b].into_iter().zip(&sides) {
             inputs.extend(self.read_matrix(operand, fragment.registers, *kind)?);
         }
-        inputs.extend(self.read_matrix(c, count, of_sums)?);
+        // gfx11 gives a sum of 16 bits a register to itself, and `op_sel` says which half.
+        let half = match tile.family == Family::Rdna3 && of_sums.size() == 2 {
+            true => Some(Self::half_of_sums(opcode)?),
+            false => None,
+        };
+        let registers = if half.is_some() { count } else { sums.registers };
+        let mut start = self.read_matrix(c, registers, of_sums)?;
+        if let Some(is_high) = half {
+            let halves = Vec::from_iter(start.iter().map(|word| self.values.half(*word, is_high)));
+            start = halves.chunks(2).map(|two| self.values.pack(two[0], two[1])).collect();
+        }
+        inputs.extend(start);
         // Working out where each factor lies takes far longer than one product.
         let product = self
             .products
@@ -112,15 +123,27 @@ impl<'a> Linker<'a> {
                 Arc::new(TileProduct::new(adder, sides, &sums, 0..tile.depth, 1))
             });
         let product = product.clone();
-        let results = Vec::from_iter((0..count).map(|_| self.values.temporary(of_sums)));
+        let holder = if sums.packed > 1 { U32 } else { of_sums };
+        let results = Vec::from_iter((0..sums.registers).map(|_| self.values.temporary(holder)));
         self.values.emit(Action::Collective(product), None, &results, &inputs);
-        let words = of_sums.size() / 4;
-        if to.place.count() != Some(count * words) {
+        let words = holder.size() / 4;
+        if to.place.count() != Some(registers * words) {
             return Err(opcode.misused());
         }
-        results.iter().enumerate().try_for_each(|(index, result)| {
-            self.write(to.place.part(index * words, words), *result)
+        (0..registers).try_for_each(|index| {
+            let place = to.place.part(index * words, words);
+            let Some(is_high) = half else { return self.write(place, results[index]) };
+            let sum = self.values.half(results[index / 2], index % 2 == 1);
+            self.with_half(place, is_high, sum).and_then(|word| self.write(place, word))
         })
+    }
+
+    fn half_of_sums(opcode: &mut Opcode) -> Result<bool> {
+        match opcode.take_list("op_sel")?.as_deref() {
+            None => Ok(false),
+            Some([0, 0, high @ (0 | 1)]) => Ok(*high == 1),
+            Some(_) => Err(opcode.misused()),
+        }
     }
 
     fn read_matrix(
@@ -135,6 +158,12 @@ impl<'a> Linker<'a> {
                 "a matrix needs {} registers",
                 registers * words
             )));
+        }
+        if let (Place::Constant(_), 2) = (operand.place, kind.size()) {
+            // A constant fills both halves.
+            let word = self.read_plain(operand, kind)?;
+            let half = self.values.half(word, false);
+            return Ok(vec![self.values.pack(half, half); registers]);
         }
         (0..registers)
             .map(|index| {
@@ -180,8 +209,8 @@ impl<'a> Linker<'a> {
         else {
             return None;
         };
-        let (wave, elements) =
-            (self.values.wave, opcode.operands[0].place.count()? * 4 / sums.size());
+        let room = if self.major == 11 { 4 } else { sums.size() };
+        let (wave, elements) = (self.values.wave, opcode.operands[0].place.count()? * 4 / room);
         let family = match (opcode.has("mfma"), self.major, wave) {
             (true, 9, _) => Family::Mfma { rows: if sums.size() == 8 { 1 } else { 4 } },
             (false, 11, _) if [side, depth] == [16, 16] => Family::Rdna3,
@@ -195,7 +224,7 @@ impl<'a> Linker<'a> {
                 tile.blocks.is_power_of_two()
                     && side * tile.blocks <= wave
                     && depth.is_power_of_two()
-                    && [4, 8].contains(&per_lane)
+                    && [4, 8, 16].contains(&per_lane)
                     && (side * tile.blocks == wave || tile.blocks == 1 || rows == 1)
                     && elements >= rows
             }

@@ -78,6 +78,9 @@ impl<'a> Linker<'a> {
             ] => self.across_lanes(opcode)?,
             ["ds" | "global" | "flat" | "scratch" | "buffer", ..] => self.access(opcode)?,
             ["v", "mfma" | "wmma", ..] => self.matrix(opcode)?,
+            ["v", "smfmac" | "swmmac", ..] => return Err(opcode.refusal()),
+            // Earlier chips read the attribute from where only a pixel shader has one.
+            ["v", "interp", ..] if self.major < 11 => return Err(opcode.refusal()),
             ["s", ..] | ["v", "s", ..] if is_float => self.scalar_float(opcode)?,
             ["s", ..] => self.scalar(opcode)?,
             ["v", stem, ..] if is_float || stem == "prng" => self.float(opcode)?,

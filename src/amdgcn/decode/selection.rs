@@ -30,6 +30,11 @@ pub(super) struct Selection {
 }
 
 impl Selection {
+    /// Whether a modifier picks a part of this source.
+    pub fn takes_part(&self, source: usize) -> bool {
+        self.sources[source].is_some()
+    }
+
     /// The lanes that it writes, if not all the active ones.
     pub fn writing(&self) -> Option<Register> {
         self.dpp.as_ref().and_then(|dpp| dpp.writing)

@@ -54,6 +54,8 @@ impl Body<'_> {
                 "one operand is a constant in its code",
             ),
             (self.mnemonic.ends_with(".wave64"), "HIP gives this chip waves of 32"),
+            (self.has(&["smfmac", "swmmac"]), "it takes a sparse matrix"),
+            (self.has(&["interp"]) && major(self.chip) < 11, "only a pixel shader has attributes"),
             (is_long, "it converts 32 values at once"),
         ]
         .into_iter()
@@ -119,31 +121,32 @@ impl Body<'_> {
     /// Every row of A is a, every column of B is b, and all of C is c. So of a lane's share, only k matters.
     fn load_factors(&mut self, shape: DotShape) -> Vec<String> {
         let (sum, wave) = (Type::Float(shape.sum), self.chip.wave_sizes()[0]);
-        let (bytes, share) = (Type::Float(shape.a).size(), self.factors_of_lane(shape));
-        // Neighbouring lanes hold other rows, and lanes this far apart the next factors along K.
-        let lines = wave * share / shape.length;
         let side = self
             .mnemonic
             .split('_')
             .nth(3)
             .and_then(|sizes| sizes.split('x').next()?.parse::<usize>().ok());
+        let (bytes, share) = (Type::Float(shape.a).size(), self.factors_of_lane(shape, side));
+        // Neighbouring lanes hold other rows, and lanes this far apart the next factors along K.
+        let lines = wave * share / shape.length;
         let sums = match side {
             Some(side) if self.has(&["mfma"]) => side * lines / wave,
-            _ => {
-                if self.has(&["wmma"]) {
-                    8
-                } else {
-                    1
-                }
-            }
+            _ if !self.has(&["wmma"]) => 1,
+            // gfx12 keeps two sums of 16 bits in a register. Only the lower is read.
+            _ if major(self.chip) >= 12 => 2 * sum.size(),
+            _ => 8,
         };
         self.load(shape.place_of_c(), 4);
         for word in 0..sums * words(sum) {
             self.add(format!("v_mov_b32 v{}, v{}", RESULT + word, 4 + word % words(sum)));
         }
+        let mut named = vec![registers(RESULT, sums * words(sum))];
+        if self.has_sums_apart() {
+            (0..sums).for_each(|word| self.add(format!("v_accvgpr_write_b32 a{word}, v4")));
+            named[0] = format!("a[0:{}]", sums - 1);
+        }
         self.add(format!("v_bfe_u32 v3, v0, {}, {}", lines.ilog2(), (wave / lines).ilog2()));
         self.add(format!("s_mul_i32 s27, s26, {share}\nv_mul_lo_u32 v3, v3, s27"));
-        let mut named = vec![registers(RESULT, sums * words(sum))];
         for (side, first) in OPERANDS[..2].iter().enumerate() {
             for k in 0..share {
                 let (to, shift) = (first + k * bytes / 4, k * bytes % 4 * 8);
@@ -161,13 +164,20 @@ impl Body<'_> {
         named
     }
 
-    fn factors_of_lane(&self, shape: DotShape) -> usize {
+    /// CDNA1 keeps the sums of MFMA in registers of their own.
+    fn has_sums_apart(&self) -> bool {
+        self.has(&["mfma"]) && self.chip.name() == "gfx908"
+    }
+
+    /// `side` is the number of rows of a matrix.
+    fn factors_of_lane(&self, shape: DotShape, side: Option<usize>) -> usize {
+        let is_before_cdna3 = matches!(self.chip.name(), "gfx908" | "gfx90a");
         match (major(self.chip), shape.a) {
             (12.., _) if self.has(&["wmma"]) => 8,
             _ if !self.has(&["mfma"]) => shape.length,
             (_, Format::F32) => 1,
-            (_, Format::Bf16) if self.chip.name() == "gfx90a" && !self.has(&["1k"]) => 2,
-            _ => 8 / Type::Float(shape.a).size(),
+            (_, Format::Bf16) if is_before_cdna3 && !self.has(&["1k"]) => 2,
+            _ => (8 / Type::Float(shape.a).size()).max(side.unwrap_or(0) * shape.length / 64),
         }
     }
 
@@ -195,6 +205,9 @@ impl Body<'_> {
         let modifiers = String::from_iter(others.map(|modifier| format!(" {modifier}")));
         self.add(format!("v_mov_b32 v6, 0\ns_setreg_imm32_b32 {flags}, 0"));
         self.add(format!("{} {}{modifiers}", self.mnemonic, operands.join(", ")));
+        if self.has_sums_apart() {
+            self.add(format!("v_accvgpr_read_b32 v{RESULT}, a0"));
+        }
         if self.has(&["cmpx"]) {
             self.add("v_mov_b32 v6, 1\ns_mov_{exec}, -1");
         }

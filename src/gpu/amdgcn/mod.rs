@@ -16,10 +16,11 @@ const ENTRIES: [(&str, &[usize]); 3] =
 const VECTOR_REGISTERS: usize = 96;
 const SCALAR_REGISTERS: usize = 40;
 
-/// A matrix instruction takes a whole wave, and so does one on scalar registers.
+/// A matrix instruction takes a whole wave, and so do those on scalar registers or on other lanes' values.
 pub(super) fn threads_per_case(chip: Chip, instruction: &Instruction) -> u32 {
-    let is_of_wave =
-        ["v_mfma", "v_wmma", "v_s_"].iter().any(|it| instruction.name().starts_with(it));
+    let is_of_wave = ["v_mfma", "v_wmma", "v_s_", "v_interp"]
+        .iter()
+        .any(|it| instruction.name().starts_with(it));
     if is_of_wave { chip.wave_sizes()[0] as u32 } else { 1 }
 }
 

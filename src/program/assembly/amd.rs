@@ -14,6 +14,11 @@ pub(super) fn tree(line: &Line, chip: Chip) -> Result<Tree> {
     let mnemonic = line.opcode.replace("v_dual_", "v_");
     let bare = chip.instruction(&mnemonic)?;
     let has = |words: &[&str]| mnemonic.split('_').any(|word| words.contains(&word));
+    if has(&["interp"]) {
+        return Err(line.refusal(format_args!(
+            "it takes the attribute from other lanes or from LDS: give `{bare}` alone, with the values"
+        )));
+    }
     // Since RDNA, `v_cmpx` names no destination.
     let written = if has(&["cmpx"]) && operands.len() == 2 {
         0

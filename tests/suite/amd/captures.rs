@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs};
 
 use gpufloat::{Cpu, Evidence, Float, Instruction};
 
-use super::{chips, resolve_in};
+use super::{chips, published, resolve_in, words};
 use crate::common::{cpus, resolve, scalar_names, shared};
 
 fn rows(file: &str) -> Option<Vec<Vec<String>>> {
@@ -14,10 +14,6 @@ fn rows(file: &str) -> Option<Vec<Vec<String>>> {
 
 fn scalar_rows() -> Option<Vec<Vec<String>>> {
     Some(rows("amd/vectors.tsv")?.into_iter().filter(|row| !row[2].starts_with("v_dot")).collect())
-}
-
-fn words(text: &str) -> Vec<u64> {
-    text.split(' ').map(|word| u64::from_str_radix(word, 16).unwrap()).collect()
 }
 
 #[test]
@@ -94,8 +90,11 @@ fn the_f16_digests_match_at_every_level() {
 fn evidence_claims_no_more_and_no_less_than_the_captures_show() {
     let Some(rows) = scalar_rows() else { return };
     let confirmed = rows.iter().filter(|row| row[5] == "hardware-confirmed");
-    let shown: BTreeSet<_> =
+    let mut shown: BTreeSet<_> =
         confirmed.map(|row| format!("{} {}", row[0], row[2].split(' ').next().unwrap())).collect();
+    let scalar =
+        published::shown().filter(|(chip, name)| resolve(chip, name).dot_shape().is_none());
+    shown.extend(scalar.map(|(chip, name)| format!("{chip} {name}")));
     let (mut claimed, mut exhaustive) = (BTreeSet::new(), BTreeSet::new());
     for (chip, name) in
         chips().flat_map(|chip| scalar_names(chip).into_iter().map(move |name| (chip, name)))

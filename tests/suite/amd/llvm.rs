@@ -6,9 +6,9 @@ use std::{collections::BTreeSet, fmt::Write, path::PathBuf, process::Command};
 use gpufloat::{Chip, Format, Type};
 
 use super::chips;
-use crate::common::{case, columns, is_said_to_have, optional, resolve};
+use crate::common::{case, columns, optional, resolve};
 
-fn tool(name: &str) -> Option<PathBuf> {
+pub(super) fn tool(name: &str) -> Option<PathBuf> {
     optional(std::env::var_os("LLVM_BIN").map(|folder| PathBuf::from(folder).join(name)), name)
 }
 
@@ -20,23 +20,34 @@ fn run(tool: &PathBuf, arguments: &[&str], input: &str) -> [String; 2] {
     [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap())
 }
 
+/// Those of these mnemonics that the assembler knows for the chip.
+pub(super) fn known_to(assembler: &PathBuf, chip: Chip, names: &[String]) -> BTreeSet<String> {
+    // Given no operands, an instruction that the chip has draws another complaint.
+    let [_, complaints] =
+        run(assembler, &["-triple=amdgcn", "-mcpu", chip.name()], &names.join("\n"));
+    let lines: Vec<_> = complaints.lines().collect();
+    let known = lines.windows(2).filter(|pair| pair[0].contains("too few operands"));
+    known.map(|pair| pair[1].into()).collect()
+}
+
+/// Those of these mnemonics that the chip's model has. MFMA has spellings beyond the listed ones.
+pub(super) fn modelled(chip: Chip, names: &[String]) -> BTreeSet<String> {
+    let listed = BTreeSet::from_iter(chip.instruction_names());
+    let has_mfma = listed.iter().any(|name| name.contains("mfma"));
+    let resolves = |name: &str| has_mfma && name.contains("mfma") && chip.instruction(name).is_ok();
+    names.iter().filter(|name| listed.contains(*name) || resolves(name)).cloned().collect()
+}
+
 #[test]
 fn a_chip_has_just_the_instructions_that_llvm_knows_for_it() {
     let Some(assembler) = tool("llvm-mc") else { return };
     let is_mnemonic = |name: &String| name.starts_with("v_") && !name.contains('.');
     let all: BTreeSet<_> = chips().flat_map(Chip::instruction_names).filter(is_mnemonic).collect();
-    let source = Vec::from_iter(all.iter().map(String::as_str)).join("\n");
+    let all = Vec::from_iter(all);
     for chip in chips() {
-        // Given no operands, an instruction that the chip has draws another complaint.
-        let [_, complaints] = run(&assembler, &["-triple=amdgcn", "-mcpu", chip.name()], &source);
-        let lines: Vec<_> = complaints.lines().collect();
-        let known = lines
-            .windows(2)
-            .filter(|pair| pair[0].contains("too few operands"))
-            .map(|pair| pair[1]);
-        let ours = all.iter().map(String::as_str).filter(|name| is_said_to_have(chip, name));
-        let (known, ours) = (BTreeSet::from_iter(known), BTreeSet::from_iter(ours));
-        assert_eq!(known.symmetric_difference(&ours).collect::<Vec<_>>(), [&""; 0], "{chip}");
+        let ours = modelled(chip, &all);
+        let known = known_to(&assembler, chip, &all);
+        assert_eq!(Vec::from_iter(known.symmetric_difference(&ours)), [""; 0], "{chip}");
     }
 }
 
@@ -92,6 +103,10 @@ fn llvms_constant_folder_agrees() {
         ("gfx1030", "v_fma_legacy_f32", "fma.legacy"),
         ("gfx900", "v_cvt_pkrtz_f16_f32", "cvt.pkrtz"),
         ("gfx900", "v_trig_preop_f64", "trig.preop.f64"),
+        ("gfx900", "v_cubeid_f32", "cubeid"),
+        ("gfx900", "v_cubesc_f32", "cubesc"),
+        ("gfx900", "v_cubetc_f32", "cubetc"),
+        ("gfx900", "v_cubema_f32", "cubema"),
     ];
     for (chip, name, intrinsic) in pairs {
         let kind = resolve(chip, name).results()[0];
@@ -106,6 +121,10 @@ fn llvms_constant_folder_agrees() {
                     .all(|is| operands.iter().any(|x| is(f32::from_bits(*x as u32)))),
                 // The manual reads only the exponent field, and the folder hands a NaN on.
                 "v_trig_preop_f64" => f64::from_bits(operands[0]).is_nan(),
+                // The folder keeps the sign of a zero, which silicon loses.
+                "v_cubema_f32" if theirs == 1 << 31 => true,
+                // Silicon chooses the face as if subnormals were zeros, and the folder does not.
+                _ if name.contains("cube") => operands.iter().any(is_subnormal),
                 _ => false,
             };
             // The folder's NaNs are LLVM's own, and not the chip's.

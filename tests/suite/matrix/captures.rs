@@ -143,6 +143,9 @@ fn evidence_claims_no_more_and_no_less_than_the_captures_show() {
         ("h200".into(), file.unwrap().file_name().to_str().unwrap().replace(".tsv.xz", ""))
     });
     let published = nvidia.into_iter().chain(amd).map(|(chip, name, _)| (chip, name));
+    let dots = crate::amd::published::shown()
+        .filter(|(chip, name)| resolve(chip, name).dot_shape().is_some());
+    let published = published.chain(dots.map(|(chip, name)| (chip.into(), name.into())));
     // Without a suffix, the wave has 32 lanes.
     let key = |(chip, name): (String, String)| {
         format!("{} {}", chip.parse::<Chip>().unwrap(), name.replace(".wave32", ""))

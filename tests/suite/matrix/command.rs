@@ -146,7 +146,7 @@ fn matmul_reads_and_writes_what_numpy_does() {
     save(&b, "<V2", "False", "1L, 1L", &[0x40, 0x40]);
     assert_eq!(printed("--preset torch-bf16"), "30.0\n");
     let stand_in = run(&format!("{question} --chip mi355x --stored bf16"), b"").2;
-    assert!(stand_in.contains("warning: the real bits of `v_dot2"), "{stand_in}");
+    assert!(stand_in.contains("warning: the real bits of `v_mfma"), "{stand_in}");
     for (start, cause) in [(b"PK\x03\x04", ".npz"), (b"\x1f\x8b\x08\x00", "gzip")] {
         fs::write(&b, start.repeat(9)).unwrap();
         refuses(&format!("{question} --chip h100"), "", &["b.npy", cause]);

@@ -27,7 +27,7 @@ fn assortment() -> impl Iterator<Item = (Chip, Instruction)> {
         };
         instructions(chip).filter(is_new).map(move |instruction| (chip, instruction))
     };
-    ["v100", "ada", "h100", "b200", "sm_120a", "gfx90a", "gfx942", "gfx1100", "gfx1201"]
+    ["v100", "ada", "h100", "b200", "sm_120a", "gfx908", "gfx90a", "gfx942", "gfx1100", "gfx1201"]
         .into_iter()
         .flat_map(move |name| of_chip(name.parse().unwrap()))
 }
@@ -453,7 +453,9 @@ fn the_instruction_for_formats_is_the_last_that_fits() {
     for chip in gpufloat::Chip::all() {
         let names = chip.instruction_names().into_iter();
         let names = names
-            .filter(|name| ["mma.", "wmma", "mfma", "dot"].iter().any(|kind| name.contains(kind)));
+            .filter(|name| ["mma.", "wmma", "mfma", "dot"].iter().any(|kind| name.contains(kind)))
+            // A sparse instruction is never chosen.
+            .filter(|name| !name.contains("mac_"));
         let mut last = std::collections::HashMap::new();
         for instruction in names.map(|name| chip.instruction(&name).unwrap()) {
             let shape = instruction.dot_shape().unwrap();

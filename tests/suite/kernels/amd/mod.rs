@@ -4,6 +4,7 @@ mod library;
 mod products;
 mod random;
 mod refusals;
+mod tiles;
 
 use gpufloat::{
     Cpu, Evidence, Flags,

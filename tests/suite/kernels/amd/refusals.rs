@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The kernel has its pointer in `s[0:1]`, and stores `v1` there at the end. Its body begins on line 5.
-fn module(chip: &str, body: &str) -> String {
+pub(super) fn module(chip: &str, body: &str) -> String {
     let (load, store) = if chip.len() == 6 { ("dwordx2", "dword") } else { ("b64", "b32") };
     format!(
         ".amdgcn_target \"amdgcn-amd-amdhsa--{chip}\"\nk:\ns_load_{load} s[0:1], s[0:1], 0\nv_lshlrev_b32 v9, 2, v0\n{body}
@@ -61,6 +61,21 @@ fn halves_bytes_and_modifiers_are_chosen_as_each_generation_does() {
         ("gfx942", "v_cvt_pk_fp8_f32 v1, 1.0, 2.0 op_sel:[0,0,1]", 0x4840_3344),
         ("gfx1201", "v_cvt_f32_fp8 v1, v2 byte_sel:1", 0x4000_0000),
         ("gfx1100", "v_dot2_f32_f16 v1, v2, v2, 1.0", 0x40c0_0000),
+        ("gfx1030", "v_dot2c_f32_f16 v1, v2, v2", 0x40a0_0000),
+        ("gfx1100", "v_dot2_f16_f16 v1, v2, v2, v2 op_sel:[0,0,1,1]", 0x4600_3344),
+        ("gfx1201", "v_dot2_f16_f16 v1.l, v2, v2, v2.l", 0x1122_4700),
+        ("gfx942", "v_cubesc_f32 v1, 1.0, 2.0, -4.0", 0xbf80_0000),
+        (
+            "gfx1100",
+            "v_cvt_f32_u32 v3, v0\nv_add_f32 v3, 1.0, v3\nv_interp_p10_f32 v1, v3, v3, -v3 wait_exp:7",
+            0x40e0_0000,
+        ),
+        ("gfx1100", "v_cvt_f32_u32 v3, v0\nv_interp_p2_f32 v1, v3, v3, v3", 0x4110_0000),
+        (
+            "gfx1201",
+            "v_cvt_f32_u32 v3, v0\nv_interp_p2_f16_f32 v1, v2, v3, v3 op_sel:[1,0,0,1]",
+            0x4600_3344,
+        ),
         ("gfx1100", "v_dual_mov_b32 v2, v1 :: v_dual_mov_b32 v1, v2", 0x3c00_4000),
         ("gfx942", "v_perm_b32 v1, v2, v1, 0x0d0c0700", 0xff00_3c44),
         (
@@ -85,6 +100,18 @@ fn halves_bytes_and_modifiers_are_chosen_as_each_generation_does() {
 }
 
 #[test]
+fn what_only_some_generations_cannot_run_is_refused() {
+    for (chip, line, cause) in [
+        ("gfx900", "v_interp_p1_f32 v1, v0, attr0.x", "`v_interp_p1_f32` is not supported"),
+        ("gfx1100", "v_dot2_f16_f16 v1, v0, 1.0, v0", "the upper half of the constant `1.0`"),
+    ] {
+        let error = outcome(chip, &module(chip, line)).unwrap_err().to_string();
+        assert!(error.contains(cause), "{line}: {error}");
+    }
+    refuses("eval 'v_interp_p10_f32 v3, v0, v1, v0' 1 2 --chip gfx1100", "", &["other lanes"]);
+}
+
+#[test]
 fn a_file_as_windows_saves_it_reads_the_same() {
     let text = module("gfx942", "v_mov_b32 v1, 5 ; five\n  // nothing");
     for saved in [
@@ -99,7 +126,10 @@ fn a_file_as_windows_saves_it_reads_the_same() {
 #[test]
 fn what_cannot_run_is_refused_by_its_line() {
     for (body, cause) in [
-        ("v_cubeid_f32 v1, v0, v0, v0", "line 5: "),
+        (
+            "v_smfmac_f32_16x16x32_f16 v[0:3], v[0:1], v[0:3], v4",
+            "line 5: `v_smfmac_f32_16x16x32_f16` is not supported",
+        ),
         ("image_load v1, v0, s[0:7] dmask:1", "line 5: `image_load` is not supported"),
         ("v_add_u32 v1, v0", "line 5: `v_add_u32` does not take these operands"),
         ("v_add_f64 v1, v0, v0", "line 5: an operand has 1 registers, and needs 2"),
