@@ -6,7 +6,7 @@ use crate::{
     Format::{Bf16, F32},
     Rounding::NearestEven,
     Type,
-    arith::{Kind, Rounder, Value},
+    arith::{Kind, Rounder, Rule, Value},
     dot::Number,
     isa::Circuit,
     models::amd::Valu,
@@ -41,6 +41,8 @@ pub(in crate::models::amd) fn exact(valu: &mut Valu) {
             let mut terms = [Value::decode(F32.layout(), c); 5];
             (0..count).for_each(|k| terms[k] = factor(a, k).times(factor(b, k)));
             let sum = sum(&mut terms[..=count]);
+            let text = "A NaN or an invalid operation gives the default NaN.";
+            observer.decided_if(sum.kind == Kind::Nan, Rule::Nan, text);
             Rounder::new(F32, NearestEven).round(sum, 0, observer).unwrap_or(INVALID)
         })
     };

@@ -64,7 +64,7 @@ fn saturated<X: Number>(x: X, observer: &mut impl Observer) -> X {
     observer.decided_if(
         x.scalar_value()
             .is_some_and(|value| value.kind == Kind::Finite && value.exponent > highest),
-        Rule::Overflow,
+        Rule::Saturation,
         "The sum is beyond f16, and under fp16_ovfl it stops at the largest value.",
     );
     let largest =

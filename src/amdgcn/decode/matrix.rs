@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::float::Meaning;
 use crate::{
-    Result, Type,
+    Format, Mode, Result, Type,
     amdgcn::{
         link::Linker,
-        operand::{Opcode, Operand, Place},
+        operand::{Cell, Opcode, Operand, Place},
         values::{BOOL, U32},
     },
     machine::{Action, Adder, Fragment, Register, Source, TileProduct, WARP, unsigned},
@@ -16,6 +16,8 @@ use crate::{
 
 const NOT_ALL_ACTIVE: &str =
     "a matrix instruction runs while some lanes are inactive, which is not modelled";
+const OTHER_OVERFLOW: &str =
+    "WMMA with sums in f16 runs after the kernel has changed fp16_ovfl, which is not modelled";
 
 /// Several square products at once, each of `side` rows and columns.
 #[derive(Clone, Copy)]
@@ -93,6 +95,9 @@ impl<'a> Linker<'a> {
         let (exec, count) = (self.exec(), tile.side * tile.side * tile.blocks / tile.wave);
         let inactive = self.values.not(exec);
         self.values.emit(Action::Trap(NOT_ALL_ACTIVE), Some(inactive), &[], &[]);
+        if self.changes_mode && of_sums == Type::Float(Format::F16) {
+            self.check_overflow_mode();
+        }
         let sums = tile.fragment(of_sums, count, Tile::place_of_sum);
         let mut inputs = vec![self.values.constant(U32, u64::MAX), self.values.constant(BOOL, 1)];
         let sides = [of_a, of_b]
@@ -136,6 +141,15 @@ impl<'a> Linker<'a> {
             let sum = self.values.half(results[index / 2], index % 2 == 1);
             self.with_half(place, is_high, sum).and_then(|word| self.write(place, word))
         })
+    }
+
+    /// A product is resolved once, and in f16 it depends on this field of MODE.
+    fn check_overflow_mode(&mut self) {
+        let (now, field) = (self.get(Cell::Mode), Mode::from_bits(0).with_fp16_ovfl(true).bits());
+        let changes = self.values.compute_with("xor", U32, now, &[self.mode.bits().into()]);
+        let change = self.values.compute_with("and", U32, changes, &[field.into()]);
+        let is_changed = self.values.is_not_zero(change);
+        self.values.emit(Action::Trap(OTHER_OVERFLOW), Some(is_changed), &[], &[]);
     }
 
     fn half_of_sums(opcode: &mut Opcode) -> Result<bool> {

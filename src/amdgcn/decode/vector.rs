@@ -66,6 +66,13 @@ impl<'a> Linker<'a> {
                 self.deliver(&selection, *to, inputs[1])?;
                 self.deliver(&selection, *other, inputs[0])
             }
+            ("bitop3", _) if kind.size() == 4 => {
+                let table = opcode.take_number("bitop3")?.unwrap_or(0) as u8;
+                let (selection, mut inputs) = self.integers(opcode, from, &[U32; 3], U32)?;
+                inputs.push(self.values.constant(U32, table.into()));
+                let result = self.values.compute("lop3", U32, &inputs);
+                self.deliver(&selection, *to, result)
+            }
             ("movrels" | "movreld", [from]) => {
                 self.indexed(name.stem == "movreld", to.place, *from)
             }

@@ -20,7 +20,7 @@ const HEADER: &str = "| instructions | count | chips | why |\n|---|---|---|---|\
 const REASONS: [(&str, &str); 6] = [
     (
         "v_mfma_f32_16x16x128 v_mfma_f32_32x32x64 v_mfma_scale",
-        "They mix formats of 8, 6 and 4 bits, with or without block scales. No capture, model or error bound is published, \
+        "They mix formats of 8, 6 and 4 bits, with or without block scales. No capture, model or error bound was found, \
         and no earlier unit is like enough to stand in.",
     ),
     ("v_interp_mov", "It copies an attribute from LDS, and computes nothing."),
@@ -35,7 +35,7 @@ const REASONS: [(&str, &str); 6] = [
     ),
     (
         "ds_ buffer_atomic flat_atomic global_atomic",
-        "They update memory, so they have a meaning only in a kernel. Kernels run those that compilers emit.",
+        "They update memory, so they have a meaning only in a kernel. Kernels run those that add or take the least or greatest.",
     ),
     (
         "image_ tbuffer_ buffer_load buffer_store",

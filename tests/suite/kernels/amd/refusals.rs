@@ -77,6 +77,7 @@ fn halves_bytes_and_modifiers_are_chosen_as_each_generation_does() {
             0x4600_3344,
         ),
         ("gfx1100", "v_dual_mov_b32 v2, v1 :: v_dual_mov_b32 v1, v2", 0x3c00_4000),
+        ("gfx950", "v_bitop3_b32 v1, v1, v2, -1 bitop3:0x30", 0x0122_3344),
         ("gfx942", "v_perm_b32 v1, v2, v1, 0x0d0c0700", 0xff00_3c44),
         (
             "gfx1201",
@@ -103,6 +104,7 @@ fn halves_bytes_and_modifiers_are_chosen_as_each_generation_does() {
 fn what_only_some_generations_cannot_run_is_refused() {
     for (chip, line, cause) in [
         ("gfx900", "v_interp_p1_f32 v1, v0, attr0.x", "`v_interp_p1_f32` is not supported"),
+        ("gfx950", "ds_read_b64_tr_b16 v[2:3], v9", "`ds_read_b64_tr_b16` is not supported"),
         ("gfx1100", "v_dot2_f16_f16 v1, v0, 1.0, v0", "the upper half of the constant `1.0`"),
     ] {
         let error = outcome(chip, &module(chip, line)).unwrap_err().to_string();

@@ -22,7 +22,7 @@ fn half(first: u32, lane: u32, place: u32) -> u64 {
 }
 
 /// What each lane has in v33 after these lines.
-fn second_sums(chip: &str, wave: u32, lines: &str) -> Vec<u64> {
+fn second_sums(chip: &str, wave: u32, lines: &str) -> gpufloat::Result<Vec<u64>> {
     let fill = |register: u32| {
         format!(
             "v_or_b32 v1, {}, v0\nv_mul_u32_u24 v1, 0x9e3779, v1\nv_and_b32 v1, 0x83ff83ff, v1\n\
@@ -34,8 +34,8 @@ fn second_sums(chip: &str, wave: u32, lines: &str) -> Vec<u64> {
     let source = Source::amdgcn(&module(chip, &body), None).unwrap();
     let kernel = Kernel::new(chip.parse().unwrap(), &source, &Options::default()).unwrap();
     let mut y = vec![0_u32; wave as usize];
-    kernel.run(Cpu::detect().unwrap(), &launch(1, wave as usize), vec![A::buffer(&mut y)]).unwrap();
-    y.into_iter().map(u64::from).collect()
+    kernel.run(Cpu::detect().unwrap(), &launch(1, wave as usize), vec![A::buffer(&mut y)])?;
+    Ok(y.into_iter().map(u64::from).collect())
 }
 
 /// One sum, where each group of 16 lanes holds `share` of the 16 or 32 factors.
@@ -56,7 +56,7 @@ fn sums_of_16_bits_lie_as_each_generation_has_them() {
             |i| sum("gfx1201", name, 8, [lane / 16 * 8 + i, lane % 16], half(FIRST[2], lane, i));
         one(2) | one(3) << 16
     };
-    assert_eq!(second_sums("gfx1201", 32, &line), Vec::from_iter((0..32).map(both)));
+    assert_eq!(second_sums("gfx1201", 32, &line).unwrap(), Vec::from_iter((0..32).map(both)));
 
     // On gfx11 the upper 16 lanes repeat the factors.
     let copy = |register| {
@@ -74,8 +74,18 @@ fn sums_of_16_bits_lie_as_each_generation_has_them() {
             let new = sum("gfx1100", name, 16, [2 + lane / 16, lane % 16], half(33, lane, high));
             new << (16 * high) | half(33, lane, 1 - high) << (16 - 16 * high)
         };
-        assert_eq!(second_sums("gfx1100", 32, &line), Vec::from_iter((0..32).map(own)));
+        assert_eq!(second_sums("gfx1100", 32, &line).unwrap(), Vec::from_iter((0..32).map(own)));
     }
+}
+
+#[test]
+fn a_constant_fills_both_halves_and_a_changed_overflow_mode_is_a_fault() {
+    let zeros = String::from_iter((16..20).map(|register| format!("v_mov_b32 v{register}, 0\n")));
+    let product = format!("{zeros}v_wmma_f16_16x16x16_f16 v[32:35], v[16:19], v[24:27], -0.5");
+    let after = |line: &str| second_sums("gfx1201", 32, &format!("{line}\n{product}"));
+    assert_eq!(after("s_round_mode 1"), Ok(vec![0xb800_b800; 32]));
+    let error = after("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 23, 1), 1").unwrap_err();
+    assert!(error.to_string().contains("has changed fp16_ovfl"), "{error}");
 }
 
 #[test]
@@ -91,6 +101,10 @@ fn mfma_runs_on_cdna1_and_cdna4() {
         let own = |lane: u32| {
             sum(chip, name, share, [lane / 16 * 4 + 1, lane % 16], word(33, lane).into())
         };
-        assert_eq!(second_sums(chip, 64, &lines), Vec::from_iter((0..64).map(own)), "{chip}");
+        assert_eq!(
+            second_sums(chip, 64, &lines).unwrap(),
+            Vec::from_iter((0..64).map(own)),
+            "{chip}"
+        );
     }
 }
