@@ -225,11 +225,10 @@ fn the_evidence_says_where_an_older_generation_differs() {
 
 #[test]
 fn what_a_chip_has_is_never_said_to_be_lacking() {
-    for (name, instruction) in [("sm_80", "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32")] {
-        let error = chip(name).unwrap().instruction(instruction).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Unsupported);
-        assert!(error.to_string().contains(&format!("not modelled on {name}")), "{error}");
-    }
+    let volta = "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32";
+    let error = chip("sm_80").unwrap().instruction(volta).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsupported);
+    assert!(error.to_string().contains("not modelled on sm_80"), "{error}");
     for instruction in ["v_interp_mov_f32", "s_add_f32", "slct.f32.f32", "fma.rn.oob.f16"] {
         refuses(&format!("eval {instruction} 1 2 3"), "", &["is not modelled"]);
     }

@@ -25,7 +25,9 @@ fn assortment() -> impl Iterator<Item = (Chip, Instruction)> {
                 name.ends_with("64"),
             ))
         };
-        instructions(chip).filter(is_new).map(move |instruction| (chip, instruction))
+        // AMD's sparse instructions use the units of the dense ones.
+        let dense = instructions(chip).filter(|instruction| !instruction.name().contains("mac_"));
+        dense.filter(is_new).map(move |instruction| (chip, instruction))
     };
     ["v100", "ada", "h100", "b200", "sm_120a", "gfx908", "gfx90a", "gfx942", "gfx1100", "gfx1201"]
         .into_iter()
