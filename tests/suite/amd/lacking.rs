@@ -35,7 +35,7 @@ const REASONS: [(&str, &str); 6] = [
     ),
     (
         "ds_ buffer_atomic flat_atomic global_atomic",
-        "They update memory, so they have a meaning only in a kernel. Kernels run those that add or take the least or greatest.",
+        "They update memory, so they have a meaning only in a kernel. Kernels run the usual ones, and refuse the rest by name.",
     ),
     (
         "image_ tbuffer_ buffer_load buffer_store",
