@@ -13,15 +13,12 @@ impl Chip {
         let (name, others) = (Quoted(text), Vec::from_iter(owners.iter().map(|chip| chip.name())));
         let others = others.join(", ");
         let mut message = match self.0.family {
-            Family::Nvidia(target) if !target.has_tensor_cores && self.has_unmodelled(text) => {
+            Family::Nvidia(target) if !target.has_tensor_cores && target.has_matrix_instruction(text) => {
                 format!(
                     "{name} is not modelled on this card: unlike other {self} chips it has no tensor \
                      cores, and how it runs their instructions is unknown"
                 )
             }
-            _ if self.has_unmodelled(text) => format!(
-                "{name} is not modelled on {self}, although the chip has it; it is modelled on {others}"
-            ),
             _ => format!("{self} lacks {name}; these chips have it: {others}"),
         };
         // `ieee` takes PTX's spelling, but needs no rounding where PTX does.
@@ -32,24 +29,11 @@ impl Chip {
         Error::new(ErrorKind::Unsupported, message)
     }
 
-    /// Of an instruction that its model lacks: whether the chip itself has it.
-    fn has_unmodelled(self, text: &str) -> bool {
-        match self.0.family {
-            Family::Nvidia(target) => target.has_matrix_instruction(text),
-            Family::Amd(_) => amd::unmodelled::is_on(self.name(), text),
-            Family::Ieee | Family::Cpu(_) => false,
-        }
-    }
-
     pub(crate) fn unknown_instruction(text: &str, chips: impl IntoIterator<Item = Self>) -> Error {
         let mnemonic = text.split_whitespace().next().unwrap_or_default();
-        if let Some(reason) = nvidia::unmodelled::reason(text) {
+        let of_amd = amd::unmodelled::kind_of(text).map(|kind| format!("no chip's model has {kind}"));
+        if let Some(reason) = of_amd.as_deref().or(nvidia::unmodelled::reason(text)) {
             let message = format!("{} is not modelled: {reason}", Quoted(mnemonic));
-            return Error::new(ErrorKind::UnknownName, message);
-        }
-        if let Some(kind) = amd::unmodelled::kind_of(text) {
-            let message =
-                format!("{} is not modelled: no chip's model has {kind}", Quoted(mnemonic));
             return Error::new(ErrorKind::UnknownName, message);
         }
         let spellings = |chip: Self| match chip.0.family {

@@ -9,7 +9,7 @@ use std::{
 
 use gpufloat::{Chip, DotShape, Format, Instruction, Type, Vendor};
 
-use crate::common::{is_said_to_have, tool};
+use crate::common::tool;
 
 fn chips() -> impl Iterator<Item = Chip> {
     Chip::all().filter(|chip| chip.vendor() == Vendor::Nvidia)
@@ -135,8 +135,9 @@ fn a_target_has_just_the_forms_that_ptxas_accepts() {
         let refused =
             BTreeSet::from_iter(refused(ptxas, chip, &body).into_iter().map(|it| names[it]));
         assert!(!refused.is_empty(), "no target has every form");
+        let own = BTreeSet::from_iter(chip.instruction_names());
         let disputed =
-            names.iter().filter(|name| refused.contains(*name) == is_said_to_have(chip, name));
+            names.iter().filter(|name| refused.contains(*name) == own.contains(**name));
         // An `f` target has these too, but spells their scales `.block16` and `.block32`.
         let is_respelled = |name: &str| {
             chip.name().ends_with('f') && name.starts_with("tcgen05") && name.contains("scale_vec")

@@ -126,7 +126,7 @@ impl Target {
         Some((wanted, name, row))
     }
 
-    /// Whether ptxas takes this matrix instruction for the target, be it modelled or not.
+    /// Whether ptxas takes this matrix instruction for the target, even if the card has no tensor cores.
     pub fn has_matrix_instruction(self, text: &str) -> bool {
         self.matrix_row(text).is_some()
     }
