@@ -13,7 +13,9 @@ impl Chip {
         let (name, others) = (Quoted(text), Vec::from_iter(owners.iter().map(|chip| chip.name())));
         let others = others.join(", ");
         let mut message = match self.0.family {
-            Family::Nvidia(target) if !target.has_tensor_cores && target.has_matrix_instruction(text) => {
+            Family::Nvidia(target)
+                if !target.has_tensor_cores && target.has_matrix_instruction(text) =>
+            {
                 format!(
                     "{name} is not modelled on this card: unlike other {self} chips it has no tensor \
                      cores, and how it runs their instructions is unknown"
@@ -31,7 +33,8 @@ impl Chip {
 
     pub(crate) fn unknown_instruction(text: &str, chips: impl IntoIterator<Item = Self>) -> Error {
         let mnemonic = text.split_whitespace().next().unwrap_or_default();
-        let of_amd = amd::unmodelled::kind_of(text).map(|kind| format!("no chip's model has {kind}"));
+        let of_amd =
+            amd::unmodelled::kind_of(text).map(|kind| format!("no chip's model has {kind}"));
         if let Some(reason) = of_amd.as_deref().or(nvidia::unmodelled::reason(text)) {
             let message = format!("{} is not modelled: {reason}", Quoted(mnemonic));
             return Error::new(ErrorKind::UnknownName, message);

@@ -141,6 +141,9 @@ fn stages(record: &Record, partials: &[Partial], root: usize) -> Vec<String> {
                 .map(Option::unwrap_or_default),
         );
         let what = match (kind(&stage[0]), first.instruction.dot_shape()) {
+            (_, Some(shape)) if count == 1 => {
+                format!("one `{}`, with {} products", first.instruction, shape.length)
+            }
             (_, Some(shape)) => format!(
                 "a chain of {count} `{}`, each with {} products",
                 first.instruction, shape.length

@@ -112,7 +112,7 @@ impl Kernel {
             .max_by_key(|(evidence, _)| *evidence as u8)
             .expect("there is always a link");
 
-        let mut notes = notes_of(instructions().map(|(instruction, _)| instruction), &[]);
+        let mut notes = notes_of(instructions().map(|(instruction, _)| instruction));
         notes.extend(
             guesses.decisions().into_iter().chain(guesses.doubts().filter(|_| !is_confirmed)),
         );

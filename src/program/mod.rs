@@ -283,12 +283,9 @@ fn letter(index: usize) -> String {
 }
 
 /// The notes of these instructions, each once.
-pub(crate) fn notes_of<'a>(
-    instructions: impl Iterator<Item = &'a Instruction>,
-    own: &[&'a str],
-) -> Vec<String> {
+pub(crate) fn notes_of<'a>(instructions: impl Iterator<Item = &'a Instruction>) -> Vec<String> {
     let mut seen = std::collections::HashSet::new();
-    let notes = instructions.flat_map(Instruction::notes).chain(own.iter().copied());
+    let notes = instructions.flat_map(Instruction::notes);
     notes.filter(|note| seen.insert(*note)).map(String::from).collect()
 }
 

@@ -232,7 +232,7 @@ impl Report {
             _ => Error::new(
                 error.kind(),
                 format!(
-                    "{error}\n{forms} forms had been checked, with {mismatches} mismatches.{kept}"
+                    "{error}\nForms checked until then: {forms}. Mismatches: {mismatches}.{kept}"
                 ),
             ),
         }

@@ -1,4 +1,4 @@
-"""Captures forms of PTX that have no model yet, through the driver alone.
+"""Captures what `validate` cannot ask a card about, through the driver alone.
 
 Each thread reads 16 words and writes 8. FOLDER/FORM.tsv has a line for each thread, with both.
 With `--print SM`, it only prints the modules for that compute capability, as JSON.
@@ -18,13 +18,12 @@ MODULE = """.version {version}
 .address_size 64
 .visible .entry form(.param .u64 inputs, .param .u64 outputs)
 {{
-.reg .pred p, q; .reg .b16 h<4>; .reg .b32 i<16>, o<8>, lane; .reg .b64 d<3>, from, to;
+.reg .b32 i<16>, o<8>, lane; .reg .b64 d<3>, from, to;
 .shared .align 4 .b32 cells[32];
 mov.u32 lane, %tid.x; mov.u32 o0, %ctaid.x; mad.lo.u32 o0, o0, 32, lane;
 ld.param.u64 from, [inputs]; mad.wide.u32 from, o0, 64, from;
 ld.param.u64 to, [outputs]; mad.wide.u32 to, o0, 32, to;
 {loads}
-cvt.u16.u32 h0, i0; cvt.u16.u32 h1, i1; cvt.u16.u32 h2, i2;
 mov.b64 d0, {{i0, i1}}; mov.b64 d1, {{i2, i3}};
 {body}
 {stores}
@@ -46,16 +45,7 @@ def registers(letter, first, count):
 
 def forms():
     """Each one's name, the oldest chip that has it, the format of its words, and its code."""
-    for name in "set.lt.f32.f32", "set.equ.u32.f32", "set.nan.ftz.f32.f32", "set.ge.ftz.s32.f32":
-        yield name, 50, "f32", f"{name} o0, i0, i1;"
-    for name in "slct.f32.f32", "slct.ftz.f32.f32":
-        yield name, 50, "f32", f"{name} o0, i0, i1, i2;"
     for kind, sm in ("f16", 70), ("bf16", 90):
-        for test in "lt", "equ":
-            name = f"set.{test}.{kind}x2.{kind}x2"
-            yield name, sm, kind, f"{name} o0, i0, i1;"
-            name = f"setp.{test}.{kind}x2"
-            yield name, sm, kind, f"{name} p|q, i0, i1; selp.u32 o0, 1, 0, p; selp.u32 o1, 1, 0, q;"
         for name in f"fma.rn.oob.{kind}x2", f"fma.rn.oob.relu.{kind}x2":
             yield name, 90, kind, f"{name} o0, i0, i1, i2;"
         name, around = (
@@ -63,8 +53,6 @@ def forms():
             "st.global.b32 [to], i0; {} ld.volatile.global.b32 o0, [to];",
         )
         yield name, sm, kind, around.format(f"{name} o1, [to], i1;")
-        for name in (f"red.global.{it}.noftz.v2.{kind}" for it in ("min", "max")):
-            yield name, 90, kind, around.format(f"{name} [to], {{h1, h2}};")
     cell = "mov.u32 o7, cells; mad.lo.u32 o7, lane, 4, o7; st.shared.b32 [o7], i0;"
     name = "atom.shared.add.f32"
     yield name, 50, "f32", f"{cell} {name} o1, [o7], i1; ld.volatile.shared.b32 o0, [o7];"

@@ -136,8 +136,7 @@ fn a_target_has_just_the_forms_that_ptxas_accepts() {
             BTreeSet::from_iter(refused(ptxas, chip, &body).into_iter().map(|it| names[it]));
         assert!(!refused.is_empty(), "no target has every form");
         let own = BTreeSet::from_iter(chip.instruction_names());
-        let disputed =
-            names.iter().filter(|name| refused.contains(*name) == own.contains(**name));
+        let disputed = names.iter().filter(|name| refused.contains(*name) == own.contains(**name));
         // An `f` target has these too, but spells their scales `.block16` and `.block32`.
         let is_respelled = |name: &str| {
             chip.name().ends_with('f') && name.starts_with("tcgen05") && name.contains("scale_vec")

@@ -49,7 +49,7 @@ pub(in crate::program) fn compile_for_amd(
     code.simplify();
     let (compiler, on_compiler) =
         entry.provenance.as_ref().map(|it| (it.compiler.to_string(), it.note())).unzip();
-    let notes = notes_of(code.instructions(), &[])
+    let notes = notes_of(code.instructions())
         .into_iter()
         .chain(outline.notes.clone())
         .chain(on_compiler)

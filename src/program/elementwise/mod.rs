@@ -129,7 +129,7 @@ fn program(
 }
 
 fn notes(linked: &Linked, guesses: &Guesses, outline: Option<&Outline>) -> Vec<String> {
-    let mut notes = notes_of(linked.code.instructions(), &[]);
+    let mut notes = notes_of(linked.code.instructions());
     if let Some(outline) = outline {
         notes.extend_from_slice(&outline.notes);
         for (line, why) in guesses.doubted() {

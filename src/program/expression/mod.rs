@@ -65,7 +65,7 @@ pub(super) fn compile(
         source: source.clone(),
         options: options.clone(),
         instruction: graph.instruction(tree.text.clone()),
-        notes: [notes_of(graph.instructions(), &[]), graph.notes()].concat(),
+        notes: [notes_of(graph.instructions()), graph.notes()].concat(),
         compiler: None,
         formula,
         names,

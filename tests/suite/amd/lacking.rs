@@ -12,7 +12,10 @@ use super::{
     chips,
     llvm::{known_to, modelled},
 };
-use crate::{common::{in_repository, tool}, docs::keep_current};
+use crate::{
+    common::{in_repository, tool},
+    docs::keep_current,
+};
 
 const HEADER: &str = "| instructions | count | chips | why |\n|---|---|---|---|\n";
 
