@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gpufloat::{Chip, ErrorKind, Evidence, Format, Matmul, chip, gpu::Card};
+use gpufloat::{Chip, Evidence, Format, Matmul, chip, gpu::Card};
 use pci_ids::FromId;
 
 use crate::{

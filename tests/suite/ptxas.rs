@@ -70,7 +70,7 @@ fn matrix_statement(name: &str, shape: DotShape) -> String {
     }
     let (a, b) = (
         fragment(rows * shape.length, shape.a),
-        fragment(8 * shape.length << u8::from(is_sparse), shape.b),
+        fragment((8 * shape.length) << u8::from(is_sparse), shape.b),
     );
     let scales = if shape.scales.is_some() { ", r32, {0, 0}, r32, {0, 0}" } else { "" };
     format!("{name} {sums}, {a}, {b}, {sums}{metadata}{scales};")

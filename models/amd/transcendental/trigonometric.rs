@@ -155,7 +155,8 @@ impl Angle {
             let t = self.offset() + u32::from(self.mirrored);
             let width = 32 - t.leading_zeros();
             let (extra, lift) = (24u32.saturating_sub(width) & !3, (25 - width) & !3);
-            let lifted = (t << lift) - u32::from(self.mirrored && (t << extra) % (1 << 20) == 0);
+            let lifted =
+                (t << lift) - u32::from(self.mirrored && (t << extra).is_multiple_of(1 << 20));
             let kept = extra.min(10);
             let quadratic = nearest_wide(inner * (square >> (10 - kept)), 23 + kept - extra);
             (4 * ((c1 * i64::from(lifted)) >> (18 + lift - extra)) - quadratic, 34 + extra as i32)
