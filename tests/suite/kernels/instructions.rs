@@ -199,9 +199,12 @@ fn those_that_ptxas_does_not_fold() {
 fn threads_meet_wherever_they_stand() {
     let is_odd = "and.b32 b, i, 1; setp.eq.u32 p, b, 1;";
     type OfThread = fn(u32) -> u32;
-    let cases: [(usize, String, OfThread); 6] = [
+    let cases: [(usize, String, OfThread); 8] = [
         // At two copies of one shuffle.
         (32, format!("{is_odd} @p bra odd; shfl.sync.bfly.b32 a, i, 1, 31, -1; bra end; odd: mul.lo.u32 c, i, 10; shfl.sync.bfly.b32 a, c, 1, 31, -1; end:"), |i| if i % 2 == 0 { 10 * (i + 1) } else { i - 1 }),
+        // Only five bits of the lane count.
+        (32, "shfl.sync.bfly.b32 a, i, 33, 31, -1;".into(), |i| i ^ 1),
+        (32, "setp.eq.u32 p, i, 99; vote.sync.uni.pred q, p, -1; selp.u32 a, 1, 2, q;".into(), |_| 1),
         (64, "shfl.sync.idx.b32 a, i, 3, 0x181f, -1;".into(), |i| i / 8 * 8 + 3),
         (40, format!("{is_odd} vote.sync.any.pred q, p, -1; vote.sync.uni.pred p, q, -1; vote.sync.ballot.b32 a, p, -1;"), |i| if i < 32 { u32::MAX } else { 0xff }),
         (32, "shr.u32 b, i, 5; match.all.sync.b32 a|p, b, -1; @p elect.sync c|q, -1; @q mov.u32 a, 7;".into(), |i| if i == 0 { 7 } else { u32::MAX }),
@@ -234,4 +237,19 @@ fn matrices_move_and_integers_multiply() {
         results(32, body),
         Vec::from_iter((0..32).map(|i| (5 - 16 * (i / 4) * (201 + i % 4 * 2_i32)) as u32))
     );
+}
+
+/// Each 16 bytes of a row of b hold their own place in it, and a is all ones. So a sum tells which
+/// two chunks its column read. The swizzle starts anew at the row that the descriptor's base offset names.
+#[test]
+fn a_warpgroup_negates_a_side_and_follows_the_base_offset() {
+    let body = ".shared .align 1024 .b8 s[2048]; .reg .b32 d<4>;
+        and.b32 b, i, 7; cvt.rn.f16.u32 h, b; mov.b32 b, {h, h}; mov.u32 c, s; mad.lo.u32 d0, i, 16, c;
+        st.shared.v4.b32 [d0], {b, b, b, b}; bar.sync 0;
+        add.u32 c, c, 128; shr.u32 c, c, 4; cvt.u64.u32 x, c; or.b64 x, x, 0x4002004000000000;
+        mov.b32 b, 0x3c003c00; setp.eq.u32 p, i, 999; wgmma.fence.sync.aligned;
+        wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {d0, d1, d2, d3}, {b, b, b, b}, x, p, 1, -1, 0;
+        wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0; mov.b32 a, d1;";
+    let sum = |column: u32| -8.0 * (column + (column ^ 1)) as f32;
+    assert_eq!(results(128, body), Vec::from_iter((0..128).map(|i| sum(i % 4 * 2 + 1).to_bits())));
 }

@@ -1,5 +1,6 @@
 //! Kernels on AMD's chips, beyond those that both vendors share.
 
+mod lanes;
 mod library;
 mod products;
 mod random;

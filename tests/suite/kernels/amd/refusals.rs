@@ -90,6 +90,12 @@ fn halves_bytes_and_modifiers_are_chosen_as_each_generation_does() {
         ("gfx942", "s_cmpk_eq_i32 s77, 0xffff\ns_cselect_b32 s2, 1, 0\nv_mov_b32 v1, s2", 1),
         ("gfx942", "s_cmpk_eq_u32 s77, 0xffff\ns_cselect_b32 s2, 1, 0\nv_mov_b32 v1, s2", 0),
         ("gfx942", "v_mov_b32 v1, v77", u32::MAX),
+        ("gfx942", "v_add_co_u32_e64 v1, s[2:3], -2, v1 clamp", u32::MAX),
+        ("gfx942", "v_sub_co_u32_e64 v1, s[2:3], v1, v2 clamp", 0),
+        // The upper two bits of each field are those of f16 and f64.
+        ("gfx1100", "s_round_mode 4\nv_add_f16 v1, 0x0400, v2", 0x1122_4001),
+        ("gfx1100", "s_denorm_mode 0\ns_denorm_mode 12\nv_mul_f16 v1, 0x0001, v2", 0x1122_0002),
+        ("gfx1100", "s_denorm_mode 3\nv_mul_f16 v1, 0x0001, v2", 0x1122_0000),
     ] {
         assert_eq!(
             outcome(chip, &module(chip, &[start, line].concat())),
