@@ -169,6 +169,13 @@ fn known_cases_come_out_as_ptxas_has_them() {
             [0.1, 10.0, -10.0, 0.0],
             0.0,
         ),
+        ("mul.sat.f32 t, a, b; add.f32 y, t, c;", [2.0, 3.0, 0.5, 0.0], 1.5),
+        // A product with one use is fused first, and then the other cannot be.
+        (
+            "mul.f32 t, a, b; mul.f32 u, c, d; sub.f32 u, t, u; add.f32 t, t, d; mul.rn.f32 y, t, u;",
+            [0.1, 10.0, 1.0, 1.0],
+            0.0,
+        ),
         ("div.full.f32 y, a, 0f437F0000;", [7.0; 4], f32::from_bits(0x3ce0_e0e2)),
         ("mul.f32 t, a, b; neg.f32 u, t; add.f32 y, u, c;", tenths, (-0.1_f32).mul_add(0.7, 0.3)),
         (

@@ -457,7 +457,7 @@ fn the_instruction_for_formats_is_the_last_that_fits() {
         let names = names
             .filter(|name| ["mma.", "wmma", "mfma", "dot"].iter().any(|kind| name.contains(kind)))
             // A sparse instruction is never chosen.
-            .filter(|name| !name.contains("mac_"));
+            .filter(|name| !name.contains("mac_") && !name.contains(".sp"));
         let mut last = std::collections::HashMap::new();
         for instruction in names.map(|name| chip.instruction(&name).unwrap()) {
             let shape = instruction.dot_shape().unwrap();

@@ -67,12 +67,16 @@ const OPERATORS: [&str; 10] = [
     "(# - #)", "(-#)",
 ];
 
+/// The first product is needed whole too, so the second is fused. Chance seldom makes such a one, and it must be right.
+const SHARED_PRODUCT: &str = "(((a * b) + (c * d)) * (a * b))";
+
 fn expressions(count: usize, more: &[&str], random: &mut TestRng) -> Vec<String> {
     let forms = [&OPERATORS, more].concat();
     let mut next = |index: usize| {
         Writer { random, forms: &forms, parts: Vec::new() }.expression(2 + index % 3)
     };
-    (0..).map(&mut next).filter(|text| text.len() > 1).take(count).collect()
+    let random = (0..).map(&mut next).filter(|text| text.len() > 1).take(count);
+    random.chain([SHARED_PRODUCT.into()]).collect()
 }
 
 /// Each kernel has words of 8 bytes: four operands, and its result.
@@ -134,6 +138,7 @@ impl Tally {
                 }
             }
         }
+        assert!(!differs[0] || text != SHARED_PRODUCT, "{chip} {:?}: {code}", options.types);
         let is_quiet =
             differs[0] && !programs[0].notes().iter().any(|note| note.starts_with("Unsure"));
         if is_quiet {

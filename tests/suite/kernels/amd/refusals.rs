@@ -34,6 +34,12 @@ fn outcome(chip: &str, text: &str) -> gpufloat::Result<u32> {
 #[test]
 fn halves_bytes_and_modifiers_are_chosen_as_each_generation_does() {
     let start = "v_mov_b32 v1, 0x11223344\nv_mov_b32 v2, 0x3c004000\n";
+    let with_lds = |text: String| {
+        text.replace(
+            ".end_amdhsa_kernel",
+            ".amdhsa_group_segment_fixed_size 16\n.end_amdhsa_kernel",
+        )
+    };
     for (chip, line, wanted) in [
         ("gfx942", "v_add_f16 v1, v2, v2", 0x4400),
         ("gfx1100", "v_add_f16 v1, v2, v2", 0x1122_4400),
@@ -92,13 +98,26 @@ fn halves_bytes_and_modifiers_are_chosen_as_each_generation_does() {
         ("gfx942", "v_mov_b32 v1, v77", u32::MAX),
         ("gfx942", "v_add_co_u32_e64 v1, s[2:3], -2, v1 clamp", u32::MAX),
         ("gfx942", "v_sub_co_u32_e64 v1, s[2:3], v1, v2 clamp", 0),
+        // Division by zero stays, through an operation that raises only inexact.
+        (
+            "gfx1201",
+            "v_rcp_f32 v3, 0\nv_add_f32 v3, 0x30000001, 1.0\ns_getreg_b32 s2, hwreg(18, 0, 6)\nv_mov_b32 v1, s2",
+            0x24,
+        ),
+        // Before gfx11, what is compared comes first.
+        ("gfx942", "ds_write_b32 v9, v1\nds_cmpst_b32 v9, v1, v2\nds_read_b32 v1, v9", 0x3c00_4000),
+        (
+            "gfx1100",
+            "ds_store_b32 v9, v1\nds_cmpstore_b32 v9, v2, v1\nds_load_b32 v1, v9",
+            0x3c00_4000,
+        ),
         // The upper two bits of each field are those of f16 and f64.
         ("gfx1100", "s_round_mode 4\nv_add_f16 v1, 0x0400, v2", 0x1122_4001),
         ("gfx1100", "s_denorm_mode 0\ns_denorm_mode 12\nv_mul_f16 v1, 0x0001, v2", 0x1122_0002),
         ("gfx1100", "s_denorm_mode 3\nv_mul_f16 v1, 0x0001, v2", 0x1122_0000),
     ] {
         assert_eq!(
-            outcome(chip, &module(chip, &[start, line].concat())),
+            outcome(chip, &with_lds(module(chip, &[start, line].concat()))),
             Ok(wanted),
             "{line}: {wanted:#x}"
         );

@@ -108,3 +108,13 @@ fn mfma_runs_on_cdna1_and_cdna4() {
         );
     }
 }
+
+/// By AMD's matrix calculator, lane 16i + 4n + j has the sum (i, j) of block n, and lane 16k + 4n + i has its a(i, k).
+#[test]
+fn the_four_blocks_of_a_product_in_f64_interleave() {
+    let lines = "v_cvt_f64_u32 v[16:17], v0\nv_cmp_gt_u32 vcc, 16, v0\nv_cndmask_b32 v1, 0, 1, vcc
+        v_cvt_f64_u32 v[24:25], v1\nv_mfma_f64_4x4x4_4b_f64 v[32:33], v[16:17], v[24:25], 0
+        v_cvt_u32_f64 v33, v[32:33]";
+    let wanted = Vec::from_iter((0..64).map(|lane| lane % 16 / 4 * 4 + lane / 16));
+    assert_eq!(second_sums("gfx942", 64, lines), Ok(wanted));
+}
