@@ -172,6 +172,8 @@ fn every_kernel_assembles_and_asks_for_no_later_version_than_it_needs() {
         };
         let mut names = chip.instruction_names();
         names.retain(|name| !name.contains("kind::") && !name.contains(".sp"));
+        // The kernels of the comparisons differ in only one word.
+        names.retain(|name| !name.starts_with("set") || name.contains(".lt."));
         if !assembled.insert(names.clone()) {
             // An older target has had just the same ones.
             names.truncate(1);
