@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{
-    Card, amdgcn, assembler,
+    Card, GROUP, amdgcn, assembler,
     driver::{Context, Driver, Memory, Module},
     no_device, ptx,
 };
@@ -11,7 +11,6 @@ use crate::{Evaluator, Flags, Instruction, Mode, Result, Sweep, Vendor};
 
 /// The cases on the card at a time, of an instruction with three operands: 96 MiB of its memory.
 const CHUNK: usize = 1 << 21;
-pub(super) const GROUP: u32 = 256;
 /// `reduce` starts every thread on a result, so no sweep may be shorter than its threads.
 const REDUCING_THREADS: u32 = 1 << 16;
 

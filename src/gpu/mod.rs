@@ -23,6 +23,9 @@ pub use wgsl::Wgpu;
 
 use crate::{Error, ErrorKind};
 
+/// The threads in each block of an instruction's kernels.
+const GROUP: u32 = 256;
+
 fn no_device(cause: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Device, cause.to_string())
 }

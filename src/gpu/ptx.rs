@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{device::GROUP, fragments, no_kernel};
+use super::{GROUP, fragments, no_kernel};
 use crate::{Chip, Error, ErrorKind, Format, Instruction, Result, Type};
 
 /// The PTX module that runs an instruction of an NVIDIA chip, with the kernels that sweep it.

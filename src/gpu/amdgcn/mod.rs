@@ -4,7 +4,7 @@ mod body;
 
 use std::fmt::Write;
 
-use super::{device::GROUP, no_kernel};
+use super::{GROUP, no_kernel};
 use crate::{
     Chip, Error, ErrorKind, Instruction, Mode, Result,
     amdgcn::{DESCRIPTOR_MODE, major},
