@@ -118,9 +118,7 @@ impl Fpu {
         let rounder = Rounder { flush: self.flush && to != Format::F16, ..self.rounder(to) };
         let (flush, nans) = (self.flush && from != Format::F16, self.nans(to));
         let unit = Convert { from: *from.layout(), flush, integral: false, rounder, nans };
-        Circuit::elementwise(&[Type::Float(from)], Type::Float(to), |circuit, x| {
-            circuit.step(unit, x)
-        })
+        Circuit::of_unit(&[Type::Float(from)], Type::Float(to), unit)
     }
 
     fn integral(self, format: Format, rounding: Rounding) -> Circuit {
@@ -142,7 +140,7 @@ impl Fpu {
 
     fn integer_to_float(self, to: Format, from: Type) -> Circuit {
         let unit = FromInteger { from: from.integer(), rounder: self.rounder(to) };
-        Circuit::elementwise(&[from], Type::Float(to), |circuit, x| circuit.step(unit, x))
+        Circuit::of_unit(&[from], Type::Float(to), unit)
     }
 }
 

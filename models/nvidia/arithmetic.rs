@@ -120,9 +120,7 @@ pub(super) fn reciprocal(form: &Form) -> Circuit {
 pub(super) fn abs_neg(form: &Form) -> Circuit {
     let (layout, abs) = (form.layout(), form.mnemonic() == "abs");
     let unit = Move { layout, flush: form.has("ftz"), abs, neg: !abs, nans: nans(layout.format) };
-    Circuit::elementwise(&[form.source()], form.result(), |circuit, operands| {
-        circuit.step(unit, operands)
-    })
+    Circuit::of_unit(&[form.source()], form.result(), unit)
 }
 
 pub(super) fn extreme(form: &Form) -> MinMax {

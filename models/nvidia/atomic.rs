@@ -15,9 +15,7 @@ pub(super) fn memory_add(form: &Form) -> Circuit {
     let format = form.result_format();
     let mut add = unit(Operation::Add, format, Rounding::NearestEven, format == Format::F32);
     add.nans.quiet = false;
-    Circuit::elementwise(&[form.source(); 2], form.result(), |circuit, operands| {
-        circuit.step(add, operands)
-    })
+    Circuit::of_unit(&[form.source(); 2], form.result(), add)
 }
 
 /// Shared memory has no adder, so the thread loops over its own addition, with the old value second.
@@ -30,7 +28,5 @@ pub(super) fn shared_add(form: &Form) -> Circuit {
 
 pub(super) fn memory_min_max(form: &Form) -> Circuit {
     let unit = MinMax { max: form.has("max"), ..extreme(form) };
-    Circuit::elementwise(&[form.source(); 2], form.result(), |circuit, operands| {
-        circuit.step(unit, operands)
-    })
+    Circuit::of_unit(&[form.source(); 2], form.result(), unit)
 }

@@ -120,9 +120,7 @@ pub(super) fn to_integer(form: &Form) -> Circuit {
     let (from, to) = (form.layout(), form.result().integer());
     let nan = u64::from(from.bits == 64 || to.bits == 64) << (to.bits - 1);
     let unit = ToInteger { from, flush: form.has("ftz"), to, rounding: form.rounding(), nan };
-    Circuit::elementwise(&[form.source()], form.result(), |circuit, operands| {
-        circuit.step(unit, operands)
-    })
+    Circuit::of_unit(&[form.source()], form.result(), unit)
 }
 
 pub(super) fn from_integer(form: &Form) -> Circuit {

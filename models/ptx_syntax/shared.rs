@@ -31,9 +31,7 @@ pub(in crate::models) fn comparison(form: &Form) -> Compare {
 }
 
 pub(in crate::models) fn setp(form: &Form) -> Circuit {
-    Circuit::elementwise(&[form.source(); 2], Type::Predicate, |circuit, operands| {
-        circuit.step(comparison(form), operands)
-    })
+    Circuit::of_unit(&[form.source(); 2], Type::Predicate, comparison(form))
 }
 
 /// `normal` is the classes that the chip counts as normal.

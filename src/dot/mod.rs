@@ -56,6 +56,11 @@ impl DotShape {
         plain.into_iter().chain(scales.into_iter().flatten())
     }
 
+    /// The format of each operand.
+    pub(crate) fn formats(&self) -> impl Iterator<Item = Format> + use<> {
+        self.runs().flat_map(|(_, format, count)| std::iter::repeat_n(format, count))
+    }
+
     /// The places among the operands of factor `k` of side 0 or 1, and of its scale.
     pub(crate) fn places(&self, side: usize, k: usize) -> (usize, Option<usize>) {
         let first_scale = self.place_of_c() + 1 + side * self.blocks();

@@ -219,9 +219,8 @@ impl DotUnit {
             self.adder.define(&factors, Value::decode(shape.sum.layout(), c), log.as_deref_mut());
         self.rounder().round(sum, 0, &mut Flags::default()).unwrap_or_else(|| {
             let nan = self.adder.nan(&|k| factors[k].map(|term| term.value), c);
-            let formats =
-                shape.runs().flat_map(|(_, format, count)| std::iter::repeat_n(format, count));
-            let mut floats = formats.zip(operands).map(|(format, bits)| Float::new(format, *bits));
+            let mut floats =
+                shape.formats().zip(operands).map(|(format, bits)| Float::new(format, *bits));
             let is_passed_on = self.only_nan.is_none() && nan == c | shape.sum.layout().quiet;
             let seen = if is_passed_on {
                 Some(Float::new(shape.sum, c))

@@ -72,12 +72,9 @@ impl Formula {
         let snap = |argument: &Self| {
             let argument = argument.snapped(operands);
             let is_zero = |value: &Value| value.kind == Kind::Zero;
-            let fits_16_bit_lanes =
-                |value: &Value| value.significand as u64 == 0 && value.exponent < 64;
+            let is_short = |value: &Value| value.significand as u64 == 0 && value.exponent < 64;
             let value = match argument.is_exact() {
-                false if function.is_step() => {
-                    argument.settle_strictly(operands).filter(fits_16_bit_lanes)
-                }
+                false if function.is_step() => argument.settle_strictly(operands).filter(is_short),
                 false if function.jumps_at_zero() => {
                     argument.settle(operands, |_, later| Some(later.clone())).filter(is_zero)
                 }

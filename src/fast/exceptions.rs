@@ -9,14 +9,14 @@ use crate::{
 
 impl Accelerated for Exceptions {
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        let last_place = *self;
+        let unit = *self;
         // The same rule each time. In the copies, the tests for other functions fall away.
         macro_rules! each {
             ($($exact_at:ident),*) => {
                 match self.exact_at {
                     $(ExactAt::$exact_at => lanes.each(
                         #[inline(always)]
-                        move |inputs, _, flags| Self { exact_at: ExactAt::$exact_at, ..last_place }.apply(inputs, flags),
+                        move |inputs, _, flags| Self { exact_at: ExactAt::$exact_at, ..unit }.apply(inputs, flags),
                     ),)*
                 }
             };

@@ -1,5 +1,5 @@
-//! Quicker ways to the bits that the definitions in [`crate::unit`] give. Each file here speeds up
-//! the units in the file of the same name there.
+//! Quicker ways to the bits that the definitions in [`crate::unit`] give. A file here speeds up
+//! the units in its namesake there, if it has one.
 
 mod any_unit;
 mod arithmetic;

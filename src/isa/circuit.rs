@@ -244,6 +244,11 @@ impl Circuit {
         circuit
     }
 
+    /// As [`Self::elementwise`], where one unit takes the operands as they come.
+    pub fn of_unit(operands: &[Type], result: Type, unit: impl Accelerated + Copy) -> Self {
+        Self::elementwise(operands, result, |circuit, inputs| circuit.step(unit, inputs))
+    }
+
     fn place_by_place(
         operands: &[Type],
         result: Type,

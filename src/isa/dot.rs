@@ -25,9 +25,8 @@ impl Circuit {
         sum: impl FnOnce(&mut Self, &[[Wire; 2]], Wire) -> Wire,
     ) -> Self {
         let mut circuit = Self { dot: Some(Dot { shape, nans, unit: None }), ..Self::default() };
-        let formats =
-            shape.runs().flat_map(|(_, format, count)| std::iter::repeat_n(format, count));
-        let wires: Vec<_> = formats.map(|format| circuit.operand(Type::Float(format))).collect();
+        let wires: Vec<_> =
+            shape.formats().map(|format| circuit.operand(Type::Float(format))).collect();
         let pairs: Vec<_> =
             (0..shape.length).map(|k| [0, 1].map(|side| wires[shape.places(side, k).0])).collect();
         let result = circuit

@@ -264,8 +264,7 @@ fn instruction_of(
     operands: &[Format],
 ) -> Instruction {
     let operands = Vec::from_iter(operands.iter().copied().map(Type::Float));
-    let circuit =
-        Circuit::elementwise(&operands, Type::Float(result), |circuit, x| circuit.step(unit, x));
+    let circuit = Circuit::of_unit(&operands, Type::Float(result), unit);
     Instruction::new("matmul".into(), circuit, (Evidence::Documented, ""))
 }
 

@@ -11,7 +11,7 @@ use crate::{
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Part {
     Result,
-    /// VCC, of `v_div_scale`.
+    /// VCC of `v_div_scale`, or the high half's outcome of a `setp` on pairs.
     SecondResult,
     Flags,
 }

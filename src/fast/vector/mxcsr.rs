@@ -48,12 +48,9 @@ impl HostLoop {
     /// range from +0 to 1.
     pub fn new<const SATURATES: bool>(unit: &Arithmetic, settings: Settings) -> Option<Self> {
         // The clamp would take a subnormal result for zero wherever operands are flushed.
-        let flushes_alike = match unit.rounder.flush {
-            true => !unit.rounder.tininess_before_rounding,
-            false => !(SATURATES && unit.flush),
-        };
+        let clamp_would_flush = SATURATES && unit.flush && !unit.rounder.flush;
         let (lane_bytes, run) = match () {
-            _ if !flushes_alike => return None,
+            _ if clamp_would_flush => return None,
             _ if native::has_loop::<u32>(unit, settings) => {
                 (4, at::<u32, SATURATES>(settings.simd))
             }
