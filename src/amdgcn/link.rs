@@ -8,9 +8,7 @@ use std::{
 use super::{
     Entry,
     decode::{Environment, falls_through},
-    major,
-    metadata::Metadata,
-    refusal,
+    major, refusal,
     registers::Registers,
     start::Interface,
     syntax::{Module, Statement, Symbol, is_of_names},
@@ -161,9 +159,9 @@ pub(super) fn link<'a>(
                     "`.amdgpu_metadata` does not tell this kernel's arguments",
                 ));
             }
-            (metadata, _) => metadata.unwrap_or_else(Metadata::default),
+            (metadata, _) => metadata.unwrap_or_default(),
         };
-    let is_narrow = field("wavefront_size32")?
+    let is_wave32 = field("wavefront_size32")?
         .map_or(metadata.fields.number(".wavefront_size")? != Some(64), |it| it != 0);
     let stack =
         if field("uses_dynamic_stack")?.unwrap_or(0) != 0 { DYNAMIC_STACK_BYTES } else { 0 };
@@ -184,7 +182,7 @@ pub(super) fn link<'a>(
     let mode =
         settings.map_or(Ok(mode), |settings| Mode::parse(chip, &format!("{mode},{settings}")))?;
 
-    let mut values = Values::new(if is_narrow && major(chip) >= 10 { 32 } else { 64 });
+    let mut values = Values::new(if is_wave32 && major(chip) >= 10 { 32 } else { 64 });
     values.code.regions[Space::Parameters as usize].size = interface.bytes();
     values.code.regions[Space::Local as usize].size = local as usize;
     let environment =

@@ -230,6 +230,11 @@ impl<'a> Opcode<'a> {
         self.modifiers.first().map_or(Ok(()), |word| Err(refusal(word)))
     }
 
+    /// Its operands, without their modifiers.
+    pub fn places(&self) -> Vec<Place<'a>> {
+        self.operands.iter().map(|operand| operand.place).collect()
+    }
+
     /// Its operands, if it has so many.
     pub fn exactly<const COUNT: usize>(&self) -> Result<[Operand<'a>; COUNT]> {
         self.operands[..].try_into().map_err(|_| self.misused())

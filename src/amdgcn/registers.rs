@@ -110,6 +110,10 @@ impl<'a> Linker<'a> {
         Place::Scalars(VCC, self.values.wave / 32)
     }
 
+    pub fn exec_mask(&self) -> Place<'a> {
+        Place::Exec(0, self.values.wave / 32)
+    }
+
     fn check_count(place: Place, wanted: usize) -> Result<()> {
         match place.count() {
             Some(count) if count != wanted => {

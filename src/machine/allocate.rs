@@ -15,16 +15,15 @@ impl Code {
     /// Renumbers the registers, after which each is a column.
     pub fn allocate(&mut self) -> Result<()> {
         let lives = self.lives()?;
-        let mut by_birth = Vec::from_iter(
+        let by_birth = Vec::from_iter(
             (0..lives.len()).filter_map(|register| Some((lives[register]?, register))),
         );
-        by_birth = sorted_by_key(by_birth, Clone::clone);
         let (mut columns, mut column_of) = (Vec::new(), vec![0; lives.len()]);
         let mut fixed = HashMap::new();
         // For each width, the columns in use, with the one that is free soonest on top.
         let mut taken: [BinaryHeap<Reverse<(usize, Register)>>; 4] = Default::default();
         let mut free: [Vec<Register>; 4] = Default::default();
-        for ([first, last], register) in by_birth {
+        for ([first, last], register) in sorted_by_key(by_birth, Clone::clone) {
             let Declared { bytes, start } = self.registers[register];
             let mut add = |start| {
                 columns.push(Declared { bytes, start });

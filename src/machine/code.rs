@@ -97,7 +97,7 @@ pub(crate) enum Action {
     Barrier {
         waits: bool,
     },
-    /// The first input names the lanes of the warp that are waited for.
+    /// Unless a thread takes it alone, the first input names the lanes of the warp that are waited for.
     Collective(Arc<dyn Collective>),
 }
 

@@ -7,7 +7,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::{
     Access, Action, Buffers, Code, Mask, Operation, Recorder, Scope, Shape, Space, Start,
     UNWRITTEN, Update, WARP,
-    journal::Event,
+    journal::Effect,
     mask::word_of,
     memory::{Memory, Request, Target},
     registers::{Active, Registers},
@@ -276,9 +276,7 @@ impl<'a, 'b> Machine<'a, 'b> {
             && access.space.is_region()
             && code.regions[access.space as usize].scope == Scope::Grid
         {
-            let mut one = Mask::default();
-            one.0[first / WARP] = 1 << (first % WARP);
-            self.memory.load(request, one, cast_slice_mut(&mut self.staged))?;
+            self.memory.load(request, Mask::only(first), cast_slice_mut(&mut self.staged))?;
             for (element, output) in operation.outputs.iter().enumerate() {
                 let bits = little_endian(
                     &cast_slice(&self.staged)[(first * count + element) * size..][..size],
@@ -393,7 +391,7 @@ impl<'a, 'b> Machine<'a, 'b> {
                     let values = self.registers.column(inputs[1]).bytes;
                     for lane in turns {
                         journal.add(
-                            Event::Update(at),
+                            Effect::Update(at),
                             region,
                             places.of_lane[lane],
                             &values[lane * size..][..size],

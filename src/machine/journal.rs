@@ -10,7 +10,7 @@ use super::{Action, Buffer, Code, Stop};
 const MAX_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Event {
+pub(super) enum Effect {
     Read,
     Write,
     /// By the atomic operation at this place in the code, whose result nothing reads.
@@ -18,7 +18,7 @@ pub(super) enum Event {
 }
 
 struct Entry {
-    event: Event,
+    effect: Effect,
     region: usize,
     start: usize,
     length: usize,
@@ -47,23 +47,23 @@ impl Journal {
 
     /// Neighbouring reads make one entry, and so do neighbouring writes.
     #[inline]
-    pub(super) fn add(&mut self, event: Event, region: usize, start: usize, bytes: &[u8]) {
+    pub(super) fn add(&mut self, effect: Effect, region: usize, start: usize, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
         match self.entries.last_mut() {
             Some(last)
-                if (last.event, last.region, last.start + last.length)
-                    == (event, region, start)
-                    && !matches!(event, Event::Update(_)) =>
+                if (last.effect, last.region, last.start + last.length)
+                    == (effect, region, start)
+                    && !matches!(effect, Effect::Update(_)) =>
             {
                 last.length += bytes.len();
             }
-            _ => self.entries.push(Entry { event, region, start, length: bytes.len() }),
+            _ => self.entries.push(Entry { effect, region, start, length: bytes.len() }),
         }
     }
 
     /// Says whether it held. If not, the memory is as it was.
     pub fn play_back(mut self, code: &Code, buffers: &mut [Buffer]) -> bool {
-        let writes = || self.entries.iter().filter(|entry| entry.event != Event::Read);
+        let writes = || self.entries.iter().filter(|entry| entry.effect != Effect::Read);
         let was_changed = |(buffer, assumed): (&Buffer, &bool)| buffer.is_written && *assumed;
         if buffers.iter().zip(&self.assumed_unchanged).any(was_changed)
             || writes().any(|entry| self.assumed_unchanged[entry.region])
@@ -75,7 +75,7 @@ impl Journal {
             if !entry.play(&mut self.bytes[offset..][..entry.length], code, buffers) {
                 for entry in self.entries[..done].iter().rev() {
                     offset -= entry.length;
-                    if entry.event != Event::Read {
+                    if entry.effect != Effect::Read {
                         entry.place(buffers).copy_from_slice(&self.bytes[offset..][..entry.length]);
                     }
                 }
@@ -96,11 +96,11 @@ impl Entry {
 
     /// What it overwrites takes the place of its own bytes, so that it can be taken back.
     fn play(&self, bytes: &mut [u8], code: &Code, buffers: &mut [Buffer]) -> bool {
-        if self.event == Event::Read {
+        if self.effect == Effect::Read {
             return buffers[self.region].bytes()[self.start..][..self.length] == *bytes;
         }
         let place = self.place(buffers);
-        if let Event::Update(at) = self.event
+        if let Effect::Update(at) = self.effect
             && let Action::Atomic(_, update) = &code.operations[at].action
         {
             let operands = [&*place, &*bytes].map(crate::format::little_endian);

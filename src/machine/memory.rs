@@ -7,7 +7,7 @@ use bytemuck::cast_slice;
 use super::{
     Access, MAP_BYTES, Mask, OFFSET_BITS, Region, Scope, Setup, Space, Stop, UNWRITTEN, Update,
     WARP, address_of,
-    journal::{Event, Journal},
+    journal::{Effect, Journal},
     mask::{set_bits, word_of},
     offset_of, region_of,
 };
@@ -202,7 +202,7 @@ impl<'a, 'b> Memory<'a, 'b> {
     /// that is checked in its turn. This says whether it does.
     pub(super) fn assumes(&mut self, address: u64, written: &[u8]) -> bool {
         let Buffers::Ahead(_, journal) = &mut self.buffers else { return false };
-        journal.add(Event::Read, region_of(address), offset_of(address), written);
+        journal.add(Effect::Read, region_of(address), offset_of(address), written);
         true
     }
 
@@ -355,7 +355,7 @@ impl<'a, 'b> Memory<'a, 'b> {
                 },
             );
             if let Some(journal) = journal {
-                note(journal, Event::Read, region, request, places, &lanes, staged)?;
+                note(journal, Effect::Read, region, request, places, &lanes, staged)?;
             }
         }
         Ok(())
@@ -379,7 +379,7 @@ impl<'a, 'b> Memory<'a, 'b> {
                     },
                 ),
                 (Target::Journal(journal), places) => {
-                    note(journal, Event::Write, region, request, places, &lanes, staged)?
+                    note(journal, Effect::Write, region, request, places, &lanes, staged)?
                 }
             }
         }
@@ -423,7 +423,7 @@ pub(super) enum Target<'a> {
 
 fn note(
     journal: &mut Journal,
-    event: Event,
+    effect: Effect,
     region: usize,
     request: Request,
     places: &Places,
@@ -431,7 +431,7 @@ fn note(
     staged: &[u8],
 ) -> Result<(), Stop> {
     places.for_each(request, lanes, |place, own, length| {
-        journal.add(event, region, place, &staged[own..][..length])
+        journal.add(effect, region, place, &staged[own..][..length])
     });
     journal.check_size()
 }

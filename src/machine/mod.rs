@@ -12,6 +12,7 @@ mod flow;
 mod fragment;
 mod functions;
 mod grid;
+mod influence;
 mod integer;
 mod journal;
 mod lineage;

@@ -2,7 +2,8 @@
 
 use super::{
     Collective, Event, Function, MOST_LANES, Machine, Mask, Origin, Party, Spot, Stop, UNWRITTEN,
-    WARP, mask::set_bits,
+    WARP,
+    mask::{set_bits, word_of},
 };
 use crate::Instruction;
 
@@ -89,7 +90,7 @@ impl Collective for Shuffle {
 impl Collective for Vote {
     fn run(&self, machine: &mut Machine, parties: &[Party]) -> Result<(), Stop> {
         machine.exchange(parties, |_, View { offered, team, wanted }| {
-            (team & super::mask::word_of(|lane| offered[lane] == wanted)).into()
+            (team & word_of(|lane| offered[lane] == wanted)).into()
         });
         Ok(())
     }

@@ -1,6 +1,10 @@
 //! Turns a function, and all that it calls, into one list of operations.
 
-use std::{collections::HashMap, rc::Rc, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    rc::Rc,
+    sync::Arc,
+};
 
 use super::{
     Cooperation, Entry, MAX_STATEMENTS, refusal,
@@ -46,7 +50,7 @@ pub(super) struct Linker<'a> {
     /// Threads that stand at different copies of one of these can still meet.
     pub collectives: HashMap<&'a str, Arc<dyn Collective>>,
     /// The names whose address the module may take, once an indirect call has needed them.
-    pub taken_addresses: Option<std::collections::HashSet<&'a str>>,
+    pub taken_addresses: Option<HashSet<&'a str>>,
     /// The region that is tensor memory, once an instruction has needed it.
     pub tensor_region: Option<usize>,
     /// How many initial values are being read, each named by the one before.
@@ -109,8 +113,8 @@ pub(super) fn link<'a>(
         .filter(|target| Some(*target) > chip.compute_capability());
     let variables =
         linker.statics.values().filter(|it| matches!(it.space, Space::Global | Space::Constants));
-    let mut variables = Vec::from_iter(variables.map(|placed| Placed::clone(placed)));
-    variables = sorted_by_key(variables, |variable| variable.address);
+    let variables = Vec::from_iter(variables.map(|placed| Placed::clone(placed)));
+    let variables = sorted_by_key(variables, |variable| variable.address);
     Ok(Linked {
         is_kernel: entry.is_kernel,
         parameters: interface.split_off(entry.returns.len()),

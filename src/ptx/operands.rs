@@ -4,16 +4,13 @@ use super::{link::Linker, routine::Operand, syntax::number, unsupported};
 use crate::{
     Result, Type,
     error::Quoted,
-    machine::{Action, Function, Placed, Register, Space, Start, WARP, function},
+    machine::{Action, Function, Placed, Register, Space, Start, WARP, function, unsigned},
 };
 
-pub(super) use crate::machine::unsigned;
-
 pub(super) const U32: Type = Type::U32;
-pub(super) const U64: Type = Type::Integer { signed: false, bits: 64 };
+pub(super) const U64: Type = unsigned(8);
 pub(super) const S64: Type = Type::Integer { signed: true, bits: 64 };
 
-/// The unsigned integer of this many bytes.
 impl<'a> Linker<'a> {
     /// Into a new register. Nothing else reads that, so it needs no guard.
     pub fn compute(&mut self, name: &str, kind: Type, inputs: &[Register]) -> Result<Register> {
@@ -179,10 +176,7 @@ impl<'a> Linker<'a> {
         operand: &Operand<'a>,
         space: Space,
     ) -> Result<(Register, u64, Space)> {
-        let (base, offset) = match operand {
-            Operand::Offset { base, offset, .. } => (&**base, *offset),
-            bare => (bare, 0),
-        };
+        let (base, offset) = operand.base_and_offset();
         if let Some(placed) = self.variable(base)? {
             if ![Space::Generic, placed.space].contains(&space)
                 && (space, placed.space) != (Space::Parameters, Space::Local)

@@ -75,6 +75,14 @@ impl Operand<'_> {
         }
     }
 
+    /// Anything but an offset is its own base.
+    pub fn base_and_offset(&self) -> (&Self, u64) {
+        match self {
+            Self::Offset { base, offset, .. } => (base, *offset),
+            bare => (bare, 0),
+        }
+    }
+
     /// Adds every register that it names.
     pub fn registers(&self, found: &mut Vec<usize>) {
         match self {

@@ -22,7 +22,7 @@ pub(in crate::amdgcn) fn falls_through(mnemonic: &str) -> bool {
 impl<'a> Linker<'a> {
     pub(super) fn control(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
         let next = address_of_statement(self.at + 1);
-        let places = Vec::from_iter(opcode.operands.iter().map(|operand| operand.place));
+        let places = opcode.places();
         match (&*opcode.name, &places[..]) {
             ("s_endpgm", _) => self.values.emit(Action::Exit, None, &[], &[]),
             ("s_trap", _) => self.values.emit(
@@ -66,11 +66,7 @@ impl<'a> Linker<'a> {
         let holds = match name {
             "scc0" | "scc1" => self.get(Cell::Scc),
             "vccz" | "vccnz" | "execz" | "execnz" => {
-                let place = if name.starts_with("vcc") {
-                    self.vcc()
-                } else {
-                    Place::Exec(0, self.values.wave / 32)
-                };
+                let place = if name.starts_with("vcc") { self.vcc() } else { self.exec_mask() };
                 self.read(place, self.values.mask_type())
                     .map(|mask| self.values.is_not_zero(mask))?
             }

@@ -40,13 +40,12 @@ fn field(text: &str) -> Option<(Hardware, u64, u64)> {
         .and_then(|rest| rest.strip_suffix(')'))
         .map(|parts| Vec::from_iter(parts.split(',').map(str::trim)));
     let (name, lowest, width) = match parts.as_deref() {
-        Some([name]) => ((*name).into(), 0, 32),
-        Some([name, lowest, width]) => ((*name).into(), integer(lowest)?, integer(width)?),
+        Some([name]) => (name.to_string(), 0, 32),
+        Some([name, lowest, width]) => (name.to_string(), integer(lowest)?, integer(width)?),
         Some(_) => return None,
         None => integer(text)
             .map(|number| ((number & 63).to_string(), number >> 6 & 31, (number >> 11 & 31) + 1))?,
     };
-    let name: String = name;
     let register = match name.trim_start_matches("HW_REG_").trim_start_matches("WAVE_") {
         "MODE" | "1" => Hardware::Mode,
         "TRAPSTS" | "3" => Hardware::Flags { is_of_gfx12: false },
@@ -81,7 +80,7 @@ impl Environment {
 
 impl<'a> Linker<'a> {
     pub(super) fn environment(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
-        let places = Vec::from_iter(opcode.operands.iter().map(|operand| operand.place));
+        let places = opcode.places();
         let is_gfx12 = self.major >= 12;
         let named = |text| {
             let found = field(text)

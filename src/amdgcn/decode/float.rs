@@ -12,7 +12,7 @@ use crate::{
         values::{BOOL, U16, U32},
     },
     error::Quoted,
-    machine::{Action, Modal, Register},
+    machine::{Action, Modal, Register, unsigned},
 };
 
 const SCALAR_BASIS: &str = "the manual, by which the scalar unit computes as the vector unit does";
@@ -260,25 +260,18 @@ impl<'a> Linker<'a> {
         let (instruction, exec) = (self.instructions[&opcode.name].clone(), self.exec());
         let mut inputs = Vec::new();
         for (operand, kind) in opcode.operands[1..].iter().zip(instruction.operands()) {
-            let word = self.read(operand.place, crate::machine::unsigned(kind.size().max(4)))?;
+            let wide = unsigned(kind.size().max(4));
+            let word = self.read(operand.place, wide)?;
             // Inactive lanes hold anything, and the instruction's slice call refuses what does not fit.
-            let fitting = self.values.compute_with(
-                "and",
-                crate::machine::unsigned(kind.size().max(4)),
-                word,
-                &[kind.mask()],
-            );
+            let fitting = self.values.compute_with("and", wide, word, &[kind.mask()]);
             inputs.push(self.low_bits(fitting, *kind));
         }
         let results =
             Vec::from_iter(instruction.results().iter().map(|kind| self.values.temporary(*kind)));
         let size = instruction.results()[0].size();
         self.values.emit(Action::Float(instruction), Some(exec), &results, &inputs);
-        let word = if size < 4 {
-            self.values.extend(results[0], crate::machine::unsigned(size))
-        } else {
-            results[0]
-        };
+        let word =
+            if size < 4 { self.values.extend(results[0], unsigned(size)) } else { results[0] };
         self.write(opcode.operands[0].place, word)
     }
 }

@@ -165,10 +165,7 @@ impl<'a> Linker<'a> {
         if opcode.operands.iter().any(|it| it.has_sign_modifiers() || it.is_high.is_some()) {
             return Err(opcode.misused());
         }
-        let (places, lane) = (
-            Vec::from_iter(opcode.operands.iter().map(|operand| operand.place)),
-            self.values.lane(),
-        );
+        let (places, lane) = (opcode.places(), self.values.lane());
         let result = match (&*opcode.name.clone(), &places[..]) {
             ("v_readlane_b32", &[_, from, source]) => {
                 let (value, source) = (self.whole(from)?, self.read(source, U32)?);

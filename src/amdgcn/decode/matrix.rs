@@ -9,6 +9,7 @@ use crate::{
     amdgcn::{
         link::Linker,
         operand::{Cell, Opcode, Operand, Place},
+        unsupported,
         values::{BOOL, U32},
     },
     machine::{Action, Adder, Fragment, Register, Source, TileProduct, WARP, unsigned},
@@ -168,10 +169,7 @@ impl<'a> Linker<'a> {
     ) -> Result<Vec<Register>> {
         let (holder, words) = (if kind.size() < 4 { U32 } else { kind }, kind.size().div_ceil(4));
         if operand.place.count().is_some_and(|count| count != registers * words) {
-            return Err(crate::amdgcn::unsupported(format!(
-                "a matrix needs {} registers",
-                registers * words
-            )));
+            return Err(unsupported(format!("a matrix needs {} registers", registers * words)));
         }
         if let (Place::Constant(_), 2) = (operand.place, kind.size()) {
             // A constant fills both halves.

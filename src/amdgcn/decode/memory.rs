@@ -212,7 +212,7 @@ impl<'a> Linker<'a> {
         returns: bool,
         bytes: usize,
     ) -> Result<(Address, Vec<Place<'a>>)> {
-        let mut places = Vec::from_iter(opcode.operands.iter().map(|operand| operand.place));
+        let mut places = opcode.places();
         let (family, offset) = (
             opcode.name.split('_').next().unwrap_or_default().to_owned(),
             opcode.take_number("offset")?.unwrap_or(0) as u64,

@@ -24,10 +24,7 @@ const WITHOUT_EFFECT: &str = "s_nop v_nop s_wait s_clause s_delay_alu s_setprio 
     buffer_gl buffer_inv buffer_wb global_inv global_wb";
 
 impl<'a> Linker<'a> {
-    pub fn decode(
-        &mut self,
-        statement @ Statement { mnemonic, rest, .. }: &Statement<'a>,
-    ) -> Result<()> {
+    pub fn decode(&mut self, Statement { mnemonic, rest, .. }: &Statement<'a>) -> Result<()> {
         let is_hint = WITHOUT_EFFECT.split(' ').any(|start| mnemonic.starts_with(start))
             && !mnemonic.contains("isfirst")
             || *mnemonic == "s_sendmsg" && rest.contains("MSG_DEALLOC_VGPRS");
@@ -48,7 +45,7 @@ impl<'a> Linker<'a> {
             None => self.decode_one(mnemonic, rest)?,
         }
         // Only a sequence that follows `s_getpc` needs this, and in that only a relocation makes a long instruction.
-        if !statement.mnemonic.starts_with("s_getpc") {
+        if !mnemonic.starts_with("s_getpc") {
             self.program_counter += if rest.contains('@') { 8 } else { 4 };
         }
         Ok(())

@@ -6,9 +6,10 @@ use crate::{
     amdgcn::{
         link::Linker,
         operand::{Opcode, Operand, Place},
+        unsupported,
         values::{BOOL, U8, U16, U32},
     },
-    machine::Register,
+    machine::{Register, unsigned},
 };
 
 /// The stems of gfx9 that leave the upper half of their register as it is. Its others clear it, as all did before.
@@ -157,9 +158,7 @@ impl<'a> Linker<'a> {
                 self.with_half(to.place, lowest == 16, value)?
             }
             (_, _) if size == 8 => {
-                return Err(crate::amdgcn::unsupported(
-                    "a result of 64 bits has no part to select",
-                ));
+                return Err(unsupported("a result of 64 bits has no part to select"));
             }
             (field, unused) => {
                 let (lowest, width) = field.unwrap_or((0, 16));
@@ -181,13 +180,13 @@ impl<'a> Linker<'a> {
         };
         let word = match selection.writing() {
             Some(writing) => self
-                .read(to.place, crate::machine::unsigned(size.max(4)))
+                .read(to.place, unsigned(size.max(4)))
                 .map(|old| self.values.select(writing, word, old))?,
             None => word,
         };
         match to.place {
             Place::Vectors(..) => self.write(to.place, word),
-            _ => Err(crate::amdgcn::unsupported("the result needs a vector register")),
+            _ => Err(unsupported("the result needs a vector register")),
         }
     }
 
@@ -206,10 +205,6 @@ impl<'a> Linker<'a> {
             _ if self.major < 10 => return Err(opcode.misused()),
             _ => {}
         }
-        if writes_exec {
-            self.write_mask(Place::Exec(0, self.values.wave / 32), holds)
-        } else {
-            Ok(())
-        }
+        if writes_exec { self.write_mask(self.exec_mask(), holds) } else { Ok(()) }
     }
 }

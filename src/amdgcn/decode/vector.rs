@@ -7,9 +7,10 @@ use crate::{
         functions::{Integer, function},
         link::Linker,
         operand::{Cell, M0, Opcode, Operand, Place},
+        unsupported,
         values::{BOOL, U32},
     },
-    machine::{Action, Register, unsigned},
+    machine::{Action, Function, Register, unsigned},
 };
 
 impl<'a> Linker<'a> {
@@ -100,7 +101,7 @@ impl<'a> Linker<'a> {
     }
 
     /// With `clamp`, a sum or a difference saturates.
-    fn function_of(opcode: &mut Opcode, name: &Integer) -> Result<crate::machine::Function> {
+    fn function_of(opcode: &mut Opcode, name: &Integer) -> Result<Function> {
         let own = if opcode.takes("clamp") {
             function(&format!("{}.sat", name.stem), name.kind)
         } else {
@@ -196,7 +197,7 @@ impl<'a> Linker<'a> {
         /// The longest array that a compiler keeps in registers.
         const MOST: usize = 32;
         let Place::Vectors(first, 1) = (if is_to { to } else { from.place }) else {
-            return Err(crate::amdgcn::unsupported("only a vector register can be indexed"));
+            return Err(unsupported("only a vector register can be indexed"));
         };
         let (index, mut value) = (self.get(Cell::Scalar(M0)), self.read_plain(from, U32)?);
         let (exec, limit) = (self.exec(), self.values.constant(U32, MOST as u64));

@@ -137,11 +137,7 @@ impl<'a> Linker<'a> {
 
     /// A loop of ordinary atomics. Only the map knows their type, so there is a loop for each that it may be.
     fn reduce_box(&mut self, name: &str, inputs: &[Register]) -> Result<()> {
-        let after = self.code.label();
-        if let Some(guard) = self.guard.take() {
-            let fails = self.compute("not", Type::Predicate, &[guard])?;
-            self.emit_if(fails, Action::Branch(after))?;
-        }
+        let after = self.branch_on_guard()?;
         let (element, offset) = (self.temporary(U32), offset_of!(TensorMap, element) as u64);
         let access = Access { offset, ..Access::new(Space::Generic, U32) };
         self.emit(Action::Load(access), &[element], &[inputs[1]]);
@@ -204,7 +200,7 @@ impl<'a> Linker<'a> {
         if opcode.takes("cp_fenceproxy") {
             return self.publish_map(opcode, operands);
         }
-        ["replace", "tile", "b1024"].iter().try_for_each(|word| opcode.needs(word).map(drop))?;
+        opcode.needs_all(&["replace", "tile", "b1024"])?;
         let field = opcode.take_with(|word| FIELDS.into_iter().find(|(name, ..)| *name == word));
         let (name, offset, kind, axes) = field.ok_or_else(|| opcode.refusal())?;
         let (space, own) = (opcode.take_space(), opcode.take_type()?);
@@ -230,7 +226,7 @@ impl<'a> Linker<'a> {
     }
 
     fn publish_map(&mut self, opcode: &mut Opcode, operands: &[Operand<'a>]) -> Result<()> {
-        let words = [
+        opcode.needs_all(&[
             "global",
             "shared::cta",
             "tensormap::generic",
@@ -238,8 +234,7 @@ impl<'a> Linker<'a> {
             "cta cluster gpu sys",
             "sync",
             "aligned",
-        ];
-        words.iter().try_for_each(|word| opcode.needs(word).map(drop))?;
+        ])?;
         let [to, from, bytes] = operands else { return Err(opcode.misused()) };
         if self.source(bytes, U32)? != self.constant(U32, MAP_BYTES as u64) {
             return Err(opcode.misused());

@@ -6,7 +6,7 @@ use super::Opcode;
 use crate::{
     Result, Type,
     error::Quoted,
-    machine::{Action, Shuffle},
+    machine::{Action, Register, Shuffle},
     ptx::{
         link::Linker,
         operands::{U32, U64},
@@ -83,17 +83,23 @@ impl<'a> Linker<'a> {
                 );
             }
             ("call", _) => {
-                let after = self.code.label();
-                if let Some(guard) = self.guard.take() {
-                    let fails = self.compute("not", Type::Predicate, &[guard])?;
-                    self.emit_if(fails, Action::Branch(after))?;
-                }
+                let after = self.branch_on_guard()?;
                 self.choose_callee(opcode, operands, after)?;
                 self.code.place(after);
             }
             _ => return Err(opcode.misused()),
         }
         Ok(())
+    }
+
+    /// Turns any guard into a branch round what follows. It gives the label to place after that.
+    pub(super) fn branch_on_guard(&mut self) -> Result<usize> {
+        let after = self.code.label();
+        if let Some(guard) = self.guard.take() {
+            let fails = self.compute("not", Type::Predicate, &[guard])?;
+            self.emit_if(fails, Action::Branch(after))?;
+        }
+        Ok(after)
     }
 
     fn choose_callee(
@@ -180,7 +186,7 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
-    pub(super) fn wait_for_warp(&mut self, members: crate::machine::Register) {
+    pub(super) fn wait_for_warp(&mut self, members: Register) {
         let meeting =
             self.collectives.entry("bar.warp.sync").or_insert_with(|| Arc::new(Shuffle)).clone();
         self.emit(Action::Collective(meeting), &[], &[members]);

@@ -1,4 +1,4 @@
-//! The instructions that fold more than two values of 32 bits into one, by an instruction on two.
+//! How `redux` and `tcgen05.ld.red` fold many values of 32 bits into one, by an instruction on two.
 
 use super::{Opcode, function};
 use crate::{

@@ -3,10 +3,10 @@
 use super::{Opcode, function};
 use crate::{
     Result, Type,
-    machine::{Action, Register},
+    machine::{Action, Register, unsigned},
     ptx::{
         link::Linker,
-        operands::{S64, U32, U64, unsigned},
+        operands::{S64, U32, U64},
         routine::Operand,
     },
 };

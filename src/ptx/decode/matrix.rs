@@ -1,17 +1,20 @@
-//! The tensor cores' instructions, and how their matrices lie in registers and in shared memory.
+//! The tensor cores' instructions whose sums lie in registers, and those that move their matrices.
 
 use std::sync::Arc;
 
-use super::Opcode;
+use super::{
+    Opcode,
+    layouts::{Factors, Sums, chunk_at, packing},
+};
 use crate::{
     Format, Result, Type,
     machine::{
-        Access, Action, Adder, Fragment, MatrixMove, Register, SharedTile, Shuffle, Source,
-        TileProduct,
+        Action, Adder, Fragment, MatrixMove, Register, SharedTile, Shuffle, Source, TileProduct,
+        unsigned,
     },
     ptx::{
         link::Linker,
-        operands::{U32, U64, unsigned},
+        operands::{U32, U64},
         routine::Operand,
     },
 };
@@ -19,87 +22,9 @@ use crate::{
 /// The warps of a warpgroup, each with 16 rows.
 const WARPGROUP: usize = 4;
 
-/// Rows of a or columns of b, by k. Each register holds 8 of them, four lanes to each.
-#[derive(Clone, Copy)]
-struct Factors {
-    /// The bits that each takes in its register.
-    room: u32,
-    breadth: usize,
-    depth: usize,
-    is_a: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Sums {
-    kind: Type,
-    rows: usize,
-    columns: usize,
-}
-
-/// The type of a register, and how many elements it holds.
-fn packing(kind: Type) -> (Type, usize) {
-    (unsigned(kind.size().max(4)), 4 / kind.size().min(4))
-}
-
-impl Factors {
-    /// `wmma` holds some fragments more than once, and so has more registers.
-    fn fragment(self, registers: usize) -> Option<Fragment> {
-        let packed = (32 / self.room).max(1) as usize;
-        let [across, along] = [self.breadth / 8, self.depth / (4 * packed)];
-        let place = move |lane: usize, element: usize| {
-            let register = element / packed % (across * along);
-            let [line, part] = if self.is_a {
-                [register % across, register / across]
-            } else {
-                [register / along, register % along]
-            };
-            [8 * line + lane / 4, (4 * part + lane % 4) * packed + element % packed]
-        };
-        (registers > 0 && registers.is_multiple_of(across * along)).then(|| Fragment {
-            width: 1,
-            registers,
-            packed,
-            place: Box::new(place),
-        })
-    }
-}
-
-impl Sums {
-    fn fragment(self, registers: usize) -> Option<Fragment> {
-        let ((_, packed), down) = (packing(self.kind), self.rows / 8);
-        let place = move |lane: usize, element: usize| {
-            [
-                8 * (element / 2 % down) + lane / 4,
-                8 * (element / 2 / down) + 2 * (lane % 4) + element % 2,
-            ]
-        };
-        (32 * registers * packed == self.rows * self.columns).then(|| Fragment {
-            width: 1,
-            registers,
-            packed,
-            place: Box::new(place),
-        })
-    }
-}
-
-/// Where a chunk of 16 bytes lies. A swizzled row has 2, 4 or 8 of them, and 8 rows make an atom.
-pub(super) fn chunk_at(descriptor: u64, is_along_k: bool, line: usize, chunk: usize) -> usize {
-    let field = |shift: u32| (descriptor >> shift & 0x3fff) as usize * 16;
-    let (start, leading, stride, phase) =
-        (field(0), field(16), field(32), (descriptor >> 49 & 7) as usize);
-    let width: usize = 1 << [0, 3, 2, 1][(descriptor >> 62) as usize];
-    let [next_lines, next_chunks] =
-        if is_along_k || width > 1 { [stride, leading] } else { [leading, stride] };
-    let plain = start
-        + line / 8 * next_lines
-        + (chunk >> width.trailing_zeros()) * next_chunks
-        + (line % 8 * width + (chunk & (width - 1))) * 16;
-    plain ^ ((plain >> 7).wrapping_sub(phase) & (width - 1)) << 4
-}
-
 impl Opcode<'_> {
     /// M, N and K.
-    fn take_shape(&mut self, shapes: impl Fn([usize; 3]) -> bool) -> Result<[usize; 3]> {
+    pub(super) fn take_shape(&mut self, shapes: impl Fn([usize; 3]) -> bool) -> Result<[usize; 3]> {
         let read = |word: &str| {
             let (m, rest) = word.strip_prefix('m')?.split_once('n')?;
             let (n, k) = rest.split_once('k')?;
@@ -108,7 +33,7 @@ impl Opcode<'_> {
         self.take_with(read).ok_or_else(|| self.refusal())
     }
 
-    fn take_integer_adder(&mut self, factors: [Type; 2], sums: Type) -> Option<Adder> {
+    pub(super) fn take_integer_adder(&mut self, factors: [Type; 2], sums: Type) -> Option<Adder> {
         let fits = factors.iter().all(|kind| matches!(kind, Type::Integer { bits: 8, .. }))
             && matches!(sums, Type::Integer { signed: true, bits: 32 });
         fits.then(|| Adder::Integer { factors, saturates: self.takes("satfinite") })
@@ -259,7 +184,7 @@ impl<'a> Linker<'a> {
     }
 
     /// The model of the instruction with this shape. All other words must have been taken.
-    fn matrix_unit(
+    pub(super) fn matrix_unit(
         &mut self,
         opcode: &mut Opcode,
         family: &str,
@@ -277,30 +202,8 @@ impl<'a> Linker<'a> {
         })
     }
 
-    /// ptxas makes it of the widest `mma` that the chip has, except in tf32, where K is always 4.
-    fn wmma(&mut self, opcode: &mut Opcode, operands: &[Operand<'a>]) -> Result<()> {
-        let shape = opcode.take_shape(is_wmma_shape)?;
-        opcode.needs("row col").and(opcode.needs("row col"))?;
-        let types = Vec::from_iter(std::iter::from_fn(|| opcode.take_type().ok()));
-        let types @ [sums, a, b] = match types[..] {
-            [sums, c] if c == sums => [sums, Type::Float(Format::F16), Type::Float(Format::F16)],
-            [sums, a, b, c] if c == sums => [sums, a, b],
-            _ => return Err(opcode.refusal()),
-        };
-        let step = match (a.format(), self.chip.compute_capability()) {
-            (Some(Format::Tf32), _) => [16, 8, 4],
-            (Some(Format::F64), _) | (_, Some(..75)) => [8, 8, 4],
-            (_, Some(..80)) => [16, 8, 8],
-            _ => [16, 8, 16],
-        };
-        let adder = opcode
-            .take_integer_adder([a, b], sums)
-            .map_or_else(|| self.matrix_unit(opcode, "mma", step, types).map(Adder::Float), Ok)?;
-        self.multiply_fragments(opcode, adder, shape, types, operands)
-    }
-
     /// One instruction after another, until K is done.
-    fn multiply_fragments(
+    pub(super) fn multiply_fragments(
         &mut self,
         opcode: &Opcode,
         adder: Adder,
@@ -416,111 +319,4 @@ impl<'a> Linker<'a> {
         let product = TileProduct::new(adder, sides, &sums, 0..depth, WARPGROUP);
         self.emit_to(Action::Collective(Arc::new(product)), d.items(), U32, &inputs.concat())
     }
-
-    /// `wmma.load` and `wmma.store`, as an access for each element.
-    fn move_fragment(&mut self, opcode: &mut Opcode, operands: &[Operand<'a>]) -> Result<()> {
-        let (loads, role) = (opcode.needs("load store")? == "load", opcode.needs("a b c d")?);
-        let ([rows, columns, depth], is_by_rows) =
-            (opcode.take_shape(is_wmma_shape)?, opcode.needs("row col")? == "row");
-        let (space, kind) = (opcode.take_space(), opcode.take_type()?);
-        let (registers, address, stride) = match operands {
-            [registers, address, stride @ ..] if loads && stride.len() < 2 => {
-                (registers.items(), address, stride.first())
-            }
-            [address, registers, stride @ ..] if stride.len() < 2 => {
-                (registers.items(), address, stride.first())
-            }
-            _ => return Err(opcode.misused()),
-        };
-        // A fragment of b counts its columns first.
-        let (fragment, size, runs_along) = match role {
-            _ if kind == Type::Predicate || depth * kind.size() < 16 => {
-                return Err(opcode.refusal());
-            }
-            "a" => (
-                Factors { room: kind.bits(), breadth: rows, depth, is_a: true }
-                    .fragment(registers.len()),
-                [rows, depth],
-                usize::from(is_by_rows),
-            ),
-            "b" => (
-                Factors { room: kind.bits(), breadth: columns, depth, is_a: false }
-                    .fragment(registers.len()),
-                [columns, depth],
-                usize::from(!is_by_rows),
-            ),
-            _ => (
-                Sums { kind, rows, columns }.fragment(registers.len()),
-                [rows, columns],
-                usize::from(is_by_rows),
-            ),
-        };
-        let fragment = fragment.ok_or_else(|| opcode.misused())?;
-        let stride = match stride {
-            Some(stride) => self.source(stride, U32)?,
-            None => self.constant(U32, size[runs_along] as u64),
-        };
-        let (base, access) = self.locate(address, space, unsigned(kind.size()))?;
-        let (base, lane) = (self.resized(base, 8)?, self.lane()?);
-        let spacing = (fragment.place)(1, 0)[1] as u64;
-        let own = [
-            self.compute_with("shr", U32, lane, 2)?,
-            self.compute_with("and", U32, lane, 3)
-                .and_then(|it| self.compute_with("mul.lo", U32, it, spacing))?,
-        ];
-        let (word, mut values) = (packing(kind).0, Vec::new());
-        let everyone = self.constant(U32, u64::MAX);
-        self.wait_for_warp(everyone);
-        for (index, register) in registers.iter().enumerate() {
-            let mut parts = if loads {
-                Vec::new()
-            } else {
-                self.source(register, word).and_then(|whole| self.split(whole, fragment.packed))?
-            };
-            for part in 0..fragment.packed {
-                let place = (fragment.place)(0, index * fragment.packed + part);
-                let address = self.element_address(
-                    base,
-                    [own[1 - runs_along], stride, own[runs_along]],
-                    place[1 - runs_along],
-                    kind,
-                )?;
-                let access = Access {
-                    offset: access.offset.wrapping_add((place[runs_along] * kind.size()) as u64),
-                    ..access
-                };
-                if loads {
-                    parts.push(self.temporary(kind));
-                    self.emit(Action::Load(access), &parts[part..], &[address]);
-                } else {
-                    self.emit(Action::Store(access), &[], &[address, parts[part]]);
-                }
-            }
-            values.extend(loads.then(|| self.joined(parts)).transpose()?);
-        }
-        registers
-            .iter()
-            .zip(values)
-            .try_for_each(|(to, value)| self.assign(to, "mov", word, &[value]))
-    }
-
-    /// base + ((line + further) * stride + along) elements.
-    fn element_address(
-        &mut self,
-        base: Register,
-        [line, stride, along]: [Register; 3],
-        further: usize,
-        kind: Type,
-    ) -> Result<Register> {
-        let line = self.compute_with("add", U32, line, further as u64)?;
-        let index = self
-            .compute("mul.lo", U32, &[line, stride])
-            .and_then(|start| self.compute("add", U32, &[start, along]))?;
-        let bytes = self.compute_with("mul.wide", U32, index, kind.size() as u64)?;
-        self.compute("add", U64, &[base, bytes])
-    }
-}
-
-fn is_wmma_shape(shape: [usize; 3]) -> bool {
-    matches!(shape, [16, 16, 16 | 8] | [32, 8, 16] | [8, 32, 16] | [8, 8, 4])
 }

@@ -152,7 +152,7 @@ impl<'a> Linker<'a> {
         opcode: &mut Opcode,
         operands: &[Operand<'a>],
     ) -> Result<()> {
-        ["async", "arrive", "b64"].iter().try_for_each(|word| opcode.needs(word).map(drop))?;
+        opcode.needs_all(&["async", "arrive", "b64"])?;
         let (space, [address]) = (opcode.take_space(), operands) else {
             return Err(opcode.misused());
         };

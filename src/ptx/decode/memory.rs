@@ -3,10 +3,10 @@
 use super::{Opcode, function};
 use crate::{
     Result, Type,
-    machine::{Access, Action, MOST_ACCESSED, OFFSET_BITS, Register, Space, Update},
+    machine::{Access, Action, MOST_ACCESSED, OFFSET_BITS, Register, Space, Update, unsigned},
     ptx::{
         link::Linker,
-        operands::{U32, U64, unsigned},
+        operands::{U32, U64},
         routine::Operand,
     },
 };
@@ -16,6 +16,11 @@ const CACHE_HINTS: &str = "weak nc ca cg cs lu cv wb wt L1::evict_normal L1::evi
     L1::evict_last L1::no_allocate L2::evict_normal L2::evict_first L2::evict_last L2::64B L2::128B L2::256B";
 /// The machine does one access after another, which is as strong as any of these.
 const ORDERINGS: &str = "volatile relaxed acquire release acq_rel mmio cta cluster gpu sys";
+
+/// Whether an atomic on this type must say that it keeps subnormals.
+fn needs_noftz(kind: Type) -> bool {
+    kind.format().is_some_and(|format| format.bits() == 16)
+}
 
 impl Opcode<'_> {
     pub fn take_space(&mut self) -> Space {
@@ -113,8 +118,7 @@ impl<'a> Linker<'a> {
 
     /// The model of an atomic on one element. Only global memory has `min` and `max`.
     pub(super) fn float_update(&mut self, name: &str, kind: Type) -> Result<Update> {
-        let is_narrow = kind.format().is_some_and(|format| format.bits() == 16);
-        let noftz = if is_narrow { ".noftz" } else { "" };
+        let noftz = if needs_noftz(kind) { ".noftz" } else { "" };
         let [global, shared] = match name {
             "add" => ["global", "shared"].map(|space| format!("red.{space}.add{noftz}.{kind}")),
             _ => [(); 2].map(|()| format!("red.global.{name}{noftz}.v2.{kind}")),
@@ -134,8 +138,7 @@ impl<'a> Linker<'a> {
         let [values] = values else { return Err(opcode.misused()) };
         let (kind, values) = (access.kind, values.items());
         let name = opcode.needs(if values.len() > 1 { "add min max" } else { "add" })?;
-        let is_narrow = kind.format().is_some_and(|format| format.bits() == 16);
-        if opcode.takes("noftz") != is_narrow {
+        if opcode.takes("noftz") != needs_noftz(kind) {
             return Err(opcode.refusal());
         }
         if !to.is_empty() && to.len() != values.len() {

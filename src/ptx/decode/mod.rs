@@ -5,6 +5,7 @@ mod compare;
 mod control;
 mod extremes;
 mod integer;
+mod layouts;
 mod matrix;
 mod mbarrier;
 mod memory;
@@ -13,6 +14,7 @@ mod opcode;
 mod tensor_memory;
 mod volta;
 mod warp;
+mod wmma;
 
 use opcode::Opcode;
 

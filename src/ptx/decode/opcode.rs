@@ -42,13 +42,18 @@ impl<'a> Opcode<'a> {
         choices.split(' ').any(|choice| self.words.contains(&choice))
     }
 
-    pub fn takes(&mut self, word: &str) -> bool {
-        self.take_one(word).is_some()
+    pub fn takes(&mut self, choices: &str) -> bool {
+        self.take_one(choices).is_some()
     }
 
     /// It is an error unless it has one of these words.
     pub fn needs(&mut self, choices: &str) -> Result<&'a str> {
         self.take_one(choices).ok_or_else(|| self.refusal())
+    }
+
+    /// As [`Self::needs`], for each of several.
+    pub fn needs_all(&mut self, all: &[&str]) -> Result<()> {
+        all.iter().try_for_each(|choices| self.needs(choices).map(drop))
     }
 
     /// The next type, and whether the text gives only its size.

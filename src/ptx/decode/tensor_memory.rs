@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Opcode, matrix::chunk_at};
+use super::{Opcode, layouts::chunk_at};
 use crate::{
     Format::{self, *},
     Result, Type,
@@ -175,10 +175,7 @@ impl<'a> Linker<'a> {
     }
 
     fn tensor_address(&mut self, operand: &Operand<'a>) -> Result<Register> {
-        let (base, offset) = match operand {
-            Operand::Offset { base, offset, .. } => (&**base, *offset),
-            bare => (bare, 0),
-        };
+        let (base, offset) = operand.base_and_offset();
         self.source(base, U32).and_then(|base| self.compute_with("add", U32, base, offset))
     }
 

@@ -154,7 +154,7 @@ impl<'r, 'a> Edits<'r, 'a> {
         if is_reciprocal {
             scalings.reverse();
         }
-        let ftz = if form.flushes { ".ftz" } else { "" };
+        let ftz = form.ftz();
         let size = if scalings.is_empty() {
             String::new()
         } else {

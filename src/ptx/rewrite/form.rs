@@ -73,10 +73,14 @@ impl<'a> Form<'a> {
         self.is_product() || self.is_plain()
     }
 
+    /// The modifier, if it has it.
+    pub fn ftz(&self) -> &'static str {
+        if self.flushes { ".ftz" } else { "" }
+    }
+
     /// The same modifiers and type, on an instruction that rounds to nearest.
     pub fn nearest(&self, mnemonic: &str) -> String {
-        let [ftz, sat] = [(self.flushes, ".ftz"), (self.saturates, ".sat")]
-            .map(|(is_on, word)| if is_on { word } else { "" });
+        let (ftz, sat) = (self.ftz(), if self.saturates { ".sat" } else { "" });
         format!("{mnemonic}.rn{ftz}{sat}.{}", self.kind)
     }
 }

@@ -1,8 +1,7 @@
 //! What ptxas does to floating point, written out as PTX that leaves it no choice.
 //!
-//! It folds constants and sees through copies ([`values`]), and
-//! then fuses products into sums ([`fuse`]). The rules were read off the machine code of ptxas 13.0,
-//! and a test holds them to it.
+//! It folds constants and sees through copies ([`values`]), and then fuses products into sums
+//! ([`fuse`]). The rules were read off the machine code of ptxas 13.0, and a test holds them to it.
 
 mod blocks;
 mod edits;

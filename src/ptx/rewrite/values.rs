@@ -264,7 +264,7 @@ impl<'r, 'a> Values<'r, 'a> {
                     _ => |x| 1.0 / libm::sqrt(x),
                 };
                 let _environment = crate::simd::DefaultEnvironment::enter();
-                let ftz = if form.flushes { ".ftz" } else { "" };
+                let ftz = form.ftz();
                 let wide = self.eval(&format!("cvt{ftz}.f64.f32"), &operands)?;
                 self.eval(
                     &format!("cvt.rn{ftz}.f32.f64"),
