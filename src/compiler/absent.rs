@@ -1,18 +1,14 @@
 //! Stands for the compilers in a build without them. No source is taken there, so these types have
 //! no values.
 
-use std::convert::Infallible;
-
 use crate::{Chip, Result, program::Options, ptx};
 
 #[derive(Clone)]
-pub(crate) struct Provenance {
-    pub compiler: Infallible,
-}
+pub(crate) enum Provenance {}
 
 impl Provenance {
-    pub fn note(&self) -> String {
-        match self.compiler {}
+    pub fn name_and_note(&self) -> (String, String) {
+        match *self {}
     }
 }
 

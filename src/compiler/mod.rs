@@ -66,7 +66,7 @@ pub struct CompilerList {
 /// What made a piece of PTX or of assembly.
 #[derive(Clone)]
 pub(crate) struct Provenance {
-    pub compiler: Compiler,
+    compiler: Compiler,
     /// Such as `compute_90a` or `gfx942`.
     target: String,
 }
@@ -138,12 +138,12 @@ impl Compiler {
 }
 
 impl Provenance {
-    /// What every answer says of it.
-    pub fn note(&self) -> String {
-        format!(
-            "Compiled by {} for {}. Another version may give other bits.",
-            self.compiler, self.target
-        )
+    /// The compiler's name and version, and what every answer says of it.
+    pub fn name_and_note(&self) -> (String, String) {
+        let Self { compiler, target } = self;
+        let note =
+            format!("Compiled by {compiler} for {target}. Another version may give other bits.");
+        (compiler.to_string(), note)
     }
 
     /// The ptxas of the same toolkit.

@@ -13,9 +13,8 @@ use crate::{Chip, error::Visible};
 
 impl Kernel {
     /// Checks the guesses with this ptxas, or else with that of the kernel's own compiler, in `CUDA_HOME`
-    /// or on the `PATH`. Reports
-    /// say what came of it. It is no error if there is none, or if that is too old for the file.
-    /// AMD's assembly leaves nothing to guess.
+    /// or on the `PATH`. Reports say what came of it. It is no error if there is none, or if that is too
+    /// old for the file. AMD's assembly leaves nothing to guess.
     pub fn confirm(&mut self, ptxas: Option<&Path>) {
         if let Form::Ptx(ptx) = &mut self.form {
             ptx.confirm(self.chip, ptxas);

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{Birth, Form, History, Kernel, Launch};
 use crate::{
     Chip, Evidence, Instruction,
+    compiler::Provenance,
     machine::{Action, Operation, Record, Update},
     program::notes_of,
     ptx::Guesses,
@@ -141,7 +142,7 @@ impl Kernel {
             ));
         }
         let (compiler, on_compiler) =
-            self.provenance.as_ref().map(|it| (it.compiler.to_string(), it.note())).unzip();
+            self.provenance.as_ref().map(Provenance::name_and_note).unzip();
         notes.extend(self.linked.notes.iter().cloned().chain(on_arguments).chain(on_compiler));
         let Launch { grid, block, .. } = *launch;
         Report {

@@ -11,8 +11,7 @@ mod trace;
 
 use std::{fmt, sync::Arc};
 
-pub(crate) use expression::MAX_NESTING;
-pub(crate) use expression::{bound_in_order, constant, literal, reference};
+pub(crate) use expression::{MAX_NESTING, bound_in_order, constant, literal, reference};
 pub use options::{Division, Options};
 pub use source::Source;
 pub(crate) use source::Text;
@@ -284,9 +283,18 @@ fn letter(index: usize) -> String {
 
 /// The notes of these instructions, each once.
 pub(crate) fn notes_of<'a>(instructions: impl Iterator<Item = &'a Instruction>) -> Vec<String> {
-    let mut seen = std::collections::HashSet::new();
-    let notes = instructions.flat_map(Instruction::notes);
-    notes.filter(|note| seen.insert(*note)).map(String::from).collect()
+    let mut notes = Vec::new();
+    for note in instructions.flat_map(Instruction::notes) {
+        add_note(&mut notes, note);
+    }
+    notes
+}
+
+/// Unless it is there already.
+fn add_note(notes: &mut Vec<String>, note: &str) {
+    if !notes.iter().any(|known| known == note) {
+        notes.push(note.into());
+    }
 }
 
 impl fmt::Debug for Program {

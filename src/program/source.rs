@@ -83,7 +83,7 @@ impl Source {
         }
     }
 
-    /// The only vendor whose chips can run it.
+    /// The only vendor whose chips can run it in the place of an instruction.
     pub(crate) fn vendor(&self) -> Option<Vendor> {
         match self.text() {
             Text::Instruction(_) | Text::Expression(_) => None,

@@ -64,7 +64,7 @@ impl Entry {
 
     /// The compiler that made it, and what an answer says of that.
     pub fn compiler(&self) -> Option<(String, String)> {
-        self.provenance.as_ref().map(|it| (it.compiler.to_string(), it.note()))
+        self.provenance.as_ref().map(|it| it.name_and_note())
     }
 
     pub fn name(&self) -> &str {

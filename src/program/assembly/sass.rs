@@ -221,9 +221,9 @@ fn source(line: &Line, text: &str, kind: Type) -> Result<Tree> {
             Ok(tree)
         };
     };
+    let signs =
+        [("abs", is_absolute), ("neg", is_negated)].into_iter().filter(|(_, applies)| *applies);
     if count == 1 && swizzle.is_none() {
-        let signs =
-            [("abs", is_absolute), ("neg", is_negated)].into_iter().filter(|(_, applies)| *applies);
         return Ok(signs.fold(tree, |tree, (name, _)| {
             line.call(&format!("ieee::{name}.{format}"), vec![tree])
         }));
@@ -242,7 +242,5 @@ fn source(line: &Line, text: &str, kind: Type) -> Result<Tree> {
         }
         _ => return Err(line.refusal("this choice of halves is not modelled")),
     };
-    let signs =
-        [("abs", is_absolute), ("neg", is_negated)].into_iter().filter(|(_, applies)| *applies);
     Ok(signs.fold(tree, |tree, (name, _)| line.call(&format!("{name}.{kind}"), vec![tree])))
 }

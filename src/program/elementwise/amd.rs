@@ -7,6 +7,7 @@ use super::{Outline, Slot, program};
 use crate::{
     Chip, Result,
     amdgcn::Entry,
+    compiler::Provenance,
     machine::{Action, Linked, Region, Scope, Space, Start, address_of},
     program::{Options, Program, Source, notes_of},
 };
@@ -47,8 +48,7 @@ pub(in crate::program) fn compile_for_amd(
     // What is said of a division in f64 has nowhere to go, and its evidence stays `bounded`.
     code.retain(|_, operation| !matches!(operation.action, Action::Caution(_)));
     code.simplify();
-    let (compiler, on_compiler) =
-        entry.provenance.as_ref().map(|it| (it.compiler.to_string(), it.note())).unzip();
+    let (compiler, on_compiler) = entry.provenance.as_ref().map(Provenance::name_and_note).unzip();
     let notes = notes_of(code.instructions())
         .into_iter()
         .chain(outline.notes.clone())

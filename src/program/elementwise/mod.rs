@@ -13,7 +13,7 @@ pub(super) use amd::compile_for_amd;
 pub(super) use cases::Elementwise;
 use signature::Slot;
 
-use super::{Body, Options, Program, Source, notes_of};
+use super::{Body, Options, Program, Source, add_note, notes_of};
 use crate::{
     Chip, Evidence, Instruction, Result, Type,
     error::Quoted,
@@ -143,7 +143,7 @@ fn notes(linked: &Linked, guesses: &Guesses, outline: Option<&Outline>) -> Vec<S
                 "Unsure of a step in {}: {why}.",
                 part.map_or("the library".into(), |part| Quoted(part).to_string())
             );
-            notes.extend((!notes.contains(&note)).then_some(note));
+            add_note(&mut notes, &note);
         }
         return notes;
     }

@@ -3,11 +3,10 @@
 use super::{
     F32_TYPE, F64_TYPE, Node, Tree,
     dialect::{Dialect, has_suffix, is_arithmetic, keeps_numbers_wide, stays_narrow},
-    formula::check_arity,
     graph::{Role, Term},
     lower::{Lowering, Scope, refusal},
     moves,
-    names::{Callee, unknown_function},
+    names::{Callee, check_arity, unknown_function},
     select::Wish,
 };
 use crate::{
@@ -219,10 +218,7 @@ impl Lowering<'_> {
         };
         let mut terms = self.converted(floats, typed, working, scope)?;
         for tree in exponent {
-            terms.push(
-                self.parameter(tree, S32_TYPE, scope)
-                    .and_then(|term| self.cast(S32_TYPE, term, scope.text))?,
-            );
+            terms.push(self.converted_parameter(tree, S32_TYPE, scope)?);
         }
         self.apply(function, wish, &terms, scope.text)
             .and_then(|result| self.cast(kind, result, scope.text))
@@ -233,6 +229,11 @@ impl Lowering<'_> {
         let keeps_default = matches!((kind, &tree.node), (Type::Float(_), Node::Variable(_)))
             && self.default.is_some();
         self.term(tree, Some(kind).filter(|_| !keeps_default), scope)
+    }
+
+    fn converted_parameter(&mut self, tree: &Tree, kind: Type, scope: Scope) -> Result<Term> {
+        let term = self.parameter(tree, kind, scope)?;
+        self.cast(kind, term, scope.text)
     }
 
     fn call_intrinsic(&mut self, name: &str, arguments: &[Tree], scope: Scope) -> Result<Term> {
@@ -255,15 +256,13 @@ impl Lowering<'_> {
             };
             (Vec::from_iter(definition.takes.iter().flat_map(whole)), definition)
         };
-        let (mut half, mut terms) = (self.default, Vec::new());
-        for (place, tree) in arguments.iter().enumerate() {
-            let term = self.parameter(tree, defined_for(half).0[place], scope)?;
-            half = Some(term.kind)
-                .filter(|kind| place == 0 && kind.format().is_some_and(|it| it.bits() == 16))
-                .or(half);
-            terms.push(term);
+        let first = self.parameter(&arguments[0], defined_for(self.default).0[0], scope)?;
+        let half = Some(first.kind).filter(|kind| kind.format().is_some_and(|it| it.bits() == 16));
+        let (types, definition) = defined_for(half.or(self.default));
+        let mut terms = vec![first];
+        for (tree, kind) in arguments.iter().zip(&types).skip(1) {
+            terms.push(self.parameter(tree, *kind, scope)?);
         }
-        let (types, definition) = defined_for(half);
         let terms = terms
             .into_iter()
             .zip(types)
@@ -327,10 +326,7 @@ impl Lowering<'_> {
             _ => self.widened(shared, typed, [kind, working], scope)?,
         };
         for (tree, kind) in fixed.iter().zip(definition.takes.iter().flatten()) {
-            terms.push(
-                self.parameter(tree, *kind, scope)
-                    .and_then(|term| self.cast(*kind, term, scope.text))?,
-            );
+            terms.push(self.converted_parameter(tree, *kind, scope)?);
         }
         self.remarks.extend(definition.note.map(String::from));
         let result =

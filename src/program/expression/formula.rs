@@ -3,11 +3,11 @@
 use super::{
     Tree,
     lower::refusal,
-    names::{Callee, unknown_function},
+    names::{Callee, check_arity, unknown_function},
     tree::Node,
 };
 use crate::{
-    Chip, Error, ErrorKind, Instruction, Result, Type,
+    Chip, Error, Instruction, Result, Type,
     arith::Value,
     error::Quoted,
     exact::{Formula, Function, from_f64},
@@ -123,17 +123,6 @@ fn number(literal: Literal, text: &str) -> Result<Formula> {
         _ if matches!(literal, Literal::Float(_)) => Formula::Constant(value, None),
         unsigned => Formula::Constant(value, Digits::parse(unsigned)),
     })
-}
-
-pub(super) fn check_arity(name: &str, wanted: usize, given: usize) -> Result<()> {
-    let noun = if wanted == 1 { "argument" } else { "arguments" };
-    let refusal = || {
-        Error::new(
-            ErrorKind::BadProgram,
-            format!("{} takes {wanted} {noun}, not {given}", Quoted(name)),
-        )
-    };
-    if given == wanted { Ok(()) } else { Err(refusal()) }
 }
 
 fn applied(instruction: &Instruction, arguments: Vec<Formula>) -> Option<Formula> {

@@ -17,7 +17,7 @@ impl Lowering<'_> {
         let ranks = graph.ranks(self.optimiser);
         let choices =
             Vec::from_iter(graph.steps.iter().map(|step| self.product_in(step, &graph, &ranks)));
-        let (mut doubts, mut terms) = (self.doubts(&graph, &choices), Vec::<Origin>::new());
+        let (doubts, mut terms) = (self.doubts(&graph, &choices), Vec::<Origin>::new());
         let moved = |terms: &[Origin], term: &Term| Term {
             origin: term.step().map_or(term.origin, |index| terms[index]),
             ..*term
@@ -46,7 +46,6 @@ impl Lowering<'_> {
                 |term| term.origin,
             ));
         }
-        doubts.dedup();
         Graph {
             steps: std::mem::take(&mut self.steps),
             result: moved(&terms, &graph.result),
@@ -96,10 +95,9 @@ impl Lowering<'_> {
             (_, role) => matches!(role, Role::Operation("add" | "sub")),
         };
         let choice = |place: usize| {
-            let negated = self
-                .made_by("neg", sum.inputs[place])
-                .filter(|_| self.optimiser == Optimiser::Llvm);
-            let term = negated.as_ref().map_or(sum.inputs[place], |inputs| inputs[0]);
+            let negated =
+                self.negation_of(sum.inputs[place]).filter(|_| self.optimiser == Optimiser::Llvm);
+            let term = negated.unwrap_or(sum.inputs[place]);
             let product = self.made_by("mul", term).and(term.step())?;
             let is_folded = self.optimiser != Optimiser::None && self.value(term).is_some();
             let is_needed_whole =

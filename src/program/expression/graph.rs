@@ -4,7 +4,7 @@ use crate::{
     Evidence, Instruction, Type,
     error::Quoted,
     isa::{Circuit, Wire},
-    program::Traced,
+    program::{Traced, add_note},
 };
 
 /// A value, and where it comes from.
@@ -86,7 +86,7 @@ impl Graph {
             self.doubts.iter().map(|(part, why)| format!("Unsure of {}: {why}.", Quoted(part)));
         let mut notes = Vec::new();
         for note in of_steps.chain(self.remarks.iter().cloned()).chain(doubts) {
-            notes.extend((!notes.contains(&note)).then_some(note));
+            add_note(&mut notes, &note);
         }
         notes
     }

@@ -124,15 +124,15 @@ impl Writer<'_> {
         let opcode = ptxas::opcode(step).filter(|_| !self.is_for_amd);
         let is_native = (opcode.is_some() || self.is_for_amd && matches!(result, Type::Float(_)))
             && result.bits() >= 32;
-        let mut values = |spell: fn(Type) -> &'static str| {
-            Vec::from_iter(step.inputs.iter().map(|input| self.value(*input, spell(input.kind))))
+        let mut values = || {
+            Vec::from_iter(step.inputs.iter().map(|input| self.value(*input, declared(input.kind))))
         };
         let value = match step.role {
-            Role::Library => format!("as<{name}>({instruction}({}))", values(declared).join(", ")),
-            Role::Operation("add") if is_native => values(declared).join(" + "),
-            Role::Operation("sub") if is_native => values(declared).join(" - "),
-            Role::Operation("mul") if is_native => values(declared).join(" * "),
-            Role::Operation("neg") if is_native => format!("-{}", values(declared)[0]),
+            Role::Library => format!("as<{name}>({instruction}({}))", values().join(", ")),
+            Role::Operation("add") if is_native => values().join(" + "),
+            Role::Operation("sub") if is_native => values().join(" - "),
+            Role::Operation("mul") if is_native => values().join(" * "),
+            Role::Operation("neg") if is_native => format!("-{}", values()[0]),
             _ => {
                 return format!(
                     "{name} {to}; {}",

@@ -1,7 +1,7 @@
 //! Walks an expression, and gives each part its type.
 
 use super::{
-    F32_TYPE, Tree,
+    F32_TYPE, F64_TYPE, Tree,
     dialect::Dialect,
     graph::{Graph, Origin, Role, Step, Term},
     rounded_function, scalar_type,
@@ -83,14 +83,14 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    /// With no product fused yet. The role is that of an instruction which is the whole of it.
+    /// Of a translated tree, with no product fused yet. The role is that of an instruction which is the whole of it.
     pub fn graph(&mut self, tree: &Tree, role: Role) -> Result<Graph> {
         let scope = Scope { text: &tree.text, arguments: None, role };
-        let result = self.term(&self.dialect.translated(tree)?, None, scope)?;
+        let result = self.term(tree, None, scope)?;
         let (steps, remarks) = (std::mem::take(&mut self.steps), std::mem::take(&mut self.remarks));
         let operands = self.types.iter().flatten().copied().collect();
-        let mut declared = Vec::from_iter(0..self.names.len());
-        declared = sorted_by_key(declared, |index| &self.names[*index]);
+        let declared =
+            sorted_by_key(Vec::from_iter(0..self.names.len()), |index| &self.names[*index]);
         Ok(Graph { operands, declared, steps, result, remarks, doubts: Vec::new() }.pruned())
     }
 
@@ -155,7 +155,7 @@ impl<'a> Lowering<'a> {
             {
                 Type::Float(first)
             }
-            _ if formats.contains(&Format::F64) => Type::Float(Format::F64),
+            _ if formats.contains(&Format::F64) => F64_TYPE,
             _ => F32_TYPE,
         }
     }

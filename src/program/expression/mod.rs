@@ -43,13 +43,14 @@ pub(super) fn compile(
     let names = tree.variables();
     let mut lowering = lower::Lowering::new(chip, tree, &names, options)?;
     let is_ptx = matches!(source.text(), Text::Line(line) if line.is_ptx());
-    let mut graph = lowering.graph(tree, if is_ptx { Role::Chosen } else { Role::Named })?;
+    let translated = lowering.dialect.translated(tree)?;
+    let mut graph = lowering.graph(&translated, if is_ptx { Role::Chosen } else { Role::Named })?;
     let is_scalar = graph
         .operands
         .iter()
         .chain([&graph.result.kind])
         .all(|kind| !matches!(kind, Type::Packed { .. }));
-    let meant = if lowering.dialect == Dialect::C { &Dialect::C.translated(tree)? } else { tree };
+    let meant = if lowering.dialect == Dialect::C { &translated } else { tree };
     let formula = formula::of(meant, &names, Some(chip)).ok().filter(|_| is_scalar);
     #[cfg(feature = "compiler")]
     if graph.calls_library() {

@@ -1,8 +1,8 @@
 //! What the name of a call stands for.
 
-use super::{dialect, scalar_type};
+use super::{dialect, lower::refusal, scalar_type};
 use crate::{
-    Error, ErrorKind, Format, Type,
+    Error, ErrorKind, Format, Result, Type,
     error::Quoted,
     exact::{FUNCTIONS, Function},
     models::{intrinsics, language::Definition},
@@ -63,6 +63,14 @@ impl Callee {
             Self::Choice => 3,
         }
     }
+}
+
+pub(super) fn check_arity(name: &str, wanted: usize, given: usize) -> Result<()> {
+    if given == wanted {
+        return Ok(());
+    }
+    let noun = if wanted == 1 { "argument" } else { "arguments" };
+    Err(refusal(format!("{} takes {wanted} {noun}, not {given}", Quoted(name))))
 }
 
 pub(super) fn unknown_function(name: &str) -> Error {

@@ -41,9 +41,7 @@ impl Lowering<'_> {
         let (name, kind) = (function.name, terms[0].kind);
         let own = match wish == Wish::Library && !function.is_basic() {
             true => self.follow(self.chip, &format!("{name}.library"), terms, kind, text),
-            false => {
-                self.simplified(name, terms, text).or_else(|| self.operation(name, terms, text))
-            }
+            false => self.built(name, terms, text),
         };
         if let Some(term) = own {
             return Ok(term);
@@ -186,9 +184,6 @@ impl Lowering<'_> {
                 let [zero, one] =
                     ["0", "1"].map(|number| to.parse(number).map(|bits| Term::constant(to, bits)));
                 return Ok(self.select(term, one?, zero?, text));
-            }
-            (_, Type::Predicate) => {
-                return self.compare("ne", &[term, Term::constant(from, 0)], text);
             }
             _ => {}
         }

@@ -34,11 +34,11 @@ impl Lowering<'_> {
         }
     }
 
-    fn negation_of(&self, term: Term) -> Option<Term> {
+    pub fn negation_of(&self, term: Term) -> Option<Term> {
         self.made_by("neg", term).map(|inputs| inputs[0])
     }
 
-    fn built(&mut self, operation: &'static str, terms: &[Term], text: &str) -> Option<Term> {
+    pub fn built(&mut self, operation: &'static str, terms: &[Term], text: &str) -> Option<Term> {
         self.simplified(operation, terms, text).or_else(|| self.operation(operation, terms, text))
     }
 
@@ -59,12 +59,7 @@ impl Lowering<'_> {
     }
 
     /// Nothing, if the operation stays as it is.
-    pub fn simplified(
-        &mut self,
-        operation: &'static str,
-        terms: &[Term],
-        text: &str,
-    ) -> Option<Term> {
+    fn simplified(&mut self, operation: &'static str, terms: &[Term], text: &str) -> Option<Term> {
         let (kind, a, b) = (terms[0].kind, terms[0], terms[terms.len() - 1]);
         let layout = kind.format().filter(|_| self.simplifies(kind) && !self.stands_in)?.layout();
         let (one, [of_a, of_b]) = (layout.power_of_two(0), [a, b].map(|term| self.value(term)));

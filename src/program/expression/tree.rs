@@ -4,9 +4,9 @@ use super::{names::Callee, parser};
 use crate::{Error, ErrorKind, Result, program::letter, text::Literal};
 
 /// The longest expression that is read, in bytes.
-pub(crate) const MAX_EXPRESSION_BYTES: usize = 4096;
+const MAX_EXPRESSION_BYTES: usize = 4096;
 /// The most operators and calls in one expression.
-pub(crate) const MAX_EXPRESSION_OPERATIONS: usize = 128;
+pub(super) const MAX_EXPRESSION_OPERATIONS: usize = 128;
 /// How deep an expression's brackets and signs may go, and a kernel's blocks and calls.
 pub(crate) const MAX_NESTING: usize = 32;
 
