@@ -11,8 +11,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::{
     bad_file,
-    npy::FLOATS,
-    npy_header::{Header, grow, read_words},
+    npy_header::{Header, code_of, format_named, grow, read_words},
     replace,
 };
 use crate::{
@@ -42,11 +41,7 @@ pub struct Array {
 impl Array {
     /// A format that NumPy lacks is saved as unsigned integers.
     pub fn zeros(kind: Type, shape: &[usize]) -> Result<Self> {
-        let named = FLOATS[..3]
-            .iter()
-            .find(|(_, format)| Type::Float(*format) == kind)
-            .map(|(code, _)| (*code).into());
-        let code = named.unwrap_or(format!(
+        let code = code_of(kind).map(String::from).unwrap_or(format!(
             "{}{}",
             if kind.integer().signed { 'i' } else { 'u' },
             kind.size()
@@ -81,8 +76,7 @@ impl Array {
             header.descr = format!("<{code}");
         }
         let code = header.descr.trim_start_matches(['<', '|', '=']);
-        let float =
-            FLOATS.iter().find(|(known, _)| *known == code).map(|(_, format)| Type::Float(*format));
+        let float = format_named(code).map(Type::Float);
         let integer = || {
             Type::named(&format!(
                 "{}{}",

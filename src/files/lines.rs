@@ -11,7 +11,7 @@ use super::{bad_file, refuse_archive};
 use crate::{Error, Result};
 
 /// The longest line that is read, in bytes.
-pub(crate) const MAX_LINE_BYTES: usize = 1 << 16;
+const MAX_LINE_BYTES: usize = 1 << 16;
 
 /// Text as UTF-8, whatever byte-order mark it begins with.
 pub(crate) fn decoded<R: Read>(reader: R) -> DecodeReaderBytes<R, Vec<u8>> {

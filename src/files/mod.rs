@@ -20,7 +20,7 @@ pub(crate) use source::file_and_entry;
 use crate::{Error, ErrorKind, Result};
 
 /// The most that one capture file may hold once decompressed, in bytes.
-pub(crate) const MAX_CAPTURE_BYTES: u64 = 256 << 20;
+const MAX_CAPTURE_BYTES: u64 = 256 << 20;
 
 pub(crate) fn bad_file(cause: impl Display) -> Error {
     Error::new(ErrorKind::BadFile, cause.to_string())

@@ -10,7 +10,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::{
     bad_file,
-    npy_header::{Header, grow, read_words, tuple},
+    npy_header::{Header, code_of, format_named, grow, read_words, tuple},
     replace,
 };
 use crate::{
@@ -20,9 +20,7 @@ use crate::{
 };
 
 /// The most elements in a matrix that is read or written.
-pub(crate) const MAX_NPY_ELEMENTS: usize = 1 << 28;
-pub(super) const FLOATS: [(&str, Format); 4] =
-    [("f8", Format::F64), ("f4", Format::F32), ("f2", Format::F16), ("f1", Format::E5M2)];
+const MAX_NPY_ELEMENTS: usize = 1 << 28;
 
 /// A matrix that owns the bits of its elements.
 #[derive(Clone, Debug)]
@@ -117,7 +115,7 @@ impl Npy {
             size: if is_by_columns { [columns, rows] } else { [rows, columns] },
             is_by_columns,
             element_bytes,
-            format: FLOATS.iter().find(|(known, _)| *known == code).map(|(_, format)| *format),
+            format: format_named(code),
         })
     }
 
@@ -155,8 +153,8 @@ impl Npy {
     /// A format that NumPy lacks is written as unsigned integers. If writing fails, an old file
     /// stays as it was.
     pub fn write(&self, path: &Path) -> Result<()> {
-        let float = FLOATS[..3].iter().find(|(_, format)| Some(*format) == self.format);
-        let code = float.map_or(format!("u{}", self.element_bytes), |(code, _)| code.to_string());
+        let float = self.format.map(Type::Float).and_then(code_of);
+        let code = float.map_or(format!("u{}", self.element_bytes), String::from);
         let shape =
             if self.is_by_columns { vec![self.size[1], self.size[0]] } else { self.size.into() };
         let header = Header { descr: format!("<{code}"), shape, is_by_columns: self.is_by_columns };

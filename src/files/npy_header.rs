@@ -5,11 +5,15 @@ use std::io::{self, Read, Write};
 use bytemuck::cast_slice_mut;
 
 use super::{bad_file, refuse_archive};
-use crate::{Error, Result, error::Quoted, format::little_endian};
+use crate::{Error, Format, Result, Type, error::Quoted, format::little_endian};
 
 /// NumPy's own limit.
 const MAX_HEADER_BYTES: u64 = 10_000;
 const MAGIC: &[u8] = b"\x93NUMPY";
+
+/// The last is not NumPy's own, so it is read and never written.
+const FLOATS: [(&str, Format); 4] =
+    [("f8", Format::F64), ("f4", Format::F32), ("f2", Format::F16), ("f1", Format::E5M2)];
 
 #[derive(Clone, Debug)]
 pub(super) struct Header {
@@ -94,6 +98,16 @@ impl Header {
             &[MAGIC, &[1, 0], &(length as u16).to_le_bytes(), padded.as_bytes()].concat(),
         )
     }
+}
+
+/// The format that a code such as `f4` stands for.
+pub(super) fn format_named(code: &str) -> Option<Format> {
+    FLOATS.iter().find(|(known, _)| *known == code).map(|(_, format)| *format)
+}
+
+/// Nothing, unless it is one of NumPy's own floats.
+pub(super) fn code_of(kind: Type) -> Option<&'static str> {
+    FLOATS[..3].iter().find(|(_, format)| Type::Float(*format) == kind).map(|(code, _)| *code)
 }
 
 /// As Python writes it.
