@@ -1,9 +1,9 @@
 //! The command line.
 
-use std::time::Duration;
 use std::{
     num::{NonZeroU64, NonZeroUsize},
     path::PathBuf,
+    time::Duration,
 };
 
 use crate::{program::Division, query::PlotAxis};
@@ -409,7 +409,7 @@ pub struct Validate {
     pub minutes: Option<Duration>,
     /// On a card, at most so many cases of each form, apart from its sweep
     #[arg(long, value_name = "N")]
-    pub cases: Option<std::num::NonZeroUsize>,
+    pub cases: Option<NonZeroUsize>,
     /// On an AMD card, only this MODE [default: five, which give each field every value]
     #[arg(long, value_name = "M")]
     pub mode: Option<String>,

@@ -116,10 +116,7 @@ pub fn error(
 
 impl Sampling {
     fn search(&self, ranges: Vec<String>) -> Search {
-        let mut search = Search::default();
-        (search.ranges, search.samples, search.seed) =
-            (ranges, self.samples.map(u64::from), self.seed);
-        search
+        Search { ranges, samples: self.samples.map(u64::from), seed: self.seed }
     }
 }
 
@@ -137,7 +134,5 @@ pub fn table(Table { subject, ranges, output }: Table) -> Result {
 }
 
 pub fn vectors(Vectors { subject, flags, random, seed }: Vectors) -> Result {
-    let mut options = VectorOptions::default();
-    (options.flags, options.random, options.seed) = (flags, random, seed);
-    print(query::vectors(&subject.program()?, options)?)
+    print(query::vectors(&subject.program()?, VectorOptions { random, seed, flags })?)
 }

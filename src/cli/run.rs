@@ -21,6 +21,7 @@ use super::{
     arguments::{Compiling, Device, Output},
     kernel_arguments::Typed,
     output::{bar, print, refuse_overwriting},
+    subject::CHIP_IS_NEEDED,
 };
 
 #[derive(Args)]
@@ -180,9 +181,7 @@ impl Arguments {
     /// The card, if one is asked for. Its chip is the default.
     fn card(&mut self) -> Result<Option<Gpu>> {
         let gpu = match self.device.vendor()? {
-            None if self.chip.is_empty() => {
-                return Err("--chip is needed, unless the back end is a card".into());
-            }
+            None if self.chip.is_empty() => return Err(CHIP_IS_NEEDED.into()),
             None => return Ok(None),
             Some(_) if self.chip.len() > 1 || self.against.is_some() => {
                 return Err(
@@ -199,9 +198,14 @@ impl Arguments {
 
     /// One for each chip, and then for what they are run against.
     fn sides(&self) -> Result<Vec<(Kernel, Launch)>> {
-        let mut launch = Launch::new(self.grid.unwrap_or([1; 3]), self.block.unwrap_or([1; 3]));
-        (launch.shared, launch.seed, launch.max_steps, launch.traces_births) =
-            (self.shared, self.seed, self.max_steps, self.births);
+        let mut launch = Launch {
+            grid: self.grid.unwrap_or([1; 3]),
+            block: self.block.unwrap_or([1; 3]),
+            shared: self.shared,
+            seed: self.seed,
+            max_steps: self.max_steps,
+            traces_births: self.births,
+        };
         let (source, options) = (
             Source::open(&self.source)?,
             Options { mode: self.mode.clone(), ..self.compiling.options() },

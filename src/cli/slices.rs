@@ -15,6 +15,7 @@ use super::{
     Result,
     arguments::{Backend, Batch, Device, Digest, Subject},
     output::{print, say, warn_of_stand_in},
+    subject::CHIP_IS_NEEDED,
 };
 
 pub fn batch(arguments: Batch, cpu: Cpu) -> Result {
@@ -30,9 +31,8 @@ pub fn batch(arguments: Batch, cpu: Cpu) -> Result {
             (name, Box::new(file))
         }
     };
-    let mut options = BatchOptions::default();
-    (options.header, options.decimal, options.flags) =
-        (arguments.header, arguments.decimal, arguments.flags);
+    let Batch { header, decimal, flags, .. } = arguments;
+    let options = BatchOptions { header, decimal, flags };
     let mut batch = files::Batch::of_program(&program, &*evaluator, options, input);
     while let Some(text) = batch.next() {
         for warning in batch.take_warnings() {
@@ -64,7 +64,7 @@ fn resolve(subject: &Subject, device: &Device, cpu: Cpu) -> Result<(Program, Box
         return Ok((program, Box::new(gpu)));
     }
     if subject.chip.is_empty() {
-        return Err("--chip is needed, unless the back end is a card".into());
+        return Err(CHIP_IS_NEEDED.into());
     }
     let program = subject.program()?;
     warn_of_stand_in(program.instruction());

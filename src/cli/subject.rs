@@ -13,6 +13,8 @@ use super::{
     output::say,
 };
 
+pub const CHIP_IS_NEEDED: &str = "--chip is needed, unless the back end is a card";
+
 impl Compiling {
     pub fn options(&self) -> Options {
         let Self { contract, division, fast_math, .. } = *self;

@@ -16,7 +16,6 @@ mod eval;
 mod formats;
 mod report;
 
-pub(crate) use report::measure::f64_of;
 mod search;
 mod webgpu;
 
@@ -43,6 +42,7 @@ pub use report::about::About;
 use report::about::{caveats, shared_by_chips, write_notes};
 pub use report::chips::Chips;
 pub use report::measure::Exact;
+pub(crate) use report::measure::f64_of;
 pub use report::operand::Operand;
 pub(crate) use report::table::Table;
 pub use search::{Progress, Search};

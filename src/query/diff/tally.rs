@@ -69,7 +69,7 @@ impl Comparison {
         }
     }
 
-    /// Runs both sides, and fills `kinds` unless their results are all the same.
+    /// Runs both sides, and fills `mismatches` unless their results are all the same.
     fn differs<W: Lane>(&self, batch: &Batch<W>, mismatches: &mut Mismatches<W>) -> Result<bool> {
         for (subject, results) in self.subjects.iter().zip(&mut mismatches.results) {
             subject.run(batch, results)?;

@@ -94,9 +94,8 @@ fn surrounded(
 ) -> Vec<Point> {
     let mut points = BTreeSet::new();
     points.extend(results);
-    let mut marked =
-        Vec::from_iter(points.iter().copied().chain(neighbours).map(|point| point.rank));
-    marked = sorted_by_key(marked, Clone::clone);
+    let ranks = Vec::from_iter(points.iter().copied().chain(neighbours).map(|point| point.rank));
+    let marked = sorted_by_key(ranks, Clone::clone);
     let short_gaps = marked.windows(2).filter(|pair| pair[1] - pair[0] <= MAX_STEPS_FILLED);
     let ends = [marked.first().map(|first| first - 1), marked.last().map(|last| last + 1)];
     let between = short_gaps.flat_map(|pair| pair[0]..pair[1]);

@@ -96,8 +96,6 @@ impl Answer {
         let (outcome, kind) = (program.outcome(operands)?, instruction.results()[0]);
         let mut results = Shown::each(instruction.results(), &outcome.results);
         let trace = steps::trace(program, operands)?;
-        let truth =
-            program.formula().and_then(|formula| truth(formula, instruction.operands(), operands));
         Ok(Self {
             chip,
             source: program.instruction().name().into(),
@@ -107,7 +105,7 @@ impl Answer {
             result: results.remove(0),
             further_results: results,
             differs: false,
-            exact: truth.map(|truth| Exact::new(truth, kind, outcome.results[0])),
+            exact: exact(program, operands, outcome.results[0]),
             flags: outcome.flags,
             suppressed_flags: outcome.suppressed_flags,
             traps: outcome.traps,
@@ -125,6 +123,13 @@ impl Answer {
     fn results(&self) -> impl Iterator<Item = &Shown> {
         [&self.result].into_iter().chain(&self.further_results)
     }
+}
+
+/// The true value beside the first result, where there is one.
+fn exact(program: &Program, operands: &[u64], result: u64) -> Option<Exact> {
+    let instruction = program.instruction();
+    let truth = truth(program.formula()?, instruction.operands(), operands)?;
+    Some(Exact::new(truth, instruction.results()[0], result))
 }
 
 fn notes(program: &Program, outcome: &Outcome) -> Vec<String> {
@@ -179,9 +184,7 @@ pub(crate) fn eval_program_on(
     if let Some(flags) = device.flags(instruction, &columns)?.and_then(|mut flags| flags.pop()) {
         answer.notes.push(format!("The flags above are the model's. The card's are: {flags}."));
     }
-    let truth =
-        program.formula().and_then(|formula| truth(formula, instruction.operands(), &operands));
-    answer.exact = truth.map(|truth| Exact::new(truth, answer.kind, bits));
+    answer.exact = exact(program, &operands, bits);
     answer.card = Some(card.name.clone());
     Ok(EvalReport { answers: vec![answer] })
 }

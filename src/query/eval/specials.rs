@@ -106,9 +106,8 @@ fn special_values(kind: Type, varying: usize) -> Vec<u64> {
         }
         None => {
             let axis = Axis::whole(kind);
-            let mut values = vec![axis.bits(axis.first), kind.mask(), 0, 1, axis.bits(axis.last)];
-            values = sorted_by_key(values, |bits| axis.key(*bits));
-            values
+            let values = vec![axis.bits(axis.first), kind.mask(), 0, 1, axis.bits(axis.last)];
+            sorted_by_key(values, |bits| axis.key(*bits))
         }
     };
     values.dedup();

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// The most steps that an answer lists. The first exception is listed wherever it comes.
-pub(crate) const MAX_STEPS_SHOWN: usize = 200;
+const MAX_STEPS_SHOWN: usize = 200;
 /// Below these, the lowest dropped bit may only stand for others that are not zero.
 const DROPPED_BITS_SHOWN: usize = 32;
 

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The most random cases that [`vectors`] adds.
-pub(crate) const MAX_RANDOM_VECTORS: usize = 1 << 20;
+const MAX_RANDOM_VECTORS: usize = 1 << 20;
 
 /// What [`vectors`] writes.
 #[derive(Clone, Copy, Debug, Default)]

@@ -35,8 +35,9 @@ pub struct About {
 
 impl About {
     pub(in crate::query) fn new(program: &Program, options: &Options) -> Self {
+        let has_mode = program.chip().vendor() == Vendor::Amd;
         let setting = |(name, value): (&str, Option<String>)| match (name, value) {
-            ("mode", mode) => mode.filter(|_| program.chip().vendor() == Vendor::Amd),
+            ("mode", mode) => mode.filter(|_| has_mode),
             ("compiler-flag", flag) => flag,
             (name, Some(value)) => Some(format!("{name}={value}")),
             (name, None) => Some(name.into()),
@@ -46,7 +47,7 @@ impl About {
             chip: program.chip(),
             source: program.instruction().name().into(),
             instruction: program.summary(),
-            mode: options.mode.clone().filter(|_| program.chip().absent_mode_bits().is_ok()),
+            mode: options.mode.clone().filter(|_| has_mode),
             compiler: program.compiler().map(String::from),
             evidence: program.instruction().evidence(),
             notes: caveats(program),

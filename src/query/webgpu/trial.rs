@@ -167,8 +167,7 @@ impl Trial {
 
     /// The closest first.
     pub(in crate::query) fn resemblances(&self) -> Vec<Resemblance> {
-        let mut tallies = Vec::from_iter(self.models.iter().map(|(_, tally)| tally.clone()));
-        tallies = sorted_by_key(tallies, |tally| std::cmp::Reverse(tally.matches));
-        tallies
+        let tallies = Vec::from_iter(self.models.iter().map(|(_, tally)| tally.clone()));
+        sorted_by_key(tallies, |tally| std::cmp::Reverse(tally.matches))
     }
 }
