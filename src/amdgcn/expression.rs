@@ -4,6 +4,7 @@ use super::{
     syntax::{Module, Symbol, is_of_names},
     unsupported,
 };
+pub(super) use crate::program::amd_literal::integer;
 use crate::{Error, Result, error::Quoted, program::MAX_NESTING};
 
 /// The most numbers and names in an expression, with those of each name that it uses.
@@ -31,19 +32,6 @@ const OPERATORS: [(&str, u8, Rule); 16] = [
     (">", 0, |a, b| Some(-i64::from(a > b))),
     ("<", 0, |a, b| Some(-i64::from(a < b))),
 ];
-
-/// A whole number, as C writes it.
-pub(super) fn integer(text: &str) -> Option<i64> {
-    let digits = text.strip_prefix('-').unwrap_or(text);
-    let magnitude = match digits.split_at_checked(2) {
-        Some(("0x" | "0X", digits)) => u64::from_str_radix(digits, 16),
-        Some(("0b", digits)) => u64::from_str_radix(digits, 2),
-        _ => u64::from_str_radix(digits, if digits.starts_with('0') { 8 } else { 10 }),
-    };
-    magnitude
-        .ok()
-        .map(|it| if digits.len() < text.len() { (it as i64).wrapping_neg() } else { it as i64 })
-}
 
 struct Evaluator<'a, 'b> {
     module: &'b Module<'a>,

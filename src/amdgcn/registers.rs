@@ -4,7 +4,6 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::{
-    expression::integer,
     functions::function,
     link::Linker,
     operand::{Cell, Operand, Place, VCC},
@@ -12,9 +11,9 @@ use super::{
     values::{BOOL, U32, U64},
 };
 use crate::{
-    Format, Result, Type,
-    error::Quoted,
+    Result, Type,
     machine::{Action, Register, Start, unsigned},
+    program::amd_literal::literal,
 };
 
 #[derive(Default)]
@@ -180,32 +179,9 @@ impl<'a> Linker<'a> {
         self.read(operand.place, kind)
     }
 
-    /// A whole number is a bit pattern, even for a float; but for an f64, a long one is the upper half.
+    /// What is no number names a symbol.
     fn literal(&mut self, text: &'a str, kind: Type) -> Result<u64> {
-        let is_float = text.contains('.')
-            && text.trim_start_matches('-').starts_with(|it: char| it.is_ascii_digit());
-        let format = kind.format().unwrap_or(match kind.size() {
-            8 => Format::F64,
-            4 => Format::F32,
-            _ => Format::F16,
-        });
-        match integer(text) {
-            Some(word @ 65..=0xffff_ffff) if kind == Type::Float(Format::F64) => {
-                Ok((word as u64) << 32)
-            }
-            Some(number) if kind.size() == 8 || (-(1 << 31)..1 << 32).contains(&number) => {
-                Ok(number as u64)
-            }
-            Some(_) => Err(unsupported(format!("{} does not fit in 32 bits", Quoted(text)))),
-            // The disassembler prints 1/(2 pi) to fewer digits than an f64 has.
-            None if format == Format::F64 && text.starts_with("0.15915494") => {
-                Ok(0x3fc4_5f30_6dc9_c882)
-            }
-            // In bf16 it is cut off, not rounded.
-            None if format == Format::Bf16 && text.starts_with("0.15915494") => Ok(0x3e22),
-            None if is_float => Type::Float(format).parse(text),
-            None => self.relocated(text),
-        }
+        literal(text, kind).unwrap_or_else(|| self.relocated(text))
     }
 
     /// The value has 32 or 64 bits.

@@ -105,7 +105,7 @@ Examples:
     /// List the chips, or a chip's instructions with their evidence
     #[command(after_help = "Examples:\n  gpufloat list\n  gpufloat list --chip 'RTX 4090' --json")]
     List(List),
-    /// List the CUDA compilers that were found
+    /// List the compilers that were found, for NVIDIA and for AMD
     #[command(after_help = "Example:\n  gpufloat compilers --json")]
     Compilers(Output),
     /// Show what a bit pattern means, or how a value is stored

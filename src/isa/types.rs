@@ -118,7 +118,8 @@ impl Type {
             return Some(a.abs_diff(b) as u64);
         };
         let ordinal = |bits: u64| {
-            i128::from(layout.magnitude_of(bits)) * if layout.sign_of(bits) == 0 { 1 } else { -1 }
+            i128::from(layout.magnitude_of(bits) >> layout.padding)
+                * if layout.sign_of(bits) == 0 { 1 } else { -1 }
         };
         match pair.map(|bits| layout.is_nan(bits)) {
             [true, true] => Some(0),

@@ -11,6 +11,8 @@ mod trace;
 
 use std::{fmt, sync::Arc};
 
+#[cfg(feature = "kernel")]
+pub(crate) use assembly::amd_literal;
 pub(crate) use expression::{MAX_NESTING, bound_in_order, constant, literal, reference};
 pub use options::{Division, Options};
 pub use source::Source;

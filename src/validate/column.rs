@@ -54,7 +54,8 @@ impl Part {
     pub fn show(self, instruction: &Instruction, bits: u64) -> String {
         match self {
             Self::Result => Shown::new(instruction.results()[0], bits).bits,
-            Self::SecondResult => format!("vcc {bits}"),
+            Self::SecondResult if instruction.name().starts_with("v_") => format!("vcc {bits}"),
+            Self::SecondResult => format!("second result {bits}"),
             Self::Flags => format!("flags {}", Flags::from_bits(bits as u8)),
         }
     }

@@ -105,14 +105,14 @@ impl Folder {
     }
 
     pub fn add_vectors(&self, chip: Chip, types: &[Type], vectors: &Vectors) -> Result<()> {
-        // Only matrix instructions have more.
-        if types.len() > 4 {
+        let Some((heading, _)) = vectors.forms.first() else { return Ok(()) };
+        let first = instruction_of(chip, Part::of_heading(heading)?.0)?;
+        // A product of one pair has the operands of an fma, and shares its file.
+        if types.len() > 3 && first.is_some_and(|it| it.dot_shape().is_some()) {
             return vectors.forms.iter().try_for_each(|(form, results)| {
                 let text = tiles::text(types, &vectors.operands, results);
                 self.compress(&format!("mma/{form}.tsv.xz"), &text)
             });
-        } else if vectors.forms.is_empty() {
-            return Ok(());
         }
         let name = format!("{}/{}.tsv.xz", self.vectors, signature(types));
         self.compress(&name, &vectors_text(chip, types, vectors)?)

@@ -128,6 +128,19 @@ fn every_kernel_for_amd_gives_the_models_bits_and_flags_and_assembles() {
 }
 
 #[test]
+fn captures_of_five_operands_and_of_two_results_replay() {
+    let host = Host::with("sm_100a");
+    for name in ["cvt.rs.satfinite.e2m1x4.f32", "setp.lt.f16x2"] {
+        let report = host.json(0, "", &format!("validate --only {name} --save HERE/{name}"));
+        let replayed = host.replay(name);
+        assert_eq!(
+            [&replayed["forms"], &replayed["cases"]],
+            [&1.into(), &report["cases"]] as [&Value; 2]
+        );
+    }
+}
+
+#[test]
 #[ignore = "needs tests/tools.sh"]
 fn code_objects_run_under_each_mode_and_their_capture_replays() {
     for card in ["gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201"] {

@@ -1,7 +1,7 @@
 //! A line of AMD's assembly.
 
 use super::{Line, Signed, Tree, is_number, number};
-use crate::{Chip, Format, Result, Type, error::Quoted, text::parse_hex};
+use crate::{Chip, Result, Type, error::Quoted};
 
 pub(super) fn tree(line: &Line, chip: Chip) -> Result<Tree> {
     if line.text.contains("::") || line.opcode.ends_with("_sdwa") || line.opcode.ends_with("_dpp") {
@@ -52,7 +52,6 @@ pub(super) fn tree(line: &Line, chip: Chip) -> Result<Tree> {
     })
 }
 
-/// A whole number is a bit pattern, even for a float. A literal has 32 bits, which in an f64 are the high ones.
 fn literal(line: &Line, text: &str, kind: Type) -> Result<u64> {
     let element = kind.format().map_or(kind, Type::Float);
     if element != kind && !text.starts_with("0x") && text != "0" {
@@ -61,20 +60,6 @@ fn literal(line: &Line, text: &str, kind: Type) -> Result<u64> {
             Quoted(text)
         )));
     }
-    if let Ok(whole @ -16..=64) = text.parse::<i64>() {
-        return Ok(whole as u64 & kind.mask());
-    }
-    let is_f64 = kind == Type::Float(Format::F64);
-    match text
-        .starts_with("0x")
-        .then(|| parse_hex(text))
-        .transpose()?
-        .or(text.parse::<i64>().ok().map(|whole| whole as u32 as u64))
-    {
-        Some(word @ 65..=0xffff_ffff) if is_f64 => Ok(word << 32),
-        Some(word) => Ok(word),
-        // The disassembler prints 1/(2 pi) to fewer digits than an f64 has.
-        None if is_f64 && text.starts_with("0.15915494") => Ok(0x3fc4_5f30_6dc9_c882),
-        None => element.parse(text),
-    }
+    let bits = super::amd_literal::literal(text, kind).unwrap_or_else(|| element.parse(text))?;
+    Ok(if text.starts_with('-') { bits & kind.mask() } else { bits })
 }

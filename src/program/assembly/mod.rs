@@ -1,6 +1,7 @@
 //! A pasted line of assembly, as an expression. Its registers become operands, and its literals are bound.
 
 mod amd;
+pub(crate) mod amd_literal;
 mod sass;
 
 use super::expression::{Node, Tree};

@@ -111,3 +111,18 @@ fn a_structure_and_a_variable_come_from_files() {
     output(&format!("{question} --set 'coefficients={here}/c.npy' --out '{here}'"), "");
     assert_eq!(floats(&at("y.npy"))[3], 20.5);
 }
+
+#[test]
+fn neighbours_in_tf32_are_one_ulp_apart() {
+    let folder = tempfile::tempdir().unwrap();
+    let [first, second] = ["0x3f800000", "0x3f802000"].map(|bits| {
+        let path = folder.path().join(format!("{bits}.ptx"));
+        std::fs::write(&path, super::faults::around(&format!("st.global.u32 [at], {bits};")))
+            .unwrap();
+        format!("'{}'", path.display())
+    });
+    let question =
+        format!("run {first} --against {second} --chip a100 --grid 1 --block 1 'y=tf32[1]'");
+    let (status, text, _) = crate::command::run(&question, b"");
+    assert!(status == 1 && text.contains("by 1 ulp"), "{text}");
+}
