@@ -1,9 +1,9 @@
 //! The command line.
 
-use std::time::Duration;
 use std::{
     num::{NonZeroU64, NonZeroUsize},
     path::PathBuf,
+    time::Duration,
 };
 
 use crate::{program::Division, query::PlotAxis};
@@ -105,7 +105,7 @@ Examples:
     /// List the chips, or a chip's instructions with their evidence
     #[command(after_help = "Examples:\n  gpufloat list\n  gpufloat list --chip 'RTX 4090' --json")]
     List(List),
-    /// List the CUDA compilers that were found
+    /// List the compilers that were found, for NVIDIA and for AMD
     #[command(after_help = "Example:\n  gpufloat compilers --json")]
     Compilers(Output),
     /// Show what a bit pattern means, or how a value is stored
@@ -409,7 +409,7 @@ pub struct Validate {
     pub minutes: Option<Duration>,
     /// On a card, at most so many cases of each form, apart from its sweep
     #[arg(long, value_name = "N")]
-    pub cases: Option<std::num::NonZeroUsize>,
+    pub cases: Option<NonZeroUsize>,
     /// On an AMD card, only this MODE [default: five, which give each field every value]
     #[arg(long, value_name = "M")]
     pub mode: Option<String>,

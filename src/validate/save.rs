@@ -10,7 +10,8 @@ use std::{
 use super::{
     Progress, Report,
     capture::{
-        Digests, FATAL, FORMAT_VERSION, JOURNAL, MANIFEST, MATCHED, Manifest, REPORT, Vectors,
+        Digests, FATAL, FORMAT_VERSION, JOURNAL, MANIFEST, MATCHED, Manifest, OPERAND_COLUMNS,
+        REPORT, Vectors,
     },
     cases::signature,
     check::Checker,
@@ -104,14 +105,14 @@ impl Folder {
     }
 
     pub fn add_vectors(&self, chip: Chip, types: &[Type], vectors: &Vectors) -> Result<()> {
-        // Only matrix instructions have more.
-        if types.len() > 4 {
+        let Some((heading, _)) = vectors.forms.first() else { return Ok(()) };
+        let first = instruction_of(chip, Part::of_heading(heading)?.0)?;
+        // A product of one pair has the operands of an fma, and shares its file.
+        if types.len() > 3 && first.is_some_and(|it| it.dot_shape().is_some()) {
             return vectors.forms.iter().try_for_each(|(form, results)| {
                 let text = tiles::text(types, &vectors.operands, results);
                 self.compress(&format!("mma/{form}.tsv.xz"), &text)
             });
-        } else if vectors.forms.is_empty() {
-            return Ok(());
         }
         let name = format!("{}/{}.tsv.xz", self.vectors, signature(types));
         self.compress(&name, &vectors_text(chip, types, vectors)?)
@@ -164,10 +165,8 @@ fn check_continues(path: &Path, now: &Manifest) -> Result<()> {
 }
 
 fn vectors_text(chip: Chip, types: &[Type], vectors: &Vectors) -> Result<String> {
-    let mut columns: Vec<_> = ["a", "b", "c", "d"]
-        .into_iter()
-        .zip(types.iter().copied().zip(&vectors.operands))
-        .collect();
+    let mut columns: Vec<_> =
+        OPERAND_COLUMNS.into_iter().zip(types.iter().copied().zip(&vectors.operands)).collect();
     for (heading, column) in &vectors.forms {
         let (form, part) = Part::of_heading(heading)?;
         let instruction = instruction_of(chip, form)?.expect("it has just run");

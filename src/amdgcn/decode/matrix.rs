@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::float::Meaning;
 use crate::{
-    Result, Type,
+    Format, Mode, Result, Type,
     amdgcn::{
         link::Linker,
-        operand::{Opcode, Operand},
+        operand::{Cell, Opcode, Operand, Place},
+        unsupported,
         values::{BOOL, U32},
     },
     machine::{Action, Adder, Fragment, Register, Source, TileProduct, WARP, unsigned},
@@ -16,6 +17,8 @@ use crate::{
 
 const NOT_ALL_ACTIVE: &str =
     "a matrix instruction runs while some lanes are inactive, which is not modelled";
+const OTHER_OVERFLOW: &str =
+    "WMMA with sums in f16 runs after the kernel has changed fp16_ovfl, which is not modelled";
 
 /// Several square products at once, each of `side` rows and columns.
 #[derive(Clone, Copy)]
@@ -93,6 +96,9 @@ impl<'a> Linker<'a> {
         let (exec, count) = (self.exec(), tile.side * tile.side * tile.blocks / tile.wave);
         let inactive = self.values.not(exec);
         self.values.emit(Action::Trap(NOT_ALL_ACTIVE), Some(inactive), &[], &[]);
+        if self.changes_mode && of_sums == Type::Float(Format::F16) {
+            self.check_overflow_mode();
+        }
         let sums = tile.fragment(of_sums, count, Tile::place_of_sum);
         let mut inputs = vec![self.values.constant(U32, u64::MAX), self.values.constant(BOOL, 1)];
         let sides = [of_a, of_b]
@@ -100,7 +106,18 @@ impl<'a> Linker<'a> {
         for (operand, (fragment, kind)) in [a, b].into_iter().zip(&sides) {
             inputs.extend(self.read_matrix(operand, fragment.registers, *kind)?);
         }
-        inputs.extend(self.read_matrix(c, count, of_sums)?);
+        // gfx11 gives a sum of 16 bits a register to itself, and `op_sel` says which half.
+        let half = match tile.family == Family::Rdna3 && of_sums.size() == 2 {
+            true => Some(Self::half_of_sums(opcode)?),
+            false => None,
+        };
+        let registers = if half.is_some() { count } else { sums.registers };
+        let mut start = self.read_matrix(c, registers, of_sums)?;
+        if let Some(is_high) = half {
+            let halves = Vec::from_iter(start.iter().map(|word| self.values.half(*word, is_high)));
+            start = halves.chunks(2).map(|two| self.values.pack(two[0], two[1])).collect();
+        }
+        inputs.extend(start);
         // Working out where each factor lies takes far longer than one product.
         let product = self
             .products
@@ -112,15 +129,36 @@ impl<'a> Linker<'a> {
                 Arc::new(TileProduct::new(adder, sides, &sums, 0..tile.depth, 1))
             });
         let product = product.clone();
-        let results = Vec::from_iter((0..count).map(|_| self.values.temporary(of_sums)));
+        let holder = if sums.packed > 1 { U32 } else { of_sums };
+        let results = Vec::from_iter((0..sums.registers).map(|_| self.values.temporary(holder)));
         self.values.emit(Action::Collective(product), None, &results, &inputs);
-        let words = of_sums.size() / 4;
-        if to.place.count() != Some(count * words) {
+        let words = holder.size() / 4;
+        if to.place.count() != Some(registers * words) {
             return Err(opcode.misused());
         }
-        results.iter().enumerate().try_for_each(|(index, result)| {
-            self.write(to.place.part(index * words, words), *result)
+        (0..registers).try_for_each(|index| {
+            let place = to.place.part(index * words, words);
+            let Some(is_high) = half else { return self.write(place, results[index]) };
+            let sum = self.values.half(results[index / 2], index % 2 == 1);
+            self.with_half(place, is_high, sum).and_then(|word| self.write(place, word))
         })
+    }
+
+    /// A product is resolved once, and in f16 it depends on this field of MODE.
+    fn check_overflow_mode(&mut self) {
+        let (now, field) = (self.get(Cell::Mode), Mode::from_bits(0).with_fp16_ovfl(true).bits());
+        let changes = self.values.compute_with("xor", U32, now, &[self.mode.bits().into()]);
+        let change = self.values.compute_with("and", U32, changes, &[field.into()]);
+        let is_changed = self.values.is_not_zero(change);
+        self.values.emit(Action::Trap(OTHER_OVERFLOW), Some(is_changed), &[], &[]);
+    }
+
+    fn half_of_sums(opcode: &mut Opcode) -> Result<bool> {
+        match opcode.take_list("op_sel")?.as_deref() {
+            None => Ok(false),
+            Some([0, 0, high @ (0 | 1)]) => Ok(*high == 1),
+            Some(_) => Err(opcode.misused()),
+        }
     }
 
     fn read_matrix(
@@ -131,10 +169,13 @@ impl<'a> Linker<'a> {
     ) -> Result<Vec<Register>> {
         let (holder, words) = (if kind.size() < 4 { U32 } else { kind }, kind.size().div_ceil(4));
         if operand.place.count().is_some_and(|count| count != registers * words) {
-            return Err(crate::amdgcn::unsupported(format!(
-                "a matrix needs {} registers",
-                registers * words
-            )));
+            return Err(unsupported(format!("a matrix needs {} registers", registers * words)));
+        }
+        if let (Place::Constant(_), 2) = (operand.place, kind.size()) {
+            // A constant fills both halves.
+            let word = self.read_plain(operand, kind)?;
+            let half = self.values.half(word, false);
+            return Ok(vec![self.values.pack(half, half); registers]);
         }
         (0..registers)
             .map(|index| {
@@ -180,8 +221,8 @@ impl<'a> Linker<'a> {
         else {
             return None;
         };
-        let (wave, elements) =
-            (self.values.wave, opcode.operands[0].place.count()? * 4 / sums.size());
+        let room = if self.major == 11 { 4 } else { sums.size() };
+        let (wave, elements) = (self.values.wave, opcode.operands[0].place.count()? * 4 / room);
         let family = match (opcode.has("mfma"), self.major, wave) {
             (true, 9, _) => Family::Mfma { rows: if sums.size() == 8 { 1 } else { 4 } },
             (false, 11, _) if [side, depth] == [16, 16] => Family::Rdna3,
@@ -195,7 +236,7 @@ impl<'a> Linker<'a> {
                 tile.blocks.is_power_of_two()
                     && side * tile.blocks <= wave
                     && depth.is_power_of_two()
-                    && [4, 8].contains(&per_lane)
+                    && [4, 8, 16].contains(&per_lane)
                     && (side * tile.blocks == wave || tile.blocks == 1 || rows == 1)
                     && elements >= rows
             }

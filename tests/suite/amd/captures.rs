@@ -4,25 +4,22 @@ use std::{collections::BTreeSet, fs};
 
 use gpufloat::{Cpu, Evidence, Float, Instruction};
 
-use super::{chips, resolve_in};
+use super::{chips, published, resolve_in, words};
 use crate::common::{cpus, resolve, scalar_names, shared};
 
-fn rows(file: &str) -> Option<Vec<Vec<String>>> {
-    let text = fs::read_to_string(shared(file)?).unwrap();
-    Some(text.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect())
+fn rows(file: &str) -> Vec<Vec<String>> {
+    let text = fs::read_to_string(shared(file)).unwrap();
+    text.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect()
 }
 
-fn scalar_rows() -> Option<Vec<Vec<String>>> {
-    Some(rows("amd/vectors.tsv")?.into_iter().filter(|row| !row[2].starts_with("v_dot")).collect())
-}
-
-fn words(text: &str) -> Vec<u64> {
-    text.split(' ').map(|word| u64::from_str_radix(word, 16).unwrap()).collect()
+fn scalar_rows() -> Vec<Vec<String>> {
+    rows("amd/vectors.tsv").into_iter().filter(|row| !row[2].starts_with("v_dot")).collect()
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn every_row_matches_at_every_level() {
-    let Some(rows) = scalar_rows() else { return };
+    let rows = scalar_rows();
     let mut wrong = Vec::new();
     for (row, cpu) in rows.iter().flat_map(|row| cpus().map(move |cpu| (row, cpu))) {
         let instruction = resolve_in(&row[0], &row[1], &row[2]);
@@ -76,8 +73,9 @@ fn the_f32_digests_match_at_every_level() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn the_f16_digests_match_at_every_level() {
-    let Some(rows) = rows("amd/f16-digests.tsv") else { return };
+    let rows = rows("amd/f16-digests.tsv");
     let inputs: Vec<_> = (0..1 << 16).collect();
     for (row, cpu) in rows.iter().flat_map(|row| cpus().map(move |cpu| (row, cpu))) {
         let mode = format!("denorm16={},fp16_ovfl={}", row[1], row[2]);
@@ -91,11 +89,15 @@ fn the_f16_digests_match_at_every_level() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn evidence_claims_no_more_and_no_less_than_the_captures_show() {
-    let Some(rows) = scalar_rows() else { return };
+    let rows = scalar_rows();
     let confirmed = rows.iter().filter(|row| row[5] == "hardware-confirmed");
-    let shown: BTreeSet<_> =
+    let mut shown: BTreeSet<_> =
         confirmed.map(|row| format!("{} {}", row[0], row[2].split(' ').next().unwrap())).collect();
+    let scalar =
+        published::shown().filter(|(chip, name)| resolve(chip, name).dot_shape().is_none());
+    shown.extend(scalar.map(|(chip, name)| format!("{chip} {name}")));
     let (mut claimed, mut exhaustive) = (BTreeSet::new(), BTreeSet::new());
     for (chip, name) in
         chips().flat_map(|chip| scalar_names(chip).into_iter().map(move |name| (chip, name)))

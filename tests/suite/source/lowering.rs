@@ -67,12 +67,16 @@ const OPERATORS: [&str; 10] = [
     "(# - #)", "(-#)",
 ];
 
+/// The first product is needed whole too, so the second is fused. Chance seldom makes such a one, and it must be right.
+const SHARED_PRODUCT: &str = "(((a * b) + (c * d)) * (a * b))";
+
 fn expressions(count: usize, more: &[&str], random: &mut TestRng) -> Vec<String> {
     let forms = [&OPERATORS, more].concat();
     let mut next = |index: usize| {
         Writer { random, forms: &forms, parts: Vec::new() }.expression(2 + index % 3)
     };
-    (0..).map(&mut next).filter(|text| text.len() > 1).take(count).collect()
+    let random = (0..).map(&mut next).filter(|text| text.len() > 1).take(count);
+    random.chain([SHARED_PRODUCT.into()]).collect()
 }
 
 /// Each kernel has words of 8 bytes: four operands, and its result.
@@ -134,6 +138,7 @@ impl Tally {
                 }
             }
         }
+        assert!(!differs[0] || text != SHARED_PRODUCT, "{chip} {:?}: {code}", options.types);
         let is_quiet =
             differs[0] && !programs[0].notes().iter().any(|note| note.starts_with("Unsure"));
         if is_quiet {
@@ -155,6 +160,7 @@ fn seeded() -> TestRng {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn random_expressions_give_the_bits_of_nvcc() {
     let (count, mut tally, mut models, random) =
         (setting("EXPRESSIONS", 80), Tally::default(), Models::default(), &mut seeded());
@@ -176,12 +182,9 @@ fn random_expressions_give_the_bits_of_nvcc() {
             tempfile::Builder::new().suffix(".cu").tempfile().unwrap(),
         );
         fs::write(&file, kernels(&texts, in_c, "#include <cuda_fp16.h>", "threadIdx.x")).unwrap();
-        let Some(ptx) =
-            nvcc(file.path().to_str().unwrap(), &[&[&*format!("-arch={chip}")], flags].concat())
-        else {
-            return;
-        };
-        let (code, mut options) = (machine_code(chip, &ptx).unwrap(), of_type(kind));
+        let ptx =
+            nvcc(file.path().to_str().unwrap(), &[&[&*format!("-arch={chip}")], flags].concat());
+        let (code, mut options) = (machine_code(chip, &ptx), of_type(kind));
         options.fast_math = flags.len() == 1;
         options.division = if flags.len() == 2 { "fast" } else { "precise" }.parse().unwrap();
         for (index, text) in texts.iter().enumerate() {
@@ -300,10 +303,10 @@ impl Lane<'_> {
     }
 }
 
-fn clang(chip: &str, source: &str, flags: &[&str]) -> Option<String> {
+fn clang(chip: &str, source: &str, flags: &[&str]) -> String {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, source).unwrap();
-    let made = Command::new(tool("CLANG")?)
+    let made = Command::new(tool("CLANG"))
         .args([
             "-x",
             "hip",
@@ -321,7 +324,7 @@ fn clang(chip: &str, source: &str, flags: &[&str]) -> Option<String> {
         .output()
         .unwrap();
     assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
-    Some(String::from_utf8(made.stdout).unwrap())
+    String::from_utf8(made.stdout).unwrap()
 }
 
 fn functions(expressions: &[String], kind: &str) -> String {
@@ -338,6 +341,7 @@ fn functions(expressions: &[String], kind: &str) -> String {
 
 /// Where clang packs products, it follows no rule; so that is turned off here, and a note warns of it.
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn random_expressions_give_the_bits_of_clang() {
     let (count, mut tally, random) =
         (setting("EXPRESSIONS", 80) / 2, Tally::default(), &mut seeded());
@@ -349,9 +353,7 @@ fn random_expressions_give_the_bits_of_clang() {
             continue;
         }
         let texts = expressions(count, &["fabs(#)", "fma(#, #, #)"], random);
-        let Some(assembly) = clang(chip, &functions(&texts, in_c), &["-fno-slp-vectorize"]) else {
-            return;
-        };
+        let assembly = clang(chip, &functions(&texts, in_c), &["-fno-slp-vectorize"]);
         let mut lane = Lane {
             chip,
             options: Options::default(),
@@ -383,6 +385,7 @@ fn random_expressions_give_the_bits_of_clang() {
 }
 
 #[test]
+#[ignore = "needs tests/tools.sh"]
 fn each_of_amds_chips_flushes_and_fuses_as_under_clang() {
     let source = "extern \"C\" __attribute__((global)) void k(float* p) { p += __builtin_amdgcn_workitem_id_x(); p[0] = p[1] * p[2] + p[3]; }";
     for chip in Chip::all().filter(|chip| chip.vendor() == Vendor::Amd) {
@@ -391,7 +394,7 @@ fn each_of_amds_chips_flushes_and_fuses_as_under_clang() {
             ("-fgpu-flush-denormals-to-zero", true, None),
             ("-fno-gpu-flush-denormals-to-zero", false, Some("compute")),
         ] {
-            let Some(assembly) = clang(chip.name(), source, &[flag]) else { return };
+            let assembly = clang(chip.name(), source, &[flag]);
             let mut options = Options::default();
             (options.ftz, options.mode) = (ftz, mode.map(String::from));
             let ours = compiled(chip.name(), "a*b + c", &options);
