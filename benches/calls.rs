@@ -1,4 +1,4 @@
-//! Times single calls and waves beside softfloat-wrapper, and prints the tables in `docs/speed.md`.
+//! Times single calls and waves beside softfloat-wrapper, and prints their figures for `docs/speed.md`.
 //! Each form's own time goes to the standard error.
 
 use std::hint::black_box;

@@ -1,4 +1,4 @@
-//! Times every form beside its peers, and prints the table of goals that `docs/speed.md` explains.
+//! Times every form beside its peers, and prints how they meet the goals in `docs/speed.md`.
 //!
 //! An argument that is a number chooses a size, as a power of two; any other keeps only the forms
 //! whose labels contain it. Each form's own times go to the standard error.

@@ -1,4 +1,4 @@
-//! Times whole kernels beside the library's own instructions and products, and prints the table in
+//! Times whole kernels beside the library's own instructions and products, and prints their figures for
 //! `docs/speed.md`. It compiles them with the nvcc and the Triton that `tests/tools.sh` names.
 
 use std::{fs, path::Path, process::Command, time::Instant};

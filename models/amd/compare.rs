@@ -80,7 +80,12 @@ impl FastLogic for AnyNan {
 /// a if it lies below (or above) b, and otherwise b.
 pub(super) fn min_max_legacy(valu: &mut Valu) {
     let relations = if valu.operation() == "max" { Relations::GREATER } else { Relations::LESS };
-    let unit = Compare { layout: *valu.format().layout(), flush: false, relations, signals: false };
+    let unit = Compare {
+        layout: *valu.format().layout(),
+        flush: false,
+        outcomes: relations.giving(1),
+        signals: false,
+    };
     valu.elementwise(2, |valu, x| {
         let takes_a = valu.step(unit, x);
         valu.step(Select, &[takes_a, x[0], x[1]])
@@ -96,7 +101,12 @@ pub(super) fn compare(valu: &mut Valu) {
     let signals = valu.modifiers.clamp || valu.operation().starts_with("cmps");
     let x = valu.sources(&[Type::Float(format); 2]);
     let result = valu.step(
-        Compare { layout: *format.layout(), flush: valu.flushes(format), relations, signals },
+        Compare {
+            layout: *format.layout(),
+            flush: valu.flushes(format),
+            outcomes: relations.giving(1),
+            signals,
+        },
         &x,
     );
     valu.watch_denormals(format, &x, format, Wire::ZERO);

@@ -15,7 +15,7 @@ use crate::{
 impl Accelerated for Fmas {
     /// Only at the ends of the range is VCC set. Without it, this is a plain fma.
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        if lanes.greatest(|[.., vcc]| vcc) == W::ZERO {
+        if lanes.union(|[.., vcc]| vcc) == W::ZERO {
             return self.0.map(lanes);
         } else if lanes.settings.wants_flags {
             return lanes.by_definition(self);

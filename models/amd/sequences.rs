@@ -56,7 +56,7 @@ fn capped(valu: &mut Valu, format: Format, x: Wire, value: Wire) -> Wire {
     let cap = valu.circuit.constant(layout.power_of_two(0) - 1);
     let limited = extreme(valu, format, false, [value, cap]);
     let is_nan = valu.step(
-        Compare { layout, flush: false, relations: Relations::UNORDERED, signals: false },
+        Compare { layout, flush: false, outcomes: Relations::UNORDERED.giving(1), signals: false },
         &[x, x],
     );
     part(valu, "min", format, &[value, cap], limited);

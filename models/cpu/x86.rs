@@ -60,8 +60,10 @@ fn choose(fpu: Fpu, format: Format, relations: Relations) -> Circuit {
     let layout = *format.layout();
     uniform(format, 2, |circuit, x| {
         let [a, b] = [0, 1].map(|i| pass(circuit, format, fpu.flush, false, x[i]));
-        let takes_a =
-            circuit.step(Compare { layout, flush: false, relations, signals: true }, &[a, b]);
+        let takes_a = circuit.step(
+            Compare { layout, flush: false, outcomes: relations.giving(1), signals: true },
+            &[a, b],
+        );
         let text = "So the second operand is the result.";
         circuit.remark(Rule::Nan, text, &[a, b], move |[a, b, ..]| {
             layout.is_nan(a) || layout.is_nan(b)
@@ -84,7 +86,7 @@ fn truncate(fpu: Fpu, to: Type, from: Format) -> Circuit {
         let reaches = Compare {
             layout,
             flush: false,
-            relations: Relations::GREATER | Relations::EQUAL,
+            outcomes: (Relations::GREATER | Relations::EQUAL).giving(1),
             signals: false,
         };
         let beyond =

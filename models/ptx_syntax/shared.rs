@@ -7,7 +7,7 @@ use crate::{
     unit::{Classes, Classify, Compare, CopySign, Relations},
 };
 
-pub(in crate::models) fn comparison(form: &Form) -> Compare {
+pub(in crate::models) fn comparison(form: &Form, truth: u64) -> Compare {
     let (ordered, unordered) = match form.selector().strip_suffix('u') {
         Some(ordered) => (ordered, Relations::UNORDERED),
         None => (form.selector(), Relations::empty()),
@@ -25,13 +25,13 @@ pub(in crate::models) fn comparison(form: &Form) -> Compare {
     Compare {
         layout: form.layout(),
         flush: form.has("ftz"),
-        relations: relations | unordered,
+        outcomes: (relations | unordered).giving(truth),
         signals: matches!(ordered, "lt" | "le" | "gt" | "ge"),
     }
 }
 
 pub(in crate::models) fn setp(form: &Form) -> Circuit {
-    Circuit::of_unit(&[form.source(); 2], Type::Predicate, comparison(form))
+    Circuit::of_unit(&[form.source(); 2], Type::Predicate, comparison(form, 1))
 }
 
 /// `normal` is the classes that the chip counts as normal.

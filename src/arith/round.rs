@@ -152,7 +152,7 @@ impl Rounder {
             Kind::Infinite => self.report_overflow(self.infinity(), observer),
             Kind::Finite => self.round_small(value, random, observer),
         };
-        let sign = if magnitude == 0 { layout.zero_sign() } else { layout.sign };
+        let sign = if magnitude == 0 { layout.zero_sign } else { layout.sign };
         Some(sign.when(value.negative) | magnitude)
     }
 

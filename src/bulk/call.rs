@@ -36,7 +36,7 @@ impl Call<'_> {
         if let Some(element) = instruction.plan().element.as_ref().filter(|_| takes_shortcuts()) {
             return self.unpacked(element, operands, &mut results[0]);
         }
-        let table = (lookup::pays(instruction, length) && takes_shortcuts())
+        let table = (lookup::pays(instruction, length, settings.simd) && takes_shortcuts())
             .then(|| lookup::table(instruction, settings));
         let least = if instruction.interpreter().is_some() { SHARE } else { THREADED };
         if length <= least || self.threads == 1 {

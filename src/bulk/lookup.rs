@@ -4,13 +4,15 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::{column::with_raw, runner::run_circuit};
 use crate::{
-    Instruction, Type,
+    Instruction, Simd, Type,
     fast::vector::Settings,
     isa::{Column, ColumnMut, Holder},
 };
 
 /// A longer table would not stay in the cache.
 const MOST_BYTES: usize = 1 << 17;
+/// Before AVX-512, 64-bit lanes are so slow that the next cache will do.
+const MOST_BYTES_FOR_WIDE_LANES: usize = 1 << 19;
 /// The table is worked out for a slice that is so many times as long.
 const PAYOFF: usize = 4;
 
@@ -21,11 +23,13 @@ fn places(instruction: &Instruction) -> usize {
 }
 
 /// Whether the table is the quickest way through so many cases.
-pub(super) fn pays(instruction: &Instruction, length: usize) -> bool {
+pub(super) fn pays(instruction: &Instruction, length: usize, simd: Simd) -> bool {
     let (plan, count) = (instruction.plan(), places(instruction));
+    let is_slow = simd < Simd::Avx512 && plan.route(simd, false).lane_bytes == 8;
+    let most_bytes = if is_slow { MOST_BYTES_FOR_WIDE_LANES } else { MOST_BYTES };
     count > 1
         && (plan.lookup_table.get().is_some() || length >= PAYOFF * count)
-        && matches!(instruction.results(), [result] if count * result.size() <= MOST_BYTES)
+        && matches!(instruction.results(), [result] if count * result.size() <= most_bytes)
         && !plan.fits_16_bit_lanes
         && instruction.interpreter().is_none()
 }

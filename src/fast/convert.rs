@@ -6,6 +6,7 @@ use super::{
     vector::{
         Lanes,
         direction::Direction,
+        each,
         host_float::{integral, widen_all, widened},
         narrow::narrow_all,
         narrower::keeps_host_float,
@@ -65,8 +66,11 @@ impl Convert {
             ((self.from, self.flush), self.rounder, lanes.settings);
         let ([a, .., random], to) = (lanes.inputs, rounder.layout);
         let keeps_host_float = keeps_host_float::<W>(&rounder);
-        if keeps_host_float && !self.integral && !rounder.flush {
+        if keeps_host_float && !self.integral && !(rounder.flush && settings.wants_flags) {
             widen_all(source, a, lanes.output, settings);
+            if rounder.flush {
+                each!(lanes, |_, x| W::HOST.flush_if(true, x));
+            }
             return (Flags::NONE, lanes.has_nans());
         }
         let mut exact = widened(source, a, lanes.take_spare(), settings);

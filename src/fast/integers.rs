@@ -16,7 +16,8 @@ use super::{
 use crate::{
     Flags,
     Format::F32,
-    Rounding,
+    Rounding, Simd,
+    arith::Integer,
     format::{Bits, Layout, Word},
     unit::{FromInteger, RANDOM, ToInteger},
 };
@@ -98,26 +99,42 @@ impl Accelerated for FromInteger {
     }
 
     fn map<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
-        let (rounder, settings) = (self.rounder, lanes.settings);
-        let (to, inputs) = (rounder.layout, lanes.inputs);
+        let (mut rounder, settings) = (self.rounder, lanes.settings);
+        let (to, inputs, precision) = (rounder.layout, lanes.inputs, W::HOST.fraction_bits + 1);
         let is_plain = rounder.rounding == Rounding::NearestEven && !settings.wants_flags;
-        let (in_f32, in_host) = (F32.fraction_bits() + 1, W::HOST.fraction_bits + 1);
-        let digits = match to.format {
-            F32 => (!is_plain).then(|| self.digits(&lanes, in_f32)),
-            format => (!is_plain || format != W::HOST.format).then(|| self.digits(&lanes, in_host)),
+        // Before AVX-512, x86 converts 64-bit integers one at a time.
+        let is_one_instruction = W::BITS == 32 || settings.simd > Simd::Avx2;
+        if is_plain && is_one_instruction && (to.format == F32 || to.format == W::HOST.format) {
+            return self.nearest(to.format == F32, lanes);
+        }
+        // Most integers are far smaller than their type allows.
+        let digits = self.digits(&lanes, (to.fraction_bits + 1).max(16));
+        if W::BITS == 64 && to.bits <= 32 && digits < 32 {
+            let from = Integer { bits: self.from.bits.min(32), ..self.from };
+            return lanes.in_32_bit_lanes(&|lanes| Self { from, rounder }.map(lanes));
+        } else if is_plain && to.format == F32 {
+            return self.nearest(true, lanes);
+        }
+        let convert = |lanes: Lanes<W>| match digits < W::HOST.fraction_bits {
+            true => self.by_adding(lanes),
+            false => self.nearest(false, lanes),
         };
-        // The host's conversion serves if it rounds as asked, or has nothing to round.
-        let serves = |precision| digits.is_none_or(|digits| digits <= precision);
-        if to.format == F32 && serves(in_f32) {
-            return self.nearest::<W, true>(lanes);
-        } else if to.format == W::HOST.format && serves(in_host) {
-            return self.nearest::<W, false>(lanes);
-        } else if to.format == W::HOST.format {
-            return self.rounded(Some(rounder.rounding), lanes);
+        if to.format == W::HOST.format {
+            // The host's conversion serves if it rounds as asked, or has nothing to round.
+            let serves = is_plain || digits <= precision;
+            return if serves {
+                convert(lanes)
+            } else {
+                self.rounded(Some(rounder.rounding), lanes)
+            };
+        }
+        if digits <= to.fraction_bits + 1 && to.bias >= to.fraction_bits as i32 && !to.is_scale() {
+            // Nothing is rounded, so the cheapest rounding will do.
+            rounder.rounding = Rounding::NearestEven;
         }
         let floats = lanes.take_spare();
-        let (flags, has_nans) = if serves(in_host) {
-            self.nearest::<W, false>(settings.lanes(&inputs, floats));
+        let (flags, has_nans) = if digits <= precision {
+            convert(settings.lanes(&inputs, floats));
             narrow_all(&rounder, floats, &mut lanes)
         } else {
             self.rounded(None, settings.lanes(&inputs, floats));
@@ -144,18 +161,32 @@ impl FromInteger {
         if from.bits <= enough {
             return from.bits;
         }
-        let greatest: u64 = lanes.greatest(move |[a, ..]| from.split(a).1).into();
-        u64::BITS - greatest.leading_zeros()
+        let union: u64 = lanes.union(move |[a, ..]| from.split(a).1).into();
+        u64::BITS - union.leading_zeros()
     }
 
-    /// By the host's instruction, which rounds to nearest: to f32 if `TO_F32`, or else to the host float.
-    fn nearest<W: Word, const TO_F32: bool>(&self, mut lanes: Lanes<W>) -> Flags {
-        let (from, sign) = (self.from, if TO_F32 { F32.layout() } else { W::HOST }.sign);
+    /// By the host's instruction, which rounds to nearest: to f32, or else to the host float.
+    fn nearest<W: Word>(&self, to_f32: bool, mut lanes: Lanes<W>) -> Flags {
+        let from = self.from;
+        macro_rules! by {
+            ($convert:ident, $to:expr) => {
+                each!(lanes, |[a, ..]| {
+                    let (negative, magnitude) = from.split(a);
+                    magnitude.$convert() | W::cut($to.sign).when(negative)
+                })
+            };
+        }
+        if to_f32 { by!(unsigned_to_f32, F32.layout()) } else { by!(unsigned_to_host, W::HOST) }
+    }
+
+    /// Into the host float, for magnitudes of fewer bits than its fraction. Added to the pattern of a
+    /// float whose last place is 1, an integer adds to its value.
+    fn by_adding<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
+        let (host, sign, mask) = (W::HOST, W::cut(self.from.sign()), W::cut(self.from.mask()));
+        let large = W::cut(host.power_of_two(host.fraction_bits as i32) | host.min_normal / 2);
         each!(lanes, |[a, ..]| {
-            let (negative, magnitude) = from.split(a);
-            let rounded =
-                if TO_F32 { magnitude.unsigned_to_f32() } else { magnitude.unsigned_to_host() };
-            rounded | W::cut(sign).when(negative)
+            let extended = (a & mask ^ sign).minus(sign);
+            W::from_host(large.plus(extended).to_host() - large.to_host())
         })
     }
 

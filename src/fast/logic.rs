@@ -83,9 +83,8 @@ impl FastLogic for MinMax {
 
     fn shortcut<W: Bits>(self, lanes: &mut Lanes<W>) -> bool {
         let layout = self.layout;
-        let magnitude = move |x: W| layout.magnitude_of(x);
-        let serves = layout.has_infinity()
-            && !layout.is_nan(lanes.greatest(move |[a, b, ..]| magnitude(a).max(magnitude(b))));
+        let nans = move |[a, b, ..]: Inputs<W>| layout.nan_in_top_bit(a) | layout.nan_in_top_bit(b);
+        let serves = layout.has_infinity() && lanes.union(nans) >> (W::BITS - 1) == W::ZERO;
         if serves {
             each!(long lanes, |[a, b, ..]| self.of_numbers(a, b));
         }
@@ -103,16 +102,29 @@ impl FastLogic for Compare {
     fn shortcut<W: Bits>(self, lanes: &mut Lanes<W>) -> bool {
         let (as_f32, as_f64) =
             (|x: W| f32::from_bits(x.into() as u32), |x: W| f64::from_bits(x.into()));
-        match (self.layout.format, W::BITS) {
+        let (layout, flush) = (self.layout, self.flush);
+        match (layout.format, W::BITS) {
             _ if lanes.settings.wants_flags => return false,
-            (Format::F32 | Format::Tf32, 32) if self.flush || self.layout.padding != 0 => {
-                let (flush, kept) = (self.flush, W::cut(self.layout.sign | self.layout.magnitude));
-                let read = move |x: W| as_f32(Format::F32.layout().flush_if(flush, x & kept));
+            (Format::F32, 32) if !flush => {
+                each!(lanes, |[a, b, ..]| self.between(as_f32(a), as_f32(b)))
+            }
+            (Format::F64, 64) if !flush => {
+                each!(lanes, |[a, b, ..]| self.between(as_f64(a), as_f64(b)))
+            }
+            (_, 32) if layout.bias == Format::F32.bias() && !layout.is_scale() => {
+                let (shift, kept) = (32 - layout.bits, W::cut(layout.sign | layout.magnitude));
+                let read = move |x: W| as_f32((x & kept).when(!layout.vanishes(flush, x)) << shift);
                 each!(lanes, |[a, b, ..]| self.between(read(a), read(b)))
             }
-            _ if self.flush => return false,
-            (Format::F32, 32) => each!(lanes, |[a, b, ..]| self.between(as_f32(a), as_f32(b))),
-            (Format::F64, 64) => each!(lanes, |[a, b, ..]| self.between(as_f64(a), as_f64(b))),
+            (_, 32) if layout.has_infinity() => {
+                // At the top of an f32, these patterns keep their order, but not their NaNs.
+                let read = move |x: W| {
+                    let number = x.when(!layout.vanishes(flush, x)) << (32 - layout.bits);
+                    let is_nan = W::cut(layout.largest).is_below(layout.magnitude_of(x));
+                    as_f32(number | (!W::ZERO).when(is_nan))
+                };
+                each!(long lanes, |[a, b, ..]| self.between(read(a), read(b)))
+            }
             _ => return false,
         };
         true

@@ -28,6 +28,8 @@ pub(crate) struct Layout {
     /// The exponent of the smallest normal value.
     pub min_exponent: i32,
     pub sign: u64,
+    /// The sign bit of a negative zero: nothing where that pattern is NaN.
+    pub zero_sign: u64,
     /// The exponent and fraction fields.
     pub magnitude: u64,
     pub min_normal: u64,
@@ -50,6 +52,7 @@ impl Layout {
     ) -> Self {
         let scale = matches!(specials, Specials::Scale);
         let magnitude = (1 << (exponent_bits + fraction_bits)) - 1;
+        let sign = if scale { 0 } else { magnitude + 1 };
         let binade = 1 << fraction_bits;
         let top = magnitude + 1 - binade;
         let (max_finite, largest, nan, quiet) = match specials {
@@ -66,7 +69,8 @@ impl Layout {
             padding: 0,
             bias,
             min_exponent: !scale as i32 - bias,
-            sign: if scale { 0 } else { magnitude + 1 },
+            sign,
+            zero_sign: if sign == nan { 0 } else { sign },
             magnitude,
             min_normal: if scale { 0 } else { binade },
             max_finite,
@@ -81,6 +85,7 @@ impl Layout {
             bits: self.bits + padding,
             padding,
             sign: self.sign << padding,
+            zero_sign: self.zero_sign << padding,
             magnitude: self.magnitude << padding,
             min_normal: self.min_normal << padding,
             max_finite: self.max_finite << padding,
@@ -138,7 +143,7 @@ impl Layout {
     /// The sign bit, if the pattern of -0 is NaN.
     #[inline(always)]
     fn nan_sign(&self) -> u64 {
-        self.sign.when(self.sign == self.nan)
+        self.sign ^ self.zero_sign
     }
 
     /// One comparison serves: with its magnitude complemented, -0 is the largest pattern.
@@ -146,7 +151,13 @@ impl Layout {
     pub fn is_nan<W: Bits>(&self, x: W) -> bool {
         let (sign, flip) = (self.nan_sign(), self.magnitude.when(self.nan_sign() != 0));
         let largest = (sign | self.largest) - u64::from(sign != 0);
-        x & W::cut(sign | self.magnitude) ^ W::cut(flip) > W::cut(largest)
+        W::cut(largest).is_below(x & W::cut(sign | self.magnitude) ^ W::cut(flip))
+    }
+
+    /// A lane whose top bit says whether x is a NaN, in a format that has an infinity.
+    #[inline(always)]
+    pub fn nan_in_top_bit<W: Bits>(&self, x: W) -> W {
+        W::cut(self.largest).minus(self.magnitude_of(x))
     }
 
     #[inline(always)]
@@ -169,16 +180,10 @@ impl Layout {
         self.magnitude_of(x).minus(W::ONE) < W::cut(self.min_normal.saturating_sub(1))
     }
 
-    /// The sign bit of a negative zero: nothing where that pattern is NaN.
-    #[inline(always)]
-    pub fn zero_sign(&self) -> u64 {
-        self.sign ^ self.nan_sign()
-    }
-
     /// The sign bit that this magnitude can have.
     #[inline(always)]
     fn sign_for<W: Bits>(&self, magnitude: W) -> W {
-        let signs = [W::cut(self.zero_sign()), W::cut(self.sign)];
+        let signs = [W::cut(self.zero_sign), W::cut(self.sign)];
         if magnitude == W::ZERO { signs[0] } else { signs[1] }
     }
 
@@ -198,14 +203,15 @@ impl Layout {
     /// Whether its magnitude is zero, or with `flush` counts as zero.
     #[inline(always)]
     pub fn vanishes<W: Bits>(&self, flush: bool, x: W) -> bool {
-        self.magnitude_of(x) < W::cut(if flush { self.min_normal } else { 1 })
+        self.magnitude_of(x).is_below(W::cut(if flush { self.min_normal } else { 1 }))
     }
 
     /// With `flush`, turns a subnormal into the zero of its sign.
     #[inline(always)]
     pub fn flush_if<W: Bits>(&self, flush: bool, x: W) -> W {
-        let flushed = W::cut(self.min_normal.saturating_sub(1).when(flush));
-        if self.magnitude_of(x).minus(W::ONE) < flushed { x & W::cut(self.zero_sign()) } else { x }
+        // Were it a choice, the compiler would test `flush` in every lane.
+        let flushed = W::cut(self.min_normal.saturating_sub(1) >> (63 * u32::from(!flush)));
+        if self.magnitude_of(x).minus(W::ONE) < flushed { x & W::cut(self.zero_sign) } else { x }
     }
 
     /// A key that sorts numbers by value, with -0 just below +0.

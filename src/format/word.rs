@@ -33,6 +33,8 @@ pub(crate) trait Bits:
     /// The same, to the right.
     fn shr_by(self, count: Self) -> Self;
     fn leading_zeros(self) -> Self;
+    /// `self < other`, where neither has its top bit set. Most vectors compare only signed lanes.
+    fn is_below(self, other: Self) -> bool;
 
     /// `self` where `condition` holds, and zero elsewhere.
     #[inline(always)]
@@ -107,6 +109,10 @@ macro_rules! bits {
             #[inline(always)]
             fn leading_zeros(self) -> Self {
                 <$bits>::leading_zeros(self) as Self
+            }
+            #[inline(always)]
+            fn is_below(self, other: Self) -> bool {
+                self.cast_signed() < other.cast_signed()
             }
         }
     )*};

@@ -1,6 +1,6 @@
 //! Joins the ready functions of a circuit's units into one for the whole circuit.
 
-use super::{Circuit, Type, Wire};
+use super::{Circuit, Wire};
 use crate::{Flags, fast::scalar::Ready, unit::Inputs};
 
 impl Circuit {
@@ -48,8 +48,8 @@ impl Circuit {
     }
 
     fn on_both_halves(&self, element: Ready) -> Ready {
-        let half = |kind: Type| kind.elements().last().expect("a type has elements");
-        let ((operand, shift), (_, result_shift)) = (half(self.operands[0]), half(self.results[0]));
+        let (operand, shift) = self.operands[0].elements().last().expect("a type has elements");
+        let result_shift = self.results[0].bits() / 2;
         let mask = operand.mask();
         Box::new(move |a, b, c, d| {
             let (low, flags) = element(a & mask, b & mask, c & mask, d & mask);

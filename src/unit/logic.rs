@@ -96,28 +96,31 @@ bitflags! {
     }
 }
 
-/// 1 if a stands to b in one of the given relations, and otherwise 0.
+impl Relations {
+    /// The outcomes of a [`Compare`] that gives `truth` in these relations, and otherwise 0.
+    pub fn giving(self, truth: u64) -> [u64; 4] {
+        [Self::LESS, Self::EQUAL, Self::GREATER, Self::UNORDERED]
+            .map(|relation| truth.when(self.contains(relation)))
+    }
+}
+
+/// One of four constants, by how a stands to b.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Compare {
     pub layout: Layout,
     pub flush: bool,
-    pub relations: Relations,
+    /// If a is less, equal, greater or unordered.
+    pub outcomes: [u64; 4],
     /// Whether a quiet NaN is invalid too.
     pub signals: bool,
 }
 
 impl Compare {
     #[inline(always)]
-    fn holds<W: Bits>(self, relation: Relations) -> W {
-        W::from(self.relations.intersects(relation))
-    }
-
-    #[inline(always)]
     pub fn between<W: Bits, T: PartialOrd>(self, a: T, b: T) -> W {
-        let otherwise =
-            if a > b { self.holds(Relations::GREATER) } else { self.holds(Relations::UNORDERED) };
-        let unequal = if a < b { self.holds(Relations::LESS) } else { otherwise };
-        if a == b { self.holds(Relations::EQUAL) } else { unequal }
+        let [less, equal, greater, unordered] = self.outcomes;
+        let change = |outcome: u64, holds| W::cut(outcome ^ unordered).when(holds);
+        W::cut(unordered) ^ change(less, a < b) ^ change(equal, a == b) ^ change(greater, a > b)
     }
 }
 
@@ -135,7 +138,7 @@ impl Logic for Compare {
             let magnitude = layout.magnitude_of(x).when(!layout.vanishes(self.flush, x));
             if layout.is_negative(x) { middle.minus(magnitude) } else { middle.plus(magnitude) }
         };
-        if unordered { self.holds(Relations::UNORDERED) } else { self.between(key(a), key(b)) }
+        if unordered { W::cut(self.outcomes[3]) } else { self.between(key(a), key(b)) }
     }
 
     fn describe(self, [a, b, ..]: Inputs, _: u64, log: &mut Log) {
@@ -294,7 +297,8 @@ pub(crate) struct CopySign {
 impl Logic for CopySign {
     #[inline(always)]
     fn apply<W: Bits>(self, [a, b, ..]: Inputs<W>, _: &mut Flags) -> W {
-        self.layout.with_sign(self.layout.is_negative(b) ^ self.opposite, a)
+        let flip = W::cut(self.layout.sign.when(self.opposite));
+        self.layout.with_sign(self.layout.is_negative(b ^ flip), a)
     }
 }
 

@@ -144,10 +144,33 @@ fn long_slices_of_narrow_types_give_what_short_ones_give() {
         ("ieee", "sub.e2m1"),
         ("sm_90", "ex2.approx.f16x2"),
         ("sm_90", "cvt.rn.f16x2.e4m3x2"),
+        ("sm_90", "cvt.rzi.s64.f16"),
+        ("sm_90", "cvt.rn.f64.s16"),
     ];
     for instruction in sources.map(|(chip, name)| resolve(chip, name)) {
         let (cpu, columns) = (Cpu::detect().unwrap(), columns(&instruction, 300_001));
         check_tight(cpu, &instruction, &columns, &cpu.map_bits(&instruction, &columns).unwrap());
+    }
+}
+
+/// A conversion chooses its loop by the greatest integer of a chunk.
+#[test]
+fn integers_of_every_length_convert_as_the_definition_has_it() {
+    let formats = ["f64", "f32", "tf32", "bf16", "f16", "e4m3", "e3m2", "e2m3", "e2m1", "e8m0"];
+    for (to, from) in formats.iter().flat_map(|to| ["s64", "u64", "s32", "u32"].map(|it| (to, it)))
+    {
+        for rounding in ["rn", "rp"] {
+            let instruction = resolve("ieee", &format!("cvt.{rounding}.{to}.{from}"));
+            let bits = instruction.operands()[0].bits();
+            for length in 1..=bits {
+                let greatest = u64::MAX >> (64 - length);
+                let magnitudes = [greatest, greatest / 2 + 1, greatest / 3, 0];
+                let sign = |x: u64| if from.starts_with('s') { x.wrapping_neg() } else { x };
+                let values = magnitudes.into_iter().chain(magnitudes.map(sign));
+                let column = Vec::from_iter(values.map(|x| x & u64::MAX >> (64 - bits)));
+                check_cases(&instruction, vec![column.repeat(4)]);
+            }
+        }
     }
 }
 

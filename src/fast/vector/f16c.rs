@@ -28,7 +28,7 @@ pub(super) fn widen<W: Word>(input: &[W], output: &mut [W], simd: Simd) -> bool 
     serves::<W>(simd)
 }
 
-/// Rounds to f16 without flags, if it can, and says whether any lane is a NaN. Those stay as they are.
+/// Rounds to f16 without flags or flushing, if it can, and says whether any lane is a NaN. Those stay as they are.
 pub(super) fn narrow<W: Word>(
     rounder: &Rounder,
     input: &[W],
@@ -50,7 +50,7 @@ pub(super) fn narrow<W: Word>(
         _mm256_movemask_ps(nans) != 0
     }
     let limit = match rounder.overflow {
-        _ if !serves::<W>(simd) || rounder.layout.format != F16 || rounder.flush => return None,
+        _ if !serves::<W>(simd) || rounder.layout.format != F16 => return None,
         Overflow::Ieee => f32::INFINITY,
         Overflow::SaturateInfinity => half::f16::MAX.to_f32_const(),
         Overflow::Saturate => return None,

@@ -34,8 +34,8 @@ fn widen_unless_nan<W: Word>(from: &Layout, flush: bool, x: W) -> W {
     let shifted = (magnitude << (host.fraction_bits - from.exponent_shift())).plus(smallest);
     let normal = shifted.minus(W::cut(host.min_normal.when(!from.is_scale())));
     let subnormal = W::from_host(shifted.to_host() - smallest.to_host()).when(!flush);
-    let finite = if magnitude < W::cut(from.min_normal) { subnormal } else { normal };
-    let beyond = W::cut(host.largest).when(magnitude > W::cut(from.max_finite));
+    let finite = if magnitude.is_below(W::cut(from.min_normal)) { subnormal } else { normal };
+    let beyond = W::cut(host.largest).when(W::cut(from.max_finite).is_below(magnitude));
     finite | beyond | x << (W::BITS - from.bits) & W::cut(host.sign.when(from.sign != 0))
 }
 

@@ -115,20 +115,20 @@ impl<'a, W: Bits> Lanes<'a, W> {
         flags
     }
 
-    /// The greatest `key` of any lane.
+    /// The bits that are set in any lane's `key`.
     #[inline(always)]
-    pub fn greatest(&self, key: impl Fn(Inputs<W>) -> W) -> W {
+    pub fn union(&self, key: impl Fn(Inputs<W>) -> W) -> W {
         let [a, b, c, d] = self.inputs;
         self.settings.simd.run(
             #[inline(always)]
             move || {
-                let mut most = W::ZERO;
+                let mut union = W::ZERO;
                 // Four zipped slices would leave a second exit in the loop, and that is not vectorised.
                 let (b, c, d) = (&b[..a.len()], &c[..a.len()], &d[..a.len()]);
                 for lane in 0..a.len() {
-                    most = most.max(key([a[lane], b[lane], c[lane], d[lane]]));
+                    union = union | key([a[lane], b[lane], c[lane], d[lane]]);
                 }
-                most
+                union
             },
         )
     }
@@ -218,10 +218,11 @@ pub(crate) use each;
 
 /// Whether any lane is a NaN of the host's float.
 pub(in crate::fast) fn has_nans<W: Word>(lanes: &[W], settings: Settings) -> bool {
-    W::HOST.is_nan(settings.simd.run(
+    let union = settings.simd.run(
         #[inline(always)]
-        || lanes.iter().fold(W::ZERO, |largest, x| largest.max(W::HOST.magnitude_of(*x))),
-    ))
+        || lanes.iter().fold(W::ZERO, |union, x| union | W::HOST.nan_in_top_bit(*x)),
+    );
+    W::HOST.is_negative(union)
 }
 
 fn resize<'a, From: Bits, To: Bits>(from: &[From], to: &'a mut [To], simd: Simd) -> &'a [To] {
@@ -257,10 +258,12 @@ fn each_lane<W: Bits>(
     output: &mut [W],
     rule: &impl Fn(Inputs<W>, W, &mut Flags) -> W,
 ) -> Flags {
-    let mut all = Flags::NONE;
+    // Where the compiler sees a rule keep its output, it stores under a mask, which AMD's processors
+    // do several times more slowly.
+    let (mut all, hidden_zero) = (Flags::NONE, std::hint::black_box(W::ZERO));
     for ((((output, a), b), c), d) in output.iter_mut().zip(a).zip(b).zip(c).zip(d) {
         let mut flags = Flags::NONE;
-        *output = rule([*a, *b, *c, *d], *output, &mut flags);
+        *output = rule([*a, *b, *c, *d], *output ^ hidden_zero, &mut flags);
         all |= flags;
     }
     all

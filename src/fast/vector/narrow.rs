@@ -22,16 +22,17 @@ pub(in crate::fast) fn narrow_all<W: Word>(
     input: &[W],
     lanes: &mut Lanes<W>,
 ) -> (Flags, bool) {
-    narrow_with(Narrower::new(rounder), rounder, input, lanes)
-}
-
-fn narrow_with<W: Word>(
-    narrower: Narrower<W>,
-    rounder: &Rounder,
-    input: &[W],
-    lanes: &mut Lanes<W>,
-) -> (Flags, bool) {
-    let (settings, to) = (lanes.settings, &rounder.layout);
+    let (narrower, settings, to) = (Narrower::new(rounder), lanes.settings, &rounder.layout);
+    if rounder.flush && !to.is_scale() {
+        // A pass of its own leaves the rounding to the cheap loops.
+        let flushed = lanes.take_spare();
+        let lost = settings.lanes(&[input, lanes.inputs[RANDOM]], flushed).each(
+            #[inline(always)]
+            move |[x, random, ..], _, flags| narrower.flushed(x, random, flags),
+        );
+        let (flags, has_nans) = narrow_all(&Rounder { flush: false, ..*rounder }, flushed, lanes);
+        return (lost | flags, has_nans);
+    }
     #[cfg(target_arch = "x86_64")]
     if !settings.wants_flags
         && let Some(has_nans) = super::f16c::narrow(rounder, input, lanes.output, settings.simd)
@@ -40,8 +41,7 @@ fn narrow_with<W: Word>(
     }
     let mut pass = settings.lanes(&[input, lanes.inputs[RANDOM]], lanes.output);
     let (rounding, has_flags) = (rounder.rounding, settings.wants_flags);
-    let is_bare = !has_flags && !rounder.flush;
-    let is_simple = is_bare && narrower.is_simple();
+    let is_simple = !has_flags && narrower.is_simple();
     let host_can = to.format == F32 && rounder.overflow == Overflow::Ieee && !has_flags;
     let shares_range = W::BITS == 32 && to.min_exponent == W::HOST.min_exponent && !has_flags;
     macro_rules! with_flags {
@@ -67,8 +67,8 @@ fn narrow_with<W: Word>(
         _ if to.is_scale() => {
             with_flags!(|x, random, flags| narrower.narrow_to_scale(x, random, flags))
         }
-        _ if shares_range && is_bare && rounder.overflow != Overflow::Saturate => {
-            each!(long pass, |[x, random, ..]| narrower.narrow_by_carrying(x, random))
+        _ if shares_range && rounder.overflow != Overflow::Saturate => {
+            simply!(|[x, random, ..]| narrower.narrow_by_carrying(x, random))
         }
         _ if shares_range => {
             each!(long pass, |[x, random, ..]| narrower.narrow(Case::SameRange, x, random, &mut Flags::default()))
@@ -84,7 +84,7 @@ fn narrow_with<W: Word>(
         Stochastic => {
             with_flags!(|x, random, flags| narrower.narrow(Case::Stochastic, x, random, flags))
         }
-        NearestEven if is_bare && host_can => {
+        NearestEven if host_can => {
             each!(pass, |[x, ..]| if W::HOST.is_nan(x) { x } else { x.narrow_to_f32() })
         }
         NearestEven if is_simple && has_digits_for::<W>(to) => {
@@ -113,7 +113,7 @@ pub(in crate::fast) fn narrow_inexact<W: Word>(
     each!(lanes.settings.lanes(&[lanes.inputs[RANDOM]], input), |[random, ..], x| {
         if narrower.is_close(x, random) { unsure() } else { x }
     });
-    match narrow_with(narrower, rounder, input, lanes) {
+    match narrow_all(rounder, input, lanes) {
         (flags, true) => (flags | lanes.settle(unit), lanes.has_nans()),
         sure => sure,
     }

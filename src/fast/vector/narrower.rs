@@ -25,12 +25,11 @@ pub(crate) enum Case {
     SameRange,
 }
 
-/// A [`Rounder`] whose source is the host float.
+/// A [`Rounder`] whose source is the host float. Only [`Self::flushed`] flushes.
 #[derive(Clone, Copy)]
 pub(crate) struct Narrower<W> {
     to: Layout,
     direction: Direction<W>,
-    flush: bool,
     tininess_before_rounding: bool,
     /// The format's smallest normal value.
     smallest: W,
@@ -51,7 +50,6 @@ impl<W: Word> Narrower<W> {
         Self {
             to,
             direction: Direction::new(rounder.rounding),
-            flush: rounder.flush,
             tininess_before_rounding: rounder.tininess_before_rounding,
             smallest: W::cut(smallest),
             dropped_below: if rounder.tininess_before_rounding { 0 } else { surplus },
@@ -124,13 +122,23 @@ impl<W: Word> Narrower<W> {
         let code = nearest
             .plus(by_sign(negative, up).when(rounded < exact))
             .minus(by_sign(negative, down).when(rounded > exact));
-        let kept = exact >= self.not_tiny(negative, W::ZERO).when(self.flush).to_host();
-        if host.is_nan(x) { x } else { code.when(kept) | x >> (W::BITS - 1) << 31 }
+        if host.is_nan(x) { x } else { code | x >> (W::BITS - 1) << 31 }
     }
 
-    /// Whether [`Self::signed`] is all that follows the rounding, if nothing is flushed or flagged.
+    /// x, or the zero of its sign if its result is tiny.
+    #[inline(always)]
+    pub fn flushed(&self, x: W, random: W, flags: &mut Flags) -> W {
+        let (negative, magnitude) = (W::HOST.is_negative(x), W::HOST.magnitude_of(x));
+        let is_tiny = magnitude.is_below(self.not_tiny(negative, random));
+        let mut raised = Flags::UNDERFLOW;
+        raised.raise_if(!self.tininess_before_rounding, Flags::INEXACT);
+        flags.raise_if(is_tiny & (magnitude != W::ZERO), raised);
+        x ^ magnitude.when(is_tiny)
+    }
+
+    /// Whether [`Self::signed`] is all that follows the rounding, if nothing is flagged.
     pub fn is_simple(&self) -> bool {
-        self.to.padding == 0 && self.to.zero_sign() != 0 && self.overflowed == [self.infinity; 2]
+        self.to.padding == 0 && self.to.zero_sign != 0 && self.overflowed == [self.infinity; 2]
     }
 
     /// What an overflow becomes is the largest value, or the pattern after it.
@@ -139,14 +147,14 @@ impl<W: Word> Narrower<W> {
         code.min(self.infinity) | x >> (W::BITS - self.to.bits) & W::cut(self.to.sign)
     }
 
-    /// Into a format with the host float's exponents, where nothing is flushed, and an overflow is
-    /// treated as an infinity is. Then a carry out of the fraction is all that can happen.
+    /// Into a format with the host float's exponents, where an overflow is treated as an
+    /// infinity is. Then a carry out of the fraction is all that can happen. x must be no NaN.
     #[inline(always)]
     pub fn narrow_by_carrying(&self, x: W, random: W) -> W {
         let (host, surplus) = (W::HOST, W::HOST.fraction_bits - self.to.fraction_bits);
-        let parts = [host.magnitude_of(x) >> surplus, x << 1 << (W::BITS - 1 - surplus)];
-        let code = self.direction.round(host.is_negative(x), parts, random);
-        if host.is_nan(x) { x } else { self.signed(x, code << self.to.padding) }
+        let increment = self.direction.increment(host.is_negative(x), x >> surplus, random);
+        let carried = host.magnitude_of(x).plus(increment >> 1 >> (W::BITS - 1 - surplus));
+        self.signed(x, carried >> surplus << self.to.padding)
     }
 
     /// To nearest even, in a third of the work. It needs [`Self::is_simple`], a host float that is
@@ -183,11 +191,8 @@ impl<W: Word> Narrower<W> {
     /// The smallest magnitude that is not tiny after rounding.
     #[inline(always)]
     fn not_tiny(&self, negative: bool, random: W) -> W {
-        let increment = |negative| self.direction.increment(negative, W::ONE, random);
-        let of = |negative| {
-            self.smallest.minus(increment(negative) >> 1 >> (W::BITS - 1 - self.dropped_below))
-        };
-        by_sign(negative, [of(false), of(true)])
+        let increment = self.direction.increment(negative, W::ONE, random);
+        self.smallest.minus(increment >> 1 >> (W::BITS - 1 - self.dropped_below))
     }
 
     /// The result for x, given its exponent and fraction fields and the fraction that is dropped.
@@ -195,18 +200,16 @@ impl<W: Word> Narrower<W> {
     fn finish(&self, x: W, parts: [W; 2], inexact: bool, random: W, flags: &mut Flags) -> W {
         let (host, to) = (W::HOST, &self.to);
         let (negative, magnitude) = (host.is_negative(x), host.magnitude_of(x));
-        let not_tiny = self.not_tiny(negative, random);
-        let flushed = (magnitude < not_tiny) & self.flush;
-        let rounded = self.direction.round(negative, parts, random).when(!flushed) << to.padding;
+        let rounded = self.direction.round(negative, parts, random) << to.padding;
 
-        let (is_lost, mut raised) = (flushed & (magnitude != W::ZERO), Flags::NONE);
+        let mut raised = Flags::NONE;
+        raised.raise_if(inexact, Flags::INEXACT);
         raised.raise_if(
-            if is_lost { !self.tininess_before_rounding } else { inexact },
-            Flags::INEXACT,
+            inexact & magnitude.is_below(self.not_tiny(negative, random)),
+            Flags::UNDERFLOW,
         );
-        raised.raise_if(is_lost | inexact & (magnitude < not_tiny), Flags::UNDERFLOW);
         raised.raise_if(rounded > W::cut(to.max_finite), Flags::OVERFLOW | Flags::INEXACT);
-        let is_finite = magnitude < W::cut(host.largest);
+        let is_finite = magnitude.is_below(W::cut(host.largest));
         flags.raise_if(is_finite, raised);
         let loses_infinity = host.is_infinite(x) & !to.is_infinite(self.infinity);
         flags.raise_if(loses_infinity, Flags::OVERFLOW | Flags::INEXACT);

@@ -131,7 +131,7 @@ fn float_landmarks(format: Format) -> Vec<(&'static str, u64)> {
         (1 << layout.padding, !layout.is_scale(), layout.has_infinity());
     let candidates = [
         ("0", 0, has_zero),
-        ("-0", layout.sign, layout.zero_sign() != 0),
+        ("-0", layout.sign, layout.zero_sign != 0),
         ("1", layout.power_of_two(0), true),
         ("min subnormal", least, has_zero),
         ("min normal", layout.min_normal, true),

@@ -69,7 +69,7 @@ fn interval(float: Float) -> Option<String> {
     let exponent = if layout.is_zero(bits) { layout.min_exponent } else { own.exponent };
     let outer = difference(own, half_step(exponent).negated())?;
     let inner = match layout.magnitude_of(bits) {
-        0 if layout.zero_sign() == 0 && !layout.is_scale() => outer.negated(),
+        0 if layout.zero_sign == 0 && !layout.is_scale() => outer.negated(),
         0 => Value::scaled(own.negative, 0, 0),
         _ => difference(own, half_step(exponent - i32::from(float.fraction_field() == 0)))?,
     };
