@@ -183,7 +183,7 @@ impl FromInteger {
     /// float whose last place is 1, an integer adds to its value.
     fn by_adding<W: Word>(&self, mut lanes: Lanes<W>) -> Flags {
         let (host, sign, mask) = (W::HOST, W::cut(self.from.sign()), W::cut(self.from.mask()));
-        let large = W::cut(host.power_of_two(host.fraction_bits as i32) | host.min_normal / 2);
+        let large = W::cut(host.power_of_two(host.fraction_bits as i32) | (host.min_normal / 2));
         each!(lanes, |[a, ..]| {
             let extended = (a & mask ^ sign).minus(sign);
             W::from_host(large.plus(extended).to_host() - large.to_host())
